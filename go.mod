@@ -1,0 +1,3 @@
+module github.com/plearn/plearn
+
+go 1.26.0

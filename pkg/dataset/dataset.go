@@ -1,0 +1,45 @@
+// Package dataset holds a study in memory, as typed columns over shared
+// samples, and prepares it for testing. Package read fills it from files.
+package dataset
+
+// Kind is the type of a variable's values.
+type Kind string
+
+// The kinds of variable. Binary and Categorical values are indexes into the
+// variable's Levels; the others are numbers.
+const (
+	Continuous  Kind = "continuous"
+	Binary      Kind = "binary"
+	Categorical Kind = "categorical"
+)
+
+// The layers whose variables get special treatment from Prepare.
+const (
+	LayerMethylation = "methylation"
+	LayerMutations   = "mutations"
+)
+
+// Variable is one measured quantity.
+type Variable struct {
+	// Name is unique in its Dataset: "layer:feature", or a plain table's header.
+	Name string
+	// Layer is empty for a plain table.
+	Layer string
+	Kind  Kind
+	// Values has one entry a sample, NaN where it is missing.
+	Values []float32
+	// Levels names the values 0, 1, ... of a Binary or Categorical variable,
+	// in sorted order.
+	Levels []string
+	// Dropped says why the variable takes no part, and is empty if it does.
+	// A dropped variable needs no Values, unless it is a mutated gene, which
+	// still counts toward the burden.
+	Dropped string
+}
+
+// Dataset is a study as it was read, in any order of samples and variables.
+type Dataset struct {
+	// Samples holds unique ids, or empty strings if the input names none.
+	Samples   []string
+	Variables []Variable
+}

@@ -1,0 +1,86 @@
+package plearn
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/plearn/plearn/pkg/dataset"
+)
+
+// The values of Options.Method.
+const (
+	MethodRefined = "refined"
+	MethodPaper   = "paper"
+)
+
+// The values of Options.Transform.
+const (
+	TransformNormal = "normal"
+	TransformNone   = "none"
+)
+
+// Options holds all that decides a result besides the data. The tags define
+// each option once: json names its flag and its key in study.yaml and
+// run.json, and help describes it.
+type Options struct {
+	Method       string  `json:"method" help:"refined, or paper for the published algorithm to the letter"`
+	FDR          float64 `json:"fdr" help:"false discovery rate of the edges (the paper's α2)"`
+	ScreenFDR    float64 `json:"screen-fdr" help:"false discovery rate of the marginal stage (the paper's α1)"`
+	MultipleTest string  `json:"multiple-test" help:"eb (empirical Bayes), bky (Benjamini-Krieger-Yekutieli) or bh (Benjamini-Hochberg)"`
+	Transform    string  `json:"transform" help:"of continuous variables: normal (scores of ranks) or none (default normal; none with --method paper)"`
+	C1           float64 `json:"c1" help:"a variable keeps at most n/(c1 log n) neighbours"`
+	C2           float64 `json:"c2" help:"a variable keeps at most n/(c2 log n) spouses"`
+	MinCarriers  int     `json:"min-carriers" help:"fewest samples that a binary value or a level needs"`
+	MaxMissing   float64 `json:"max-missing" help:"largest share of missing values that a variable may have"`
+	Seed         uint64  `json:"seed" help:"seed of every random choice"`
+	Exact        bool    `json:"exact" help:"skip the screen and give every pair its exact test (slow)"`
+	AllPairs     bool    `json:"all-pairs" help:"also write pairs.tsv, with every pair's test; implies --exact"`
+}
+
+// DefaultOptions returns the options of a run with no flags.
+func DefaultOptions() Options {
+	return Options{
+		Method: MethodRefined, FDR: 0.05, ScreenFDR: 0.1, MultipleTest: "eb",
+		C1: 1, C2: 1, MinCarriers: 5, MaxMissing: 0.3, Seed: 1,
+	}
+}
+
+// Resolve checks the options and fills in those that depend on others. Its
+// error is a *dataset.InputError.
+func (o Options) Resolve() (Options, error) {
+	o.Method, o.MultipleTest = strings.ToLower(o.Method), strings.ToLower(o.MultipleTest)
+	o.Transform = strings.ToLower(o.Transform)
+	if o.Transform == "" {
+		o.Transform = TransformNormal
+		if o.Method == MethodPaper {
+			o.Transform = TransformNone
+		}
+	}
+	o.Exact = o.Exact || o.AllPairs
+
+	for _, check := range []struct {
+		name  string
+		value any
+		ok    bool
+		want  string
+	}{
+		{"method", o.Method, slices.Contains([]string{MethodRefined, MethodPaper}, o.Method), "refined or paper"},
+		{"multiple-test", o.MultipleTest, slices.Contains([]string{"eb", "bky", "bh"}, o.MultipleTest), "eb, bky or bh"},
+		{"transform", o.Transform, o.Transform == TransformNormal || o.Transform == TransformNone, "normal or none"},
+		{"fdr", o.FDR, o.FDR > 0 && o.FDR < 1, "a number between 0 and 1, such as 0.05"},
+		{"screen-fdr", o.ScreenFDR, o.ScreenFDR > 0 && o.ScreenFDR < 1, "a number between 0 and 1, such as 0.1"},
+		{"c1", o.C1, o.C1 > 0 && o.C1 <= 1e6, "a positive number, such as 1"},
+		{"c2", o.C2, o.C2 > 0 && o.C2 <= 1e6, "a positive number, such as 1"},
+		{"min-carriers", o.MinCarriers, o.MinCarriers >= 1, "1 or more"},
+		{"max-missing", o.MaxMissing, o.MaxMissing >= 0 && o.MaxMissing <= 0.5, "a share from 0 to 0.5"},
+	} {
+		if !check.ok {
+			return o, &dataset.InputError{
+				Problem: fmt.Sprintf("--%s cannot be %v", check.name, check.value),
+				Remedy:  "use " + check.want,
+			}
+		}
+	}
+	return o, nil
+}

@@ -1,0 +1,73 @@
+package plearn
+
+import "github.com/plearn/plearn/pkg/empbayes"
+
+// StatusUsed is the status of a variable that took part in the run.
+const StatusUsed = "used"
+
+// Result is a learnt moral graph with the evidence behind it. It holds no
+// value of any one sample. All but Stages is the same from any Executor.
+type Result struct {
+	Options    Options // as resolved
+	Samples    int     // the number used
+	Variables  int     // the number used
+	Covariates []string
+	Nodes      []Node // every input variable, in name order
+	Edges      []Edge // strongest first
+	Pairs      []Edge // with Options.AllPairs, every pair, strongest first
+	Thresholds []Threshold
+	Stages     []StageTime
+	// Notes are sentences for the user about how the data was treated.
+	Notes []string
+	// WhyEmpty is a sentence that explains a graph with no edges.
+	WhyEmpty string
+}
+
+// Node is an input variable.
+type Node struct {
+	Name, Layer, Type string
+	Status            string // StatusUsed, or why not
+	Missing           int    // samples with no value
+	Degree            int
+	Blanket           []int32 // what its tests were given, as indexes into Nodes
+}
+
+// Edge is a tested pair. Probabilities are natural logarithms, because strong
+// edges fall below the smallest float64.
+type Edge struct {
+	From, To int32 // indexes into Nodes, From < To
+	// Effect is on the scale of a partial correlation. It has no sign, and
+	// is positive, if an end is categorical.
+	Effect           float64
+	LogP, LogQ       float64
+	LogPFrom, LogPTo float64 // the test with that end as the response
+}
+
+// Threshold records one multiple test.
+type Threshold struct {
+	Stage  string  `json:"stage"`
+	Test   string  `json:"test"`
+	Level  float64 `json:"level"`
+	Tests  int64   `json:"tests"`
+	Passed int64   `json:"passed"`
+	// Z is the score that a test needed to pass.
+	Z float64 `json:"z"`
+	// Histogram counts the scores of a fixed sample of the tests.
+	Histogram empbayes.Histogram `json:"histogram"`
+	// Mixture is the empirical Bayes fit to Histogram; nil for other tests.
+	Mixture *empbayes.Mixture `json:"mixture,omitempty"`
+}
+
+// StageTime is the wall time that a stage took.
+type StageTime struct {
+	Name    string  `json:"name"`
+	Seconds float64 `json:"seconds"`
+}
+
+// Progress tells how far a run has come.
+type Progress struct {
+	Stage       string
+	Done, Tiles int // of this stage
+	// Fraction estimates the share of the whole run's work that is done.
+	Fraction float64
+}
