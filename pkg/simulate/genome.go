@@ -1,0 +1,72 @@
+package simulate
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/plearn/plearn/pkg/dataset"
+)
+
+// The sizes of the layers in the paper's breast-cancer study.
+const (
+	studyExpression  = 17814
+	studyMutations   = 16806
+	studyMethylation = 27578
+)
+
+const (
+	broadFactors = 20
+	moduleSize   = 20
+)
+
+// genome draws a plain table of expression, rare mutations and binary
+// methylation, all tied to broad factors and to small modules.
+func genome(rng *rand.Rand, samples, variables int) *dataset.Dataset {
+	broad := newFactors(rng, broadFactors, samples)
+	modules := make([][]float64, variables/moduleSize+1)
+	for m := range modules {
+		modules[m] = normals(rng, samples)
+	}
+
+	data := newDataset(samples, variables)
+	for j := range data.Variables {
+		column := normals(rng, samples)
+		broad.add(rng, column, 1)
+		floats.AddScaled(column, rng.Float64(), modules[rng.IntN(len(modules))])
+
+		layer := rng.IntN(studyExpression + studyMutations + studyMethylation)
+		switch {
+		case layer < studyExpression:
+		case layer < studyExpression+studyMutations:
+			makeRare(rng, column)
+		default:
+			cutAt(column, uniform(rng, -1.2, 1.2))
+		}
+		data.Variables[j] = newVariable(j, column, layer >= studyExpression)
+	}
+	return data
+}
+
+// makeRare turns a column into a mutation that depends on it weakly, with
+// seven carriers or more, and eleven on average.
+func makeRare(rng *rand.Rand, column []float64) {
+	for s := range column {
+		column[s] = 0.2*column[s] + rng.NormFloat64()
+	}
+	carriers := 7
+	for rng.Float64() >= 0.2 {
+		carriers++
+	}
+	carriers = min(carriers, len(column)/3)
+	sorted := slices.Clone(column)
+	slices.Sort(sorted)
+	cutAt(column, sorted[len(sorted)-carriers-1])
+}
+
+func cutAt(column []float64, cut float64) {
+	for s, value := range column {
+		column[s] = indicator(value > cut)
+	}
+}

@@ -1,0 +1,98 @@
+package simulate
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/plearn/plearn/pkg/dataset"
+)
+
+// WriteTable writes the data as CSV, with samples in rows. Every value reads
+// back to the same float32.
+func (s *Study) WriteTable(w io.Writer) error {
+	out := bufio.NewWriter(w)
+	names := make([]string, len(s.Data.Variables))
+	for j, v := range s.Data.Variables {
+		names[j] = v.Name
+	}
+	if err := csv.NewWriter(out).WriteAll([][]string{names}); err != nil {
+		return err
+	}
+	var line []byte
+	for i := range s.Data.Samples {
+		line = line[:0]
+		for j := range s.Data.Variables {
+			line = append(appendValue(line, s.Data.Variables[j].Values[i]), ',')
+		}
+		line[len(line)-1] = '\n'
+		if _, err := out.Write(line); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// WriteMatrix writes one layer of the TCGA design, with genes in rows.
+func (s *Study) WriteMatrix(w io.Writer, layer string) error {
+	out := bufio.NewWriter(w)
+	fmt.Fprint(out, "gene")
+	for _, patient := range s.Data.Samples {
+		fmt.Fprintf(out, "\t%s-01A", patient)
+	}
+	fmt.Fprintln(out)
+	for _, v := range s.genes(layer) {
+		line := []byte(v.Name)
+		for _, value := range v.Values {
+			line = appendValue(append(line, '\t'), value)
+		}
+		if _, err := out.Write(append(line, '\n')); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// WriteMAF writes the TCGA design's mutations, one row a variant. Every
+// patient has a silent one too, so that all count as sequenced.
+func (s *Study) WriteMAF(w io.Writer) error {
+	classes := []string{"Missense_Mutation", "Nonsense_Mutation", "Missense_Mutation", "Frame_Shift_Del", "Splice_Site"}
+	genes := s.genes(dataset.LayerMutations)
+	out := bufio.NewWriter(w)
+	fmt.Fprintln(out, "Hugo_Symbol\tVariant_Classification\tTumor_Sample_Barcode")
+	for i, patient := range s.Data.Samples {
+		const row = "%s\t%s\t%s-01A-11D-0000-09\n"
+		fmt.Fprintf(out, row, passengers[i%len(passengers)], "Silent", patient)
+		for j, gene := range genes {
+			if gene.Values[i] == 1 {
+				fmt.Fprintf(out, row, gene.Name, classes[(i+j)%len(classes)], patient)
+			}
+		}
+	}
+	return out.Flush()
+}
+
+// genes returns a layer's variables under their bare symbols, in order.
+func (s *Study) genes(layer string) []dataset.Variable {
+	var genes []dataset.Variable
+	for _, v := range s.Data.Variables {
+		if v.Layer == layer {
+			v.Name = strings.TrimPrefix(v.Name, layer+":")
+			genes = append(genes, v)
+		}
+	}
+	slices.SortFunc(genes, func(a, b dataset.Variable) int { return cmp.Compare(a.Name, b.Name) })
+	return genes
+}
+
+func appendValue(line []byte, value float32) []byte {
+	if value == 0 || value == 1 {
+		return append(line, '0'+byte(value))
+	}
+	return strconv.AppendFloat(line, float64(value), 'g', -1, 32)
+}
