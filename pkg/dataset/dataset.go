@@ -11,6 +11,8 @@ const (
 	Continuous  Kind = "continuous"
 	Binary      Kind = "binary"
 	Categorical Kind = "categorical"
+	Ordinal     Kind = "ordinal"
+	Count       Kind = "count"
 )
 
 // The layers whose variables get special treatment from Prepare.
@@ -42,4 +44,6 @@ type Dataset struct {
 	// Samples holds unique ids, or empty strings if the input names none.
 	Samples   []string
 	Variables []Variable
+	// Covariates are what every test adjusts for. They are not nodes.
+	Covariates []Variable
 }

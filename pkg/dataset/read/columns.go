@@ -1,0 +1,220 @@
+package read
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/dataset/read/internal/table"
+)
+
+// The reasons to drop a column that --type can overrule.
+const (
+	droppedID   = "an identifier"
+	droppedDate = "a date"
+	droppedText = "free text, or too many levels"
+)
+
+// maxLevels is the most that a column of text may have and be taken as categorical.
+const maxLevels = 50
+
+const month = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
+
+var (
+	date = regexp.MustCompile(`(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?(st|nd|rd|th)?[-. ]*` + month + `[-, ]*\d{2,4}|(\w+, )?` +
+		month + `[- ](\d\d?(st|nd|rd|th)?,? )?\d{2,4}|(19|20)\d\d-(0\d|1[012]))([T ,]+\d\d?:\d\d.*)?$`)
+	dateHeader      = regexp.MustCompile(`(?i)(^|[_. -])(date|dob|timestamp|datetime)($|[_. -])`)
+	decoratedNumber = regexp.MustCompile(`^[-+<>≤≥=~$€£(' ]*\d[\d.,' \x{a0}]*([eE][-+]?\d+)?\s*([-%$€£)*]| \pL[\pL/]{0,5})?$`)
+)
+
+func isDate(cell string) bool            { return date.MatchString(cell) }
+func isDateHeader(name string) bool      { return !endsInDigit(name) && dateHeader.MatchString(name) }
+func isDecoratedNumber(cell string) bool { return decoratedNumber.MatchString(cell) }
+
+// A textColumn is a variable some of whose cells are words.
+type textColumn struct {
+	// values holds the numbers, and a NaN that passes table.IsWord for each word.
+	values []float32
+	word   func(i int) string
+	// fault places an error at a cell.
+	fault func(i int, remedy, problem string) error
+	// declared is the type that the file gives the column, if any.
+	declared string
+}
+
+// featureOfText types a column that was kept as text.
+func featureOfText(r *table.Reader, name string, cells []string, fault func(int, string, string) error) feature {
+	values := make([]float32, len(cells))
+	for i, cell := range cells {
+		values[i] = r.Cell(cell)
+	}
+	f := feature{Variable: dataset.Variable{Name: name, Kind: dataset.Continuous, Values: values}}
+	textColumn{values: values, word: func(i int) string { return cells[i] }, fault: fault}.fill(&f)
+	return f
+}
+
+// requireNumbers turns the words of an assay into values, or fails.
+func (c textColumn) requireNumbers(allowTruth bool) error {
+	for i, value := range c.values {
+		if !table.IsWord(value) {
+			continue
+		}
+		switch word := c.word(i); {
+		case table.MissingNumber(word):
+			c.values[i] = nan
+		case allowTruth && strings.EqualFold(word, "true"):
+			c.values[i] = 1
+		case allowTruth && strings.EqualFold(word, "false"):
+			c.values[i] = 0
+		default:
+			return c.stray(i, "")
+		}
+	}
+	return nil
+}
+
+// stray is the error for a word among numbers.
+func (c textColumn) stray(i int, alternative string) error {
+	word := table.Clip(c.word(i))
+	problem, remedy := fmt.Sprintf("%q is not a number", word), fmt.Sprintf("correct it, or give --missing %q if it means no value", word)
+	if value, _ := strconv.ParseFloat(word, 32); math.IsInf(value, 0) {
+		problem, alternative = fmt.Sprintf("%q is infinite or too large", word), ""
+	} else if strings.Trim(word, "+-0123456789.,") == "" && strings.ContainsAny(word, ".,") && !isDate(word) {
+		problem, remedy, alternative = fmt.Sprintf("the decimal mark of %q is unclear, or not the rest of the file's", word), "correct it, or give --decimal point or --decimal comma", ""
+	}
+	return c.fault(i, remedy+alternative, problem)
+}
+
+// fill gives f its kind, values and levels, or its reason to be dropped, or its fault.
+func (c textColumn) fill(f *feature) {
+	words, numbers := map[string]int{}, map[float32]int{}
+	wordCells, numberCells, firstWord, allWhole := 0, 0, -1, true
+	for i, value := range c.values {
+		switch {
+		case !isNaN(value):
+			if numberCells++; len(numbers) <= maxLevels {
+				numbers[value]++
+			}
+			allWhole = allWhole && isWhole(value)
+		case table.IsWord(value) && !table.MissingNumber(c.word(i)):
+			if words[c.word(i)]++; firstWord < 0 {
+				firstWord = i
+			}
+			wordCells++
+		}
+	}
+	if wordCells == 0 && (numberCells > 0 || !slices.ContainsFunc(c.values, table.IsWord)) {
+		_ = c.requireNumbers(false) // every word means missing
+		return
+	}
+	spellings := slices.Sorted(maps.Keys(words))
+	// Codes such as 1, 2, 3a, 3b, 4c mix whole numbers with a good share of several words.
+	isCode := c.declared == "STRING" || allWhole && len(words) >= 3 && 4*wordCells >= numberCells && len(numbers) <= maxLevels && !mostly(spellings, isDecoratedNumber)
+	switch {
+	case mostly(spellings, isDate) && wordCells > numberCells:
+		f.Dropped = droppedDate
+	case numberCells > 0 && !isCode && (numberCells >= wordCells || !allWhole && len(numbers) > len(words) || len(numbers) > 5+len(words)),
+		len(words) > 10 && mostly(spellings, isDecoratedNumber) && c.declared != "STRING":
+		f.fault = c.stray(firstWord, fmt.Sprintf(", or --type %q if the column holds labels", f.Name+"=categorical"))
+	}
+	c.encode(f, words["+"] > 0)
+	switch present := numberCells + wordCells; {
+	case f.fault != nil || f.Dropped != "":
+	case len(f.Levels) == present && present > 2 && !mostly(f.Levels, func(level string) bool { return strings.Contains(level, " ") }):
+		f.Dropped = droppedID
+	case len(f.Levels) > maxLevels || len(f.Levels) > 5 && 2*len(f.Levels) > present:
+		f.Dropped = droppedText
+	case firstWord >= 0 && slices.ContainsFunc(f.Levels, func(level string) bool { return !utf8.ValidString(level) }):
+		// Levels are only labels, so bytes of another encoding can stand escaped.
+		for i, level := range f.Levels {
+			f.Levels[i] = strings.Trim(strconv.Quote(level), `"`)
+		}
+		f.sortLevels()
+	}
+}
+
+// encode makes every distinct cell a level. A dash is one only beside a plus.
+func (c textColumn) encode(f *feature, dashIsLevel bool) {
+	f.Levels = nil
+	index := map[string]int{}
+	for i, value := range c.values {
+		var level string
+		if table.IsWord(value) {
+			level = c.word(i)
+		} else if !isNaN(value) {
+			level = formatNumber(value)
+		}
+		if level == "" || level == "-" && !dashIsLevel {
+			c.values[i] = nan
+			continue
+		}
+		key := level
+		if len(level) > 2 || strings.EqualFold(level, "no") { // AA and Aa are different genotypes
+			key = strings.ToLower(level)
+		}
+		at, seen := index[key]
+		if !seen {
+			at, f.Levels = len(f.Levels), append(f.Levels, level)
+			index[key] = at
+		}
+		f.Levels[at] = min(f.Levels[at], level)
+		c.values[i] = float32(at)
+	}
+	f.sortLevels()
+}
+
+func formatNumber(value float32) string { return strconv.FormatFloat(float64(value)+0, 'f', -1, 32) }
+
+// sortLevels puts the levels in order, whatever their letter case, and sets the kind by their number.
+func (f *feature) sortLevels() {
+	f.keepLevels(slices.SortedFunc(slices.Values(f.Levels), func(a, b string) int {
+		if order := strings.Compare(strings.ToLower(a), strings.ToLower(b)); order != 0 {
+			return order
+		}
+		return strings.Compare(a, b)
+	}))
+}
+
+// dropUnusedLevels forgets the levels that only dropped samples had.
+func (f *feature) dropUnusedLevels() {
+	if f.Levels == nil {
+		return
+	}
+	used := make([]string, len(f.Levels))
+	for _, value := range f.Values {
+		if !isNaN(value) {
+			used[int(value)] = f.Levels[int(value)]
+		}
+	}
+	f.keepLevels(slices.DeleteFunc(used, func(level string) bool { return level == "" }))
+}
+
+func (f *feature) keepLevels(levels []string) {
+	index := make(map[string]float32, len(levels))
+	for at, level := range levels {
+		index[level] = float32(at)
+	}
+	recoded := make([]float32, len(f.Levels))
+	for at, level := range f.Levels {
+		recoded[at] = index[level]
+	}
+	for i, value := range f.Values {
+		if !isNaN(value) {
+			f.Values[i] = recoded[int(value)]
+		}
+	}
+	switch f.Levels = levels; len(levels) {
+	case 0:
+		f.Kind, f.Levels = dataset.Continuous, nil
+	case 2:
+		f.Kind = dataset.Binary
+	default:
+		f.Kind = dataset.Categorical
+	}
+}

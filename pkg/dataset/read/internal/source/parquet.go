@@ -1,0 +1,199 @@
+package source
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/plearn/plearn/pkg/dataset"
+)
+
+// maxParquetBytes bounds a Parquet file, which is held in memory.
+const maxParquetBytes = 4 << 30
+
+// A parquetColumn is one column of the rendered table.
+type parquetColumn struct {
+	name   string
+	index  int
+	format func([]byte, parquet.Value) []byte
+}
+
+func openParquet(name string, content io.Reader) (write renderer, err error) {
+	defer recoverParquet(name, &err)
+	stored, err := readWhole(name, content, maxParquetBytes)
+	if err != nil {
+		return nil, err
+	}
+	file, err := parquet.OpenFile(stored, stored.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(512))
+	if err != nil {
+		return nil, damaged(name, "Parquet", err)
+	}
+	var unpacked int64
+	for _, group := range file.Metadata().RowGroups {
+		unpacked += min(max(group.TotalByteSize, 0), maxBytes+1)
+	}
+	if err := checkGrowth(name, stored.Size(), unpacked); err != nil {
+		return nil, err
+	}
+	columns, err := parquetColumns(name, file)
+	if err != nil {
+		return nil, err
+	}
+	return func(w io.Writer) (err error) {
+		defer recoverParquet(name, &err)
+		if err := writeParquet(w, name, file, columns); err != nil {
+			return damaged(name, "Parquet", err)
+		}
+		return nil
+	}, nil
+}
+
+// recoverParquet reports as damage the panics that the decoders raise on it.
+func recoverParquet(name string, err *error) {
+	if cause := recover(); cause != nil {
+		*err = damaged(name, "Parquet", fmt.Errorf("%v", cause))
+	}
+}
+
+// parquetColumns lists the columns, with pandas' index, which is stored last, put first.
+func parquetColumns(name string, file *parquet.File) ([]parquetColumn, error) {
+	var pandas struct {
+		Index []any `json:"index_columns"`
+	}
+	if text, ok := file.Lookup("pandas"); ok {
+		_ = json.Unmarshal([]byte(text), &pandas) // without it, columns keep their stored order
+	}
+	var index, others []parquetColumn
+	for _, c := range file.Root().Columns() {
+		if !c.Leaf() || c.Repeated() {
+			return nil, &dataset.InputError{File: name, Column: c.Name(), Problem: "the column holds lists or records", Remedy: "save a flat table"}
+		}
+		column := parquetColumn{c.Name(), c.Index(), parquetFormat(c.Type())}
+		if strings.HasPrefix(column.name, "__index_level_") {
+			column.name = ""
+		}
+		if slices.Contains(pandas.Index, any(c.Name())) {
+			index = append(index, column)
+		} else {
+			others = append(others, column)
+		}
+	}
+	return append(index, others...), nil
+}
+
+func writeParquet(w io.Writer, name string, file *parquet.File, columns []parquetColumn) error {
+	out := bufio.NewWriterSize(w, bufferBytes)
+	var line []byte
+	for _, c := range columns {
+		line = append(appendQuoted(line, []byte(c.name)), '\t')
+	}
+	var written int64
+	flush := func() error {
+		written += int64(len(line))
+		if err := checkGrowth(name, file.Size(), written); err != nil {
+			return err
+		}
+		_, err := out.Write(append(line, '\n'))
+		line = line[:0]
+		return err
+	}
+	if err := flush(); err != nil {
+		return err
+	}
+	buffer := make([]parquet.Row, 1+(256<<10)/(1+len(columns)))
+	for _, group := range file.RowGroups() {
+		rows := group.Rows()
+		for done := false; !done; {
+			n, err := rows.ReadRows(buffer)
+			if done = errors.Is(err, io.EOF); err != nil && !done {
+				return err
+			}
+			for _, row := range buffer[:n] {
+				for _, c := range columns {
+					if value := row[c.index]; !value.IsNull() {
+						line = c.format(line, value)
+					}
+					line = append(line, '\t')
+				}
+				if err := flush(); err != nil {
+					return err
+				}
+			}
+		}
+		if err := rows.Close(); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+func parquetFormat(t parquet.Type) func([]byte, parquet.Value) []byte {
+	isTime := t.Kind() == parquet.Int96
+	if logical := t.LogicalType(); logical != nil {
+		switch l := logical.Value.(type) {
+		case *format.DateType, *format.TimestampType, *format.TimeType:
+			isTime = true
+		case *format.DecimalType:
+			return func(text []byte, v parquet.Value) []byte {
+				return fmt.Appendf(text, "%ve%d", unscaled(v), -l.Scale)
+			}
+		}
+	}
+	if isTime {
+		// Dates are never analysed, so any date will do to mark the column.
+		return func(text []byte, _ parquet.Value) []byte { return append(text, "1970-01-01"...) }
+	}
+	return appendValue
+}
+
+func appendValue(text []byte, v parquet.Value) []byte {
+	switch v.Kind() {
+	case parquet.Boolean:
+		return strconv.AppendBool(text, v.Boolean())
+	case parquet.Int32:
+		return strconv.AppendInt(text, int64(v.Int32()), 10)
+	case parquet.Int64:
+		return strconv.AppendInt(text, v.Int64(), 10)
+	case parquet.Float:
+		return strconv.AppendFloat(text, float64(v.Float()), 'f', -1, 32)
+	case parquet.Double:
+		if d := v.Double(); d == math.Trunc(d) || math.Abs(d) > math.MaxFloat32 {
+			return strconv.AppendFloat(text, d, 'f', -1, 64) // it may be an id
+		}
+		return strconv.AppendFloat(text, float64(float32(v.Double())), 'f', -1, 32)
+	default:
+		return appendQuoted(text, v.ByteArray())
+	}
+}
+
+// unscaled returns the digits of a decimal, stored as an integer or in two's complement.
+func unscaled(v parquet.Value) any {
+	if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {
+		return string(appendValue(nil, v))
+	}
+	stored := v.ByteArray()
+	digits := new(big.Int).SetBytes(stored)
+	if len(stored) > 0 && stored[0] >= 0x80 {
+		digits.Sub(digits, new(big.Int).Lsh(big.NewInt(1), 8*uint(len(stored))))
+	}
+	return digits
+}
+
+func appendQuoted(text, cell []byte) []byte {
+	if !bytes.ContainsAny(cell, "\"\t\r\n") {
+		return append(text, cell...)
+	}
+	cell = bytes.ReplaceAll(bytes.Join(bytes.Fields(cell), []byte(" ")), []byte(`"`), []byte(`""`))
+	return append(append(append(text, '"'), cell...), '"')
+}

@@ -1,0 +1,222 @@
+package read
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/dataset/read/internal/table"
+)
+
+const notSequenced = "not in the list of sequenced samples"
+
+// The variant classes of MAFs and of the Sequence Ontology, in lower case.
+var (
+	nonSilentClasses = wordSet(`missense_mutation nonsense_mutation nonstop_mutation frame_shift_del frame_shift_ins
+		in_frame_del in_frame_ins splice_site translation_start_site
+		missense_variant stop_gained stop_lost start_lost frameshift_variant inframe_insertion inframe_deletion
+		protein_altering_variant splice_acceptor_variant splice_donor_variant
+		disruptive_inframe_insertion disruptive_inframe_deletion conservative_inframe_insertion conservative_inframe_deletion`)
+	silentClasses = wordSet(`silent intron 3'utr 5'utr 3'flank 5'flank igr rna lincrna splice_region targeted_region
+		synonymous_variant stop_retained_variant start_retained_variant intron_variant 3_prime_utr_variant 5_prime_utr_variant
+		upstream_gene_variant downstream_gene_variant intergenic_variant intergenic_region non_coding_transcript_variant
+		non_coding_transcript_exon_variant mature_mirna_variant nmd_transcript_variant regulatory_region_variant
+		tf_binding_site_variant splice_region_variant splice_donor_region_variant splice_donor_5th_base_variant
+		splice_polypyrimidine_tract_variant coding_sequence_variant incomplete_terminal_codon_variant`)
+)
+
+// The headers of a variant table's columns, best first.
+var (
+	variantSampleHeaders = []string{"Tumor_Sample_Barcode", "sample", "Sample_ID", "sampleID"}
+	variantGeneHeaders   = []string{"Hugo_Symbol", "gene", "gene_symbol", "symbol"}
+	variantClassHeaders  = []string{"Variant_Classification", "effect", "Consequence"}
+)
+
+func isVariantTable(r *table.Reader) bool {
+	return r.Column("Tumor_Sample_Barcode", "Variant_Classification") >= 0 && r.Column(variantGeneHeaders...) >= 0 ||
+		r.Column("Tumor_Sample_Barcode") >= 0 && r.Column("Variant_Classification") >= 0 ||
+		r.Column(variantClassHeaders...) >= 0 && r.Column(variantSampleHeaders...) >= 0 && r.Column(variantGeneHeaders...) >= 0
+}
+
+func isMAFName(member string) bool {
+	return strings.Contains(strings.ToLower(path.Base(member)), ".maf")
+}
+
+// variants gathers the rows of one or more variant tables.
+type variants struct {
+	file     string
+	extra    map[string]bool // classes that the user counts too
+	samples  map[string]int
+	carriers map[string][]int // of each gene, as values of samples
+	unknown  map[string]int
+	counted  int
+	// declared lists samples that a file says were sequenced. The others of
+	// its samples were too, unless the list is complete.
+	declared []string
+	complete bool
+	// rename, if set, replaces the id of every row.
+	rename string
+}
+
+func (l *loader) newVariants(file string) *variants {
+	v := &variants{file: file, extra: map[string]bool{}, samples: map[string]int{}, carriers: map[string][]int{}, unknown: map[string]int{}}
+	for _, class := range l.VariantClasses {
+		v.extra[table.Fold(class)] = true
+	}
+	return v
+}
+
+func (v *variants) read(r *table.Reader) (layout string, err error) {
+	var columns []int
+	for _, headers := range [][]string{variantSampleHeaders, variantGeneHeaders, variantClassHeaders} {
+		if columns = append(columns, r.Column(headers...)); r.Column(headers...) < 0 {
+			return "", r.Errorf(r.HeaderLine, -1, "a table of variants needs a sample, a gene and a class", "there is no %s column", headers[0])
+		}
+	}
+	for _, cells := range r.Preamble {
+		words := strings.FieldsFunc(strings.Join(cells, " "), func(c rune) bool { return c == ' ' || c == ',' })
+		if len(words) > 1 && (words[0] == "#tumor.aliquots.submitter_id" || words[0] == "#sequenced_samples:") {
+			v.declared = append(v.declared, words[1:]...)
+		}
+	}
+	verdicts := map[string]verdict{}
+	err = r.Records(columns, func(line int, cells []string) error {
+		id, gene, class := cells[0], cells[1], cells[2]
+		if v.rename != "" {
+			id = v.rename
+		}
+		sample, ok := v.samples[id]
+		if !ok {
+			if r.Missing(id) {
+				return r.Errorf(line, columns[0], "fill it in or remove the row", "the variant has no sample")
+			}
+			sample = len(v.samples)
+			v.samples[id] = sample
+		}
+		if _, ok := verdicts[class]; !ok {
+			verdicts[class] = v.judge(class)
+		}
+		switch hasGene := v.carriers[gene] != nil || !r.Missing(gene); {
+		case !hasGene: // "Unknown", or Xena's row for a sample with no variant
+		case verdicts[class] == unknownClass:
+			v.unknown[table.Clip(class)]++
+		case verdicts[class] == nonSilent:
+			v.carriers[gene] = append(v.carriers[gene], sample)
+			v.counted++
+		}
+		return table.CheckSize(r.Name, max(v.counted, len(v.samples)), 1)
+	})
+	if r.Column("Tumor_Sample_Barcode") < 0 {
+		return "mutation table", err
+	}
+	return "MAF", err
+}
+
+type verdict int
+
+const (
+	silent verdict = iota
+	unknownClass
+	nonSilent
+)
+
+// judge returns the gravest verdict on the classes in one cell.
+func (v *variants) judge(cell string) verdict {
+	classes := strings.FieldsFunc(cell, func(c rune) bool { return c == ',' || c == ';' || c == '&' })
+	if len(classes) == 0 {
+		return unknownClass
+	}
+	gravest := silent
+	for _, class := range classes {
+		switch class = table.Fold(strings.TrimSpace(class)); {
+		case nonSilentClasses[class] || v.extra[class]:
+			return nonSilent
+		case !silentClasses[class]:
+			gravest = unknownClass
+		}
+	}
+	return gravest
+}
+
+// addMutations makes the layer: one 0/1 feature a gene, over the samples known
+// to have been sequenced.
+func (l *loader) addMutations(ctx context.Context, v *variants) error {
+	if l.Sequenced != "" {
+		ids, err := l.readSampleIDs(ctx, l.Sequenced, "sequenced list")
+		if err != nil {
+			return err
+		}
+		v.declared, v.complete = ids, false // the join holds every layer of mutations to this list
+	}
+	y := &layer{name: layerMutations, file: v.file, oriented: true}
+	columns := l.sequencedSamples(y, v)
+	if len(y.samples) == 0 {
+		return &dataset.InputError{File: v.file, Problem: "it has no variants, so it does not show who was sequenced", Remedy: "check the download, or list the sequenced samples with --sequenced"}
+	}
+	if err := table.CheckSize(v.file, len(v.carriers), len(y.samples)); err != nil {
+		return err
+	}
+	for _, gene := range slices.Sorted(maps.Keys(v.carriers)) {
+		values := make([]float32, len(y.samples))
+		for _, sample := range v.carriers[gene] {
+			if column := columns[sample]; column >= 0 {
+				values[column] = 1
+			}
+		}
+		y.features = append(y.features, feature{Variable: dataset.Variable{Name: gene, Kind: dataset.Binary, Levels: []string{"0", "1"}, Values: values}})
+	}
+	l.layers = append(l.layers, y)
+	return l.reportUnknownClasses(v)
+}
+
+// sequencedSamples fills y.samples, and returns the column, or -1, of each of v.samples.
+func (l *loader) sequencedSamples(y *layer, v *variants) []int {
+	declared, columns := l.rosterOf(v.declared), make([]int, len(v.samples))
+	// Two spellings of one barcode are one sample, not two aliquots.
+	byAliquot := map[string]int{}
+	for _, id := range slices.Sorted(maps.Keys(v.samples)) {
+		s := l.identify(id)
+		column, seen := byAliquot[s.aliquot]
+		switch {
+		case v.complete && len(declared.find(s)) == 0:
+			column = -1
+			l.report.DroppedSamples = append(l.report.DroppedSamples, DroppedSample{ID: id, Layer: layerMutations, Reason: notSequenced})
+		case !seen:
+			column, y.samples = len(y.samples), append(y.samples, id)
+			byAliquot[s.aliquot] = column
+		}
+		columns[v.samples[id]] = column
+	}
+	called, withVariants := l.rosterOf(y.samples), len(y.samples)
+	for _, patient := range slices.Sorted(maps.Keys(declared)) {
+		for _, e := range declared[patient] {
+			if len(called.find(e.specimen)) == 0 {
+				y.samples = append(y.samples, v.declared[e.column])
+			}
+		}
+	}
+	if n := len(y.samples) - withVariants; n > 0 {
+		l.notef("%d samples are listed as sequenced and have no variant, so they are wild type.", n)
+	}
+	return columns
+}
+
+func (l *loader) reportUnknownClasses(v *variants) error {
+	if len(v.unknown) == 0 {
+		return nil
+	}
+	l.report.UnknownVariantClasses = v.unknown
+	total := 0
+	for _, n := range v.unknown {
+		total += n
+	}
+	classes := some(slices.Sorted(maps.Keys(v.unknown)), 6)
+	if total > v.counted && total > 10 && len(v.extra) == 0 {
+		return &dataset.InputError{File: v.file, Problem: "most variants are of unknown classes: " + classes, Remedy: "name the classes that change the protein with --variant-classes"}
+	}
+	l.notef("%d variants of unknown classes (%s) are not counted as mutations; --variant-classes counts them.", total, classes)
+	return nil
+}

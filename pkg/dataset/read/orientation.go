@@ -1,0 +1,170 @@
+package read
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/plearn/plearn/pkg/dataset/read/internal/table"
+)
+
+var (
+	accession = regexp.MustCompile(`(?i)^(GSM\d+|[SED]R[RSX]\d{5,}|SAM[NED]A?\d+|(GTEX|TARGET|C3[LN]|ACH)[-._]\w+.*|MB[-._]\d{4}|P[-._]\d{7}.*)$`)
+	// numberedSample matches ids such as patient_07, and briefSample ones such as S7, which could also be variables.
+	numberedSample = regexp.MustCompile(`(?i)^(sample|patient|subject|case|donor|tumou?r|normal|control|ctrl|individual|mouse|cell|pt|pat)[-_. ]?\d+([-_.]?\w{1,3})?$`)
+	briefSample    = regexp.MustCompile(`(?i)^[SPT][-_.]?\d+$`)
+	featureID      = regexp.MustCompile(`(?i)^(ENS[A-Z]*[GT]\d{6,}.*|cg\d{8}.*|hsa[-.](mir|let).*|.+_at|ILMN_\d+|A_\d\d_P\d+|(gene|probe|feature)[-_. ]?\d+)$`)
+
+	featureHeaders = wordSet(`gene genes gene_id geneid gene_name gene_symbol genesymbol symbol hugo_symbol hgnc_symbol ensembl_id
+		ensembl_gene_id probe probes probe_id probeid probeset id_ref feature features feature_id variable variables mirna mirna_id
+		protein transcript transcript_id composite_element_ref hybridization_ref entity_stable_id cpg`)
+	// commonGenes are symbols that most gene lists hold a few of, and no list of samples does.
+	commonGenes = wordSet(`A1BG A1CF A2M AAAS AACS ABCA1 ACTB AKT1 APC BCL2 BRAF BRCA1 BRCA2 CCND1 CDH1 CDKN1A CDKN1B CDKN2A CTNNB1 DPM1 EGFR
+		ERBB2 ERBB3 ESR1 FOXA1 GAPDH GATA3 KRAS MAPK1 MAPK14 MDM2 MKI67 MYC NRAS PGR PIK3CA PTEN RB1 TP53 TSPAN6 VEGFA YAP1`)
+)
+
+// isSampleID is true for ids that can only be a sample's.
+func isSampleID(id string) bool { return isBarcode(id) || accession.MatchString(id) }
+
+// variablesInRows decides the orientation of a table that should have one row
+// a sample. Where its names suggest the opposite without proving it, the user must say.
+func (l *loader) variablesInRows(r *table.Reader, name string) (bool, error) {
+	header, ids := r.Header[min(1, len(r.Header)-1):], columnOf(r.Head, 0)
+	switch {
+	case name == layerTable && (l.VariablesInRows || l.SamplesInRows):
+		return l.VariablesInRows, nil
+	case matrixLayout(r) != "":
+		return true, nil
+	case mostly(ids, isSampleID):
+		return false, nil
+	case mostly(header, isSampleID):
+		l.notef("The header of %s names samples, so each row is read as a variable.", r.Name)
+		return true, nil
+	case name != layerTable || l.IDColumn != "":
+		return false, nil
+	}
+	if sign := signOfVariablesInRows(r, header, ids); sign != "" {
+		return false, r.Errorf(r.HeaderLine, -1, "give --variables-in-rows if each row is a variable, or --samples-in-rows if each is a sample",
+			"the table seems to have one column a sample, because %s", sign)
+	}
+	return false, nil
+}
+
+func signOfVariablesInRows(r *table.Reader, header, ids []string) string {
+	isText := func(cell string) bool {
+		_, ok := r.Number(cell)
+		return !ok && !r.Missing(cell)
+	}
+	distinct := mostlyDistinct(ids)
+	switch rowsAreNamed := distinct && mostly(ids, isText); {
+	case distinct && featureHeaders[table.Fold(r.Header[0])] && (rowsAreNamed || mostly(ids, isDigits)):
+		return "its first column is headed " + r.Header[0]
+	case !rowsAreNamed || mostly(ids, numberedSample.MatchString):
+		return ""
+	case looksLikeFeatures(ids):
+		return "its rows are named like genes or probes"
+	case mostly(header, numberedSample.MatchString) || mostly(header, briefSample.MatchString) && !mostly(ids, briefSample.MatchString) && !namesSamples(r.Header[0]):
+		return "its header has names like " + table.Clip(header[0])
+	}
+	return ""
+}
+
+func looksLikeFeatures(ids []string) bool {
+	genes := 0
+	for _, id := range ids {
+		if commonGenes[strings.ToUpper(id)] {
+			genes++
+		}
+	}
+	return genes >= 2 || mostly(ids, featureID.MatchString)
+}
+
+func mostlyDistinct(cells []string) bool {
+	return 2*len(slices.Compact(slices.Sorted(slices.Values(cells)))) > len(cells)
+}
+
+// orientMatrix turns a layer's matrix if its rows are the samples.
+func (l *loader) orientMatrix(y *layer, name string) {
+	rows := y.featureNames()
+	switch {
+	case y.oriented || mostly(y.samples, isSampleID):
+	case l.SamplesInRows:
+		y.transpose()
+	case mostly(rows, isSampleID) || mostly(rows, numberedSample.MatchString) && !mostly(y.samples, numberedSample.MatchString) ||
+		looksLikeFeatures(y.samples) && !looksLikeFeatures(rows):
+		y.transpose()
+		l.noteTurned(name)
+	default:
+		y.oriented = looksLikeFeatures(rows)
+		return
+	}
+	y.oriented = true
+}
+
+// orientByOverlap turns each matrix whose rows, and not whose columns, name the samples of other layers.
+func (l *loader) orientByOverlap() {
+	var turned []*layer
+	for _, y := range l.layers {
+		if y.oriented {
+			continue
+		}
+		others := map[string]bool{}
+		for _, other := range l.layers {
+			for _, id := range other.samples {
+				others[id] = others[id] || other != y
+			}
+		}
+		isShared := func(id string) bool { return others[id] }
+		if !slices.ContainsFunc(y.samples, isShared) && slices.ContainsFunc(y.featureNames(), isShared) {
+			turned = append(turned, y)
+		}
+	}
+	if len(turned) == len(l.layers) {
+		return // each fits the other turned, and nothing says which is right
+	}
+	for _, y := range turned {
+		y.transpose()
+		l.noteTurned(y.name)
+	}
+}
+
+func (l *loader) noteTurned(name string) {
+	l.notef("The rows of the %s layer name samples, so each column is read as a feature.", name)
+}
+
+func (y *layer) featureNames() []string {
+	names := make([]string, len(y.features))
+	for i := range y.features {
+		names[i] = y.features[i].Name
+	}
+	return names
+}
+
+// refuseNonData names the files of a download that are not themselves data.
+func refuseNonData(r *table.Reader) error {
+	has := func(names ...string) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return r.Column(name) < 0 })
+	}
+	const download = "give the folder or archive of the GDC download, with its sample sheet in it or as --sample-sheet"
+	first := r.Header[0]
+	if len(r.Preamble) > 0 {
+		first = r.Preamble[0][0]
+	}
+	switch name := strings.ToLower(r.Name); {
+	case has("File ID", "File Name", "Case ID"):
+		return r.Errorf(0, -1, download, "this is a GDC sample sheet, which holds no measurements")
+	case has("id", "filename", "md5"):
+		return r.Errorf(0, -1, download, "this is a GDC manifest, which holds neither measurements nor sample ids")
+	case has("gene_id", "unstranded", "stranded_first"):
+		return r.Errorf(0, -1, download, "this file holds the STAR counts of a single sample")
+	case has("Composite Element REF", "Beta_value") || len(r.Header) == 2 && isProbe(r.Header[0]):
+		return r.Errorf(0, -1, download, "this file holds the methylation of a single sample")
+	case has("id", "gene", "chrom", "chromStart"):
+		return r.Errorf(0, -1, "give it as --probe-map", "this is a probe map, which holds no measurements")
+	case strings.HasSuffix(name, ".gmt") || strings.HasSuffix(name, ".gmt.gz"):
+		return r.Errorf(0, -1, "give it as --gene-set", "this is a file of gene sets, which holds no measurements")
+	case strings.HasPrefix(first, "cancer_study_identifier") || strings.HasPrefix(first, "type_of_cancer:"):
+		return r.Errorf(0, -1, "give the study's folder", "this is a cBioPortal meta file or case list, which holds no measurements")
+	}
+	return nil
+}

@@ -1,0 +1,189 @@
+package read
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/plearn/plearn/pkg/dataset"
+)
+
+// match returns the features that a name, a layer or a glob stands for. A name
+// may leave out its layer, and differ in letter case if nothing matches it exactly.
+func (l *loader) match(flag, pattern string) ([]*feature, error) {
+	pattern = strings.TrimSpace(pattern)
+	glob, err := regexp.Compile("(?is)^" + strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(pattern)) + "$")
+	if err != nil {
+		return nil, badOption(flag, pattern, "use a name, a layer or a glob")
+	}
+	for _, test := range []func(*feature) bool{
+		func(f *feature) bool { return f.Name == pattern },
+		func(f *feature) bool { return f.bareName() == pattern || f.Layer == pattern && pattern != "" },
+		func(f *feature) bool { return glob.MatchString(f.Name) || glob.MatchString(f.bareName()) },
+	} {
+		if matches := l.featuresWhere(test); len(matches) > 0 {
+			return matches, nil
+		}
+	}
+	var names []string
+	for _, f := range l.featuresWhere(func(*feature) bool { return true }) {
+		if strings.Contains(pattern, ":") {
+			names = append(names, f.Name)
+		} else {
+			names = append(names, f.bareName())
+		}
+	}
+	return nil, &dataset.InputError{
+		Problem: fmt.Sprintf("--%s names %q, and there is no such variable", flag, pattern),
+		Remedy:  suggest(pattern, names, "the variables are "+some(names, 8)),
+	}
+}
+
+func (l *loader) featuresWhere(test func(*feature) bool) (features []*feature) {
+	for _, y := range l.layers {
+		for i := range y.features {
+			if test(&y.features[i]) {
+				features = append(features, &y.features[i])
+			}
+		}
+	}
+	return features
+}
+
+// markCovariates finds the covariates: the columns that are named, and all
+// those of a --covariates file none of whose columns is.
+func (l *loader) markCovariates(context.Context) error {
+	inFile := func(f *feature) bool { return f.Layer == layerCovariates }
+	named := false
+	for _, name := range l.covariateColumns {
+		matches, err := l.match("covariates", name)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(matches, inFile) {
+			matches, named = slices.DeleteFunc(matches, func(f *feature) bool { return !inFile(f) }), true
+		}
+		for _, f := range matches {
+			if f.Dropped != "" && len(matches) == 1 {
+				return &dataset.InputError{Problem: fmt.Sprintf("%s cannot be a covariate: it is %s", f.Name, f.Dropped), Remedy: fmt.Sprintf("give --type %q if it holds labels", f.Name+"=categorical")}
+			}
+			f.covariate = f.Dropped == ""
+		}
+	}
+	used := 0
+	for _, f := range l.featuresWhere(inFile) {
+		switch {
+		case named && !f.covariate:
+			f.Dropped = "not named as a covariate"
+		case f.Dropped != "":
+			l.notef("The column %s of %s is no covariate: it is %s.", f.bareName(), l.covariateFile, f.Dropped)
+		default:
+			f.covariate = true
+			used++
+		}
+	}
+	if l.covariateFile != "" && used == 0 {
+		return &dataset.InputError{File: l.covariateFile, Problem: "no column can be a covariate", Remedy: "give a table with sample ids and at least one column of numbers or labels"}
+	}
+	return nil
+}
+
+// selectFeatures drops features by name, then by level, then by variance.
+func (l *loader) selectFeatures(ctx context.Context) error {
+	if err := cmp.Or(l.selectGenes(ctx), l.selectByName()); err != nil {
+		return err
+	}
+	for _, y := range l.layers {
+		if l.MinExpression != 0 && (y.name == layerExpression || y.name == layerMiRNA || y.name == layerTable) {
+			for _, f := range y.candidates() {
+				if mean, _ := moments(f.Values); float64(mean) < l.MinExpression {
+					f.Dropped = "mean below --min-expression"
+				}
+			}
+		}
+		most := l.topVariance[y.title()]
+		if most == 0 && y.name != layerClinical && y.name != layerMutations {
+			most = l.topVariance[anyLayer]
+		}
+		if most > 0 {
+			y.keepMostVariable(most)
+		}
+		y.releaseDropped()
+	}
+	return nil
+}
+
+// deselect drops a feature that is still a variable.
+func (f *feature) deselect(reason string) {
+	if f.Dropped == "" && !f.covariate {
+		f.Dropped = reason
+	}
+}
+
+func (l *loader) selectByName() error {
+	selected, touched := map[*feature]bool{}, map[string]bool{}
+	for _, pattern := range l.Select {
+		matches, err := l.match("select", pattern)
+		if err != nil {
+			return err
+		}
+		for _, f := range matches {
+			selected[f], touched[f.Layer] = true, true
+		}
+	}
+	for _, f := range l.featuresWhere(func(f *feature) bool { return touched[f.Layer] && !selected[f] }) {
+		f.deselect("not in --select")
+	}
+	for _, pattern := range l.Exclude {
+		matches, err := l.match("exclude", pattern)
+		if err != nil {
+			return err
+		}
+		for _, f := range matches {
+			f.deselect("in --exclude")
+		}
+	}
+	return nil
+}
+
+// candidates returns the numeric features that are still variables.
+func (y *layer) candidates() (features []*feature) {
+	for i := range y.features {
+		if f := &y.features[i]; f.Dropped == "" && !f.covariate && f.fault == nil && (f.Levels == nil || y.name == layerMutations) {
+			features = append(features, f)
+		}
+	}
+	return features
+}
+
+func (y *layer) keepMostVariable(most int) {
+	type ranked struct {
+		*feature
+		variance float32
+	}
+	candidates := y.candidates()
+	features := make([]ranked, len(candidates))
+	inParallel(len(features), func(from, to int) {
+		for i := from; i < to; i++ {
+			features[i].feature = candidates[i]
+			_, features[i].variance = moments(candidates[i].Values)
+		}
+	})
+	slices.SortFunc(features, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.variance, a.variance), cmp.Compare(a.Name, b.Name)) })
+	for _, f := range features[min(most, len(features)):] {
+		f.Dropped = "not among the most variable"
+	}
+}
+
+// releaseDropped lets a mostly dropped layer's memory go: features share
+// blocks of it, which one survivor would hold.
+func (y *layer) releaseDropped() {
+	if kept := y.candidates(); y.name != layerMutations && 4*len(kept) < len(y.features) {
+		for _, f := range kept {
+			f.Values = slices.Clone(f.Values)
+		}
+	}
+}
