@@ -1,0 +1,143 @@
+// Package progress shows how far a run has come: a bar with the time left on
+// a terminal, and plain lines anywhere else.
+package progress
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/plearn/plearn/pkg/plearn"
+)
+
+const (
+	barWidth     = 24
+	redrawEvery  = 100 * time.Millisecond
+	logLineEvery = 10 * time.Second
+)
+
+// Display shows one run. Its methods may be called from any goroutine.
+type Display struct {
+	out  io.Writer
+	now  func() time.Time
+	stop func()
+	// columns returns the terminal's width; it is nil for a log.
+	columns func() int
+
+	mu      sync.Mutex
+	started time.Time
+	current plearn.Progress
+	// first is where the run stood when it was first seen, at firstSeen. The
+	// time left comes from the pace since then, so it also holds for a job
+	// that was joined halfway.
+	first     plearn.Progress
+	firstSeen time.Time
+	drawn     int // the length of the line on the terminal
+	closed    bool
+}
+
+// New starts a display on w. Close it before writing anything else there.
+func New(w io.Writer) *Display {
+	d := &Display{out: w, now: time.Now, started: time.Now()}
+	interval := logLineEvery
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		interval = redrawEvery
+		d.columns = func() int {
+			if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+				return width
+			}
+			return 80
+		}
+	}
+	ticker, done := time.NewTicker(interval), make(chan struct{})
+	d.stop = sync.OnceFunc(func() { close(done) })
+	go func() {
+		for {
+			select {
+			case <-ticker.C:
+				d.mu.Lock()
+				d.draw()
+				d.mu.Unlock()
+			case <-done:
+				return
+			}
+		}
+	}()
+	return d
+}
+
+// Step announces work of unknown length, such as reading.
+func (d *Display) Step(name string) { d.Update(plearn.Progress{Stage: name}) }
+
+// Update records the engine's progress.
+func (d *Display) Update(p plearn.Progress) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if p.Tiles > 0 && d.firstSeen.IsZero() {
+		d.first, d.firstSeen = p, d.now()
+	}
+	newStage := p.Stage != d.current.Stage
+	d.current = p
+	if newStage {
+		d.draw()
+	}
+}
+
+// Close erases the bar. It may be called more than once.
+func (d *Display) Close() {
+	d.stop()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.drawn > 0 {
+		fmt.Fprintf(d.out, "\r%*s\r", d.drawn, "")
+	}
+	d.drawn, d.closed = 0, true
+}
+
+func (d *Display) draw() {
+	p := d.current
+	if d.closed || p.Stage == "" {
+		return
+	}
+	line := clock(d.now().Sub(d.started)) + " " + p.Stage
+	if p.Tiles > 0 {
+		fraction := min(max(p.Fraction, 0), 1)
+		line = clock(d.now().Sub(d.started))
+		if d.columns != nil {
+			filled := int(fraction * barWidth)
+			line += " [" + strings.Repeat("=", filled) + strings.Repeat(" ", barWidth-filled) + "]"
+		}
+		line += fmt.Sprintf(" %d%% %s %d/%d%s", int(100*fraction), p.Stage, p.Done, p.Tiles, d.timeLeft())
+	}
+	if d.columns == nil {
+		fmt.Fprintln(d.out, line)
+		return
+	}
+	// A line that wraps could not be drawn over.
+	room := d.columns() - 1
+	line = line[:min(len(line), room)]
+	fmt.Fprintf(d.out, "\r%-*s", min(d.drawn, room), line)
+	d.drawn = len(line)
+}
+
+// timeLeft is empty until enough has been seen to judge the pace.
+func (d *Display) timeLeft() string {
+	gained, elapsed := d.current.Fraction-d.first.Fraction, d.now().Sub(d.firstSeen)
+	if gained < 0.005 || elapsed < time.Second {
+		return ""
+	}
+	return ", about " + clock(time.Duration(float64(elapsed)*max(0, 1-d.current.Fraction)/gained)) + " left"
+}
+
+func clock(d time.Duration) string {
+	seconds := int(d.Round(time.Second).Seconds())
+	if seconds >= 3600 {
+		return fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
+	}
+	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
+}

@@ -1,0 +1,114 @@
+// Package result writes and reads the folder that holds a run's result.
+// docs/results.md describes its files.
+package result
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/plearn/plearn/pkg/dataset/read"
+	"github.com/plearn/plearn/pkg/plearn"
+)
+
+// Format is the version of the folder that Write writes. New files, columns
+// and keys leave it as it is; a change of meaning raises it, and Read must
+// then keep reading the earlier ones.
+const Format = 1
+
+const runFile = "run.json"
+
+// Source tells what a result was learnt from, and by what. It names no patient.
+type Source struct {
+	Version string      `json:"version"`
+	Kernel  string      `json:"kernel,omitempty"`
+	Threads int         `json:"threads,omitempty"`
+	Inputs  read.Inputs `json:"inputs"`
+	// Report has no DroppedSamples: LeftOut counts them instead.
+	Report  read.Report `json:"read"`
+	LeftOut []LeftOut   `json:"samples_left_out,omitempty"`
+	// Before times the steps that came before the engine's stages.
+	Before []plearn.StageTime `json:"input_stages"`
+}
+
+// LeftOut counts the samples of one layer that were dropped for one reason.
+type LeftOut struct {
+	Layer   string `json:"layer"`
+	Reason  string `json:"reason"`
+	Samples int    `json:"samples"`
+}
+
+// SetReport stores the reader's report without the ids of its samples.
+func (s *Source) SetReport(report read.Report) {
+	counts := map[LeftOut]int{}
+	for _, sample := range report.DroppedSamples {
+		counts[LeftOut{Layer: sample.Layer, Reason: sample.Reason}]++
+	}
+	s.LeftOut = nil
+	for group, count := range counts {
+		group.Samples = count
+		s.LeftOut = append(s.LeftOut, group)
+	}
+	slices.SortFunc(s.LeftOut, func(a, b LeftOut) int {
+		return cmp.Or(cmp.Compare(a.Layer, b.Layer), cmp.Compare(a.Reason, b.Reason))
+	})
+	report.DroppedSamples = nil
+	s.Report = report
+}
+
+// Run is the content of run.json.
+type Run struct {
+	Format     int                `json:"format"`
+	Samples    int                `json:"samples"`
+	Variables  int                `json:"variables"`
+	Edges      int                `json:"edges"`
+	WhyEmpty   string             `json:"why_empty,omitempty"`
+	Options    plearn.Options     `json:"options"`
+	Covariates []string           `json:"covariates,omitempty"`
+	Notes      []string           `json:"notes,omitempty"`
+	Stages     []plearn.StageTime `json:"stages"`
+	Source
+	// Outputs holds the SHA-256 of every other file of the folder, which is
+	// how a later run knows what it may replace.
+	Outputs    map[string]string `json:"outputs"`
+	Thresholds []threshold       `json:"thresholds"`
+}
+
+// threshold has a null z where no score could pass, since JSON has no infinity.
+type threshold struct {
+	plearn.Threshold
+	Z *float64 `json:"z"`
+}
+
+func newRun(r *plearn.Result, source Source) Run {
+	run := Run{
+		Format: Format, Samples: r.Samples, Variables: r.Variables, Edges: len(r.Edges), WhyEmpty: r.WhyEmpty,
+		Options: r.Options, Covariates: r.Covariates, Notes: r.Notes, Stages: r.Stages,
+		Source: source, Outputs: map[string]string{},
+	}
+	for _, t := range r.Thresholds {
+		stored := threshold{Threshold: t}
+		if z := max(t.Z, -math.MaxFloat64); z <= math.MaxFloat64 {
+			stored.Z = &z
+		}
+		run.Thresholds = append(run.Thresholds, stored)
+	}
+	return run
+}
+
+// result returns the part of a Result that run.json holds.
+func (run *Run) result() *plearn.Result {
+	r := &plearn.Result{
+		Samples: run.Samples, Variables: run.Variables, WhyEmpty: run.WhyEmpty,
+		Options: run.Options, Covariates: run.Covariates, Notes: run.Notes, Stages: run.Stages,
+	}
+	for _, stored := range run.Thresholds {
+		t := stored.Threshold
+		t.Z = math.Inf(1)
+		if stored.Z != nil {
+			t.Z = *stored.Z
+		}
+		r.Thresholds = append(r.Thresholds, t)
+	}
+	return r
+}

@@ -1,0 +1,100 @@
+package result
+
+import (
+	"errors"
+
+	"github.com/plearn/plearn/pkg/plearn"
+)
+
+// tablesOf defines each table of a result once, for writing and for reading.
+// The nodes come first, because the other tables name them.
+func tablesOf(r *plearn.Result) []table {
+	nodes := &nodeNames{result: r}
+
+	var node plearn.Node
+	var edge plearn.Edge
+	var owner, member int32
+	return []table{
+		{
+			file: "nodes.tsv",
+			columns: []column{
+				{"name", textCell(&node.Name)},
+				{"layer", textCell(&node.Layer)},
+				{"type", textCell(&node.Type)},
+				{"degree", intCell(&node.Degree)},
+				{"status", textCell(&node.Status)},
+				{"missing", intCell(&node.Missing)},
+			},
+			keys: 1,
+			rows: rowsOf(&r.Nodes, &node),
+		},
+		{
+			file: "edges.tsv",
+			columns: []column{
+				{"from", nodes.cell(&edge.From)},
+				{"to", nodes.cell(&edge.To)},
+				{"effect", floatCell(&edge.Effect)},
+				{"p", logCell(&edge.LogP)},
+				{"q", logCell(&edge.LogQ)},
+				{"p_from", logCell(&edge.LogPFrom)},
+				{"p_to", logCell(&edge.LogPTo)},
+			},
+			keys: 2,
+			rows: rowsOf(&r.Edges, &edge),
+		},
+		{
+			file: "pairs.tsv",
+			omit: !r.Options.AllPairs,
+			columns: []column{
+				{"from", nodes.cell(&edge.From)},
+				{"to", nodes.cell(&edge.To)},
+				{"p", logCell(&edge.LogP)},
+				{"q", logCell(&edge.LogQ)},
+			},
+			keys: 2,
+			rows: rowsOf(&r.Pairs, &edge),
+		},
+		{
+			file:    "blankets.tsv",
+			columns: []column{{"name", nodes.cell(&owner)}, {"member", nodes.cell(&member)}},
+			keys:    2,
+			rows: rows{
+				each: func(yield func() bool) {
+					for i, n := range r.Nodes {
+						for _, m := range n.Blanket {
+							if owner, member = int32(i), m; !yield() {
+								return
+							}
+						}
+					}
+				},
+				add: func() { r.Nodes[owner].Blanket = append(r.Nodes[owner].Blanket, member) },
+			},
+		},
+	}
+}
+
+// nodeNames shows indexes into a result's nodes as their names.
+type nodeNames struct {
+	result *plearn.Result
+	index  map[string]int32 // made on first use, once the nodes are read
+}
+
+func (n *nodeNames) cell(node *int32) cell {
+	return cell{
+		func() string { return EscapeText(n.result.Nodes[*node].Name) },
+		func(text string) error {
+			if n.index == nil {
+				n.index = make(map[string]int32, len(n.result.Nodes))
+				for i, known := range n.result.Nodes {
+					n.index[known.Name] = int32(i)
+				}
+			}
+			var found bool
+			if *node, found = n.index[UnescapeText(text)]; !found {
+				return errors.New("no such node")
+			}
+			return nil
+		},
+	}
+}

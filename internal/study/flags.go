@@ -1,0 +1,130 @@
+package study
+
+import (
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/plearn/plearn/pkg/dataset"
+)
+
+// GroupAnnotation is the annotation that holds a flag's heading in the help.
+const GroupAnnotation = "group"
+
+// positional is the setting that a command takes as its argument.
+const positional = "table"
+
+// Flags holds the settings given on a command line.
+type Flags struct {
+	set   *pflag.FlagSet
+	given Settings
+}
+
+// AddFlags adds a flag for each setting, except the omitted ones. Those are
+// named singly, or by the struct that holds them, such as "Inputs".
+func AddFlags(set *pflag.FlagSet, omitted ...string) *Flags {
+	flags := &Flags{set: set, given: defaults()}
+	for _, f := range fieldsOf(&flags.given) {
+		if f.name == positional || slices.Contains(omitted, f.name) || slices.Contains(omitted, f.group) {
+			continue
+		}
+		shorthand := map[string]string{"out": "o", "threads": "j"}[f.name]
+		flag := set.VarPF(&flagValue{field: f}, f.name, shorthand, f.help)
+		if f.value.Kind() == reflect.Bool {
+			flag.NoOptDefVal = "true"
+		}
+		if f.group != "Machine" {
+			flag.Annotations = map[string][]string{GroupAnnotation: {f.group}}
+		}
+	}
+	return flags
+}
+
+// Settings returns what the parsed command line asks for. Its argument, if it
+// has one, is a table or a study.yaml, which the flags override.
+func (f *Flags) Settings(args []string) (Settings, error) {
+	settings := defaults()
+	if len(args) > 1 {
+		return settings, &dataset.InputError{
+			Problem: fmt.Sprintf("got %d inputs (%s)", len(args), strings.Join(args, ", ")),
+			Remedy:  "name one table or study.yaml, and give layers with --expression, --mutations and the like",
+		}
+	}
+	if len(args) == 1 && isStudyFile(args[0]) {
+		if err := readFile(args[0], &settings); err != nil {
+			return settings, err
+		}
+	} else if len(args) == 1 {
+		settings.Table = args[0]
+	}
+
+	given := fieldsOf(&f.given)
+	for i, field := range fieldsOf(&settings) {
+		if f.set.Changed(field.name) {
+			field.value.Set(given[i].value)
+		}
+		if err := field.anchor("."); err != nil {
+			return settings, err
+		}
+	}
+	// The engine resolves them again: this is to fail before the reading.
+	if _, err := settings.Resolve(); err != nil {
+		return settings, err
+	}
+	return settings, settings.Machine.resolve()
+}
+
+// Load returns the settings of a table or a study.yaml, with no flags.
+func Load(path string) (Settings, error) {
+	return AddFlags(pflag.NewFlagSet("", pflag.ContinueOnError)).Settings([]string{path})
+}
+
+func isStudyFile(path string) bool {
+	extension := strings.ToLower(filepath.Ext(path))
+	return extension == ".yaml" || extension == ".yml"
+}
+
+// flagValue is a field as a pflag.Value.
+type flagValue struct {
+	field
+	seen bool
+}
+
+func (v *flagValue) Set(text string) error {
+	switch kind := v.value.Kind(); {
+	case kind == reflect.Slice && !v.seen:
+		v.value.SetZero()
+	case kind == reflect.String && v.isPath && v.seen:
+		return fmt.Errorf("it already names %s, and takes one file", v.value)
+	}
+	v.seen = true
+	return v.parse(text)
+}
+
+func (v *flagValue) String() string {
+	if v.value.IsZero() {
+		return ""
+	}
+	if list, ok := v.value.Interface().([]string); ok {
+		return strings.Join(list, ",")
+	}
+	return fmt.Sprint(v.value)
+}
+
+func (v *flagValue) Type() string {
+	switch kind := v.value.Kind(); {
+	case v.isPath:
+		return "PATH"
+	case kind == reflect.Bool:
+		return "bool"
+	case kind == reflect.Slice:
+		return "LIST"
+	case kind == reflect.String:
+		return "TEXT"
+	}
+	return "N"
+}
