@@ -1,0 +1,3 @@
+# The README's second command.
+grep -qF 'go test ./...' README.md
+go test ./...

@@ -1,0 +1,3 @@
+# The NEON kernels, under emulation.
+need_debian qemu-aarch64 qemu-user
+GOARCH=arm64 go test -exec qemu-aarch64 ./internal/kernel/...
