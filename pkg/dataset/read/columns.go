@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/read/internal/table"
@@ -85,7 +84,7 @@ func (c textColumn) stray(i int, alternative string) error {
 	problem, remedy := fmt.Sprintf("%q is not a number", word), fmt.Sprintf("correct it, or give --missing %q if it means no value", word)
 	if value, _ := strconv.ParseFloat(word, 32); math.IsInf(value, 0) {
 		problem, alternative = fmt.Sprintf("%q is infinite or too large", word), ""
-	} else if strings.Trim(word, "+-0123456789.,") == "" && strings.ContainsAny(word, ".,") && !isDate(word) {
+	} else if strings.Trim(strings.TrimLeft(word, "+-"), "0123456789.,") == "" && strings.ContainsAny(word, ".,") && !isDate(word) {
 		problem, remedy, alternative = fmt.Sprintf("the decimal mark of %q is unclear, or not the rest of the file's", word), "correct it, or give --decimal point or --decimal comma", ""
 	}
 	return c.fault(i, remedy+alternative, problem)
@@ -130,91 +129,5 @@ func (c textColumn) fill(f *feature) {
 		f.Dropped = droppedID
 	case len(f.Levels) > maxLevels || len(f.Levels) > 5 && 2*len(f.Levels) > present:
 		f.Dropped = droppedText
-	case firstWord >= 0 && slices.ContainsFunc(f.Levels, func(level string) bool { return !utf8.ValidString(level) }):
-		// Levels are only labels, so bytes of another encoding can stand escaped.
-		for i, level := range f.Levels {
-			f.Levels[i] = strings.Trim(strconv.Quote(level), `"`)
-		}
-		f.sortLevels()
-	}
-}
-
-// encode makes every distinct cell a level. A dash is one only beside a plus.
-func (c textColumn) encode(f *feature, dashIsLevel bool) {
-	f.Levels = nil
-	index := map[string]int{}
-	for i, value := range c.values {
-		var level string
-		if table.IsWord(value) {
-			level = c.word(i)
-		} else if !isNaN(value) {
-			level = formatNumber(value)
-		}
-		if level == "" || level == "-" && !dashIsLevel {
-			c.values[i] = nan
-			continue
-		}
-		key := level
-		if len(level) > 2 || strings.EqualFold(level, "no") { // AA and Aa are different genotypes
-			key = strings.ToLower(level)
-		}
-		at, seen := index[key]
-		if !seen {
-			at, f.Levels = len(f.Levels), append(f.Levels, level)
-			index[key] = at
-		}
-		f.Levels[at] = min(f.Levels[at], level)
-		c.values[i] = float32(at)
-	}
-	f.sortLevels()
-}
-
-func formatNumber(value float32) string { return strconv.FormatFloat(float64(value)+0, 'f', -1, 32) }
-
-// sortLevels puts the levels in order, whatever their letter case, and sets the kind by their number.
-func (f *feature) sortLevels() {
-	f.keepLevels(slices.SortedFunc(slices.Values(f.Levels), func(a, b string) int {
-		if order := strings.Compare(strings.ToLower(a), strings.ToLower(b)); order != 0 {
-			return order
-		}
-		return strings.Compare(a, b)
-	}))
-}
-
-// dropUnusedLevels forgets the levels that only dropped samples had.
-func (f *feature) dropUnusedLevels() {
-	if f.Levels == nil {
-		return
-	}
-	used := make([]string, len(f.Levels))
-	for _, value := range f.Values {
-		if !isNaN(value) {
-			used[int(value)] = f.Levels[int(value)]
-		}
-	}
-	f.keepLevels(slices.DeleteFunc(used, func(level string) bool { return level == "" }))
-}
-
-func (f *feature) keepLevels(levels []string) {
-	index := make(map[string]float32, len(levels))
-	for at, level := range levels {
-		index[level] = float32(at)
-	}
-	recoded := make([]float32, len(f.Levels))
-	for at, level := range f.Levels {
-		recoded[at] = index[level]
-	}
-	for i, value := range f.Values {
-		if !isNaN(value) {
-			f.Values[i] = recoded[int(value)]
-		}
-	}
-	switch f.Levels = levels; len(levels) {
-	case 0:
-		f.Kind, f.Levels = dataset.Continuous, nil
-	case 2:
-		f.Kind = dataset.Binary
-	default:
-		f.Kind = dataset.Categorical
 	}
 }

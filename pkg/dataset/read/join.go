@@ -35,7 +35,7 @@ func (l *loader) join(ctx context.Context) ([]string, error) {
 			if len(l.layers) > 1 || l.Samples != "" {
 				return nil, &dataset.InputError{File: y.file, Problem: "no column names the samples, so they cannot be matched", Remedy: "add a first column of ids, or name it with --id-column"}
 			}
-			return y.samples, nil
+			return l.dropEmptyRows(y), nil
 		}
 	}
 	rosters, ranking, err := l.rosters(ctx)
@@ -73,6 +73,21 @@ func (l *loader) join(ctx context.Context) ([]string, error) {
 	return ids, nil
 }
 
+// dropEmptyRows is the whole join of a single table that names no samples.
+func (l *loader) dropEmptyRows(y *layer) []string {
+	var rows []int
+	for i := range y.samples {
+		if y.hasValues(i) {
+			rows = append(rows, i)
+		} else {
+			l.report.DroppedSamples = append(l.report.DroppedSamples, DroppedSample{ID: fmt.Sprintf("row %d", i+1), Layer: y.title(), Reason: noValues})
+		}
+	}
+	y.keepSamples(rows)
+	l.report.Layers[0].Patients = len(rows)
+	return y.samples[:len(rows)]
+}
+
 // rosters sorts out each layer's samples, and ranks the sample types, best first.
 func (l *loader) rosters(ctx context.Context) (rosters []roster, ranking []string, err error) {
 	listed, err := l.readSampleList(ctx, l.Samples, "sample list")
@@ -99,7 +114,7 @@ func (l *loader) rosters(ctx context.Context) (rosters []roster, ranking []strin
 			case y.name == layerMutations && sequenced != nil && len(sequenced.find(s)) == 0:
 				l.drop(y, j, notSequenced)
 			case !y.hasValues(j):
-				l.drop(y, j, "has no values")
+				l.drop(y, j, noValues)
 			case !s.repeatable && slices.ContainsFunc(r[s.patient], func(e entry) bool { return e.aliquot == s.aliquot }):
 				return nil, nil, &dataset.InputError{File: y.file, Problem: fmt.Sprintf("sample %q appears twice", id), Remedy: "keep one, or give each its own id if they are independent"}
 			case len(r[s.patient]) >= maxRepeats:
@@ -113,7 +128,10 @@ func (l *loader) rosters(ctx context.Context) (rosters []roster, ranking []strin
 	return rosters, ranking, nil
 }
 
-const maxRepeats = 200
+const (
+	maxRepeats = 200
+	noValues   = "has no values"
+)
 
 // rankSampleTypes orders the tumour types by how common they are, which suits
 // leukaemia (03) and melanoma (06) as well as solid primaries (01). A study

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/plearn/plearn/pkg/dataset"
@@ -17,16 +16,6 @@ const (
 	layoutGCT13    = "GCT 1.3"
 	layoutFirehose = "Firehose matrix"
 	layoutGEO      = "GEO series matrix"
-)
-
-var (
-	symbolHeaders = wordSet(`hugo_symbol gene_symbol genesymbol gene_name symbol hgnc_symbol external_gene_name pr_gene_symbol gene ucsc_refgene_name`)
-	// annotationHeaders head columns that describe a feature, and may hold numbers.
-	annotationHeaders = wordSet(`entrez_gene_id entrez entrez_id entrezid entrezgene gene_id geneid locus_id cytoband description name
-		gene_type gene_biotype biotype transcript_id ensembl_id ensembl_gene_id chr chrom chromosome start end stop strand length
-		gene_length position genomic_coordinate gweight`)
-	// firehoseQuantities are those to take where a barcode has several columns, best first.
-	firehoseQuantities = []string{"beta_value", "normalized_count", "raw_count", "raw_counts", "read_count", "rpkm", "scaled_estimate"}
 )
 
 // matrixLayout names the layouts that always have one row a feature, and is otherwise empty.
@@ -51,18 +40,6 @@ func isWord(r *table.Reader) func(string) bool {
 	}
 }
 
-// A matrixPlan says where the parts of a matrix are.
-type matrixPlan struct {
-	uses []table.Use
-	// id and symbol are columns; symbol is -1 if there is none.
-	id, symbol int
-	// headerRows is how many rows under the header describe samples.
-	headerRows int
-	// rows is the number of features that the file promises, or -1.
-	rows  int
-	scale string
-}
-
 // readMatrix reads a table with one row a feature.
 func (l *loader) readMatrix(ctx context.Context, r *table.Reader, name string) (*layer, error) {
 	y := &layer{layout: cmp.Or(matrixLayout(r), layoutMatrix), matrix: true}
@@ -73,6 +50,10 @@ func (l *loader) readMatrix(ctx context.Context, r *table.Reader, name string) (
 	rows, err := r.Rows(ctx, plan.uses)
 	if err != nil {
 		return nil, err
+	}
+	// A GCT file may have fewer rows of sample annotations than it promises.
+	if extra := len(rows) - plan.rows; plan.rows >= 0 && extra >= 0 && extra < min(plan.headerRows, len(r.Head)) && !r.Missing(r.Head[extra][1]) && !rows[extra].HasWords {
+		plan.headerRows = extra
 	}
 	rows = rows[min(plan.headerRows, len(rows)):]
 	if plan.rows >= 0 && plan.rows != len(rows) {
@@ -114,195 +95,4 @@ func (l *loader) readMatrix(ctx context.Context, r *table.Reader, name string) (
 // isSummaryRow is true for the rows that counting programs add to the genes.
 func isSummaryRow(id string) bool {
 	return strings.HasPrefix(id, "__") || strings.HasPrefix(id, "N_") && slices.Contains([]string{"N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"}, id)
-}
-
-// label returns a row's text in a column that is used as a Label.
-func (p *matrixPlan) label(row *table.Row, column int) string {
-	switch {
-	case column < 0:
-		return ""
-	case column == min(p.id, p.symbol) || p.symbol < 0:
-		return row.Labels[0]
-	}
-	return row.Labels[1]
-}
-
-func (l *loader) planMatrix(r *table.Reader, layout, name string) (*matrixPlan, error) {
-	if len(r.Head) == 0 {
-		if layout == layoutGEO {
-			return nil, r.Errorf(r.HeaderLine, -1, "GEO keeps the values of a sequencing series in its supplementary files; use those, with this file as --clinical", "the series matrix has no rows")
-		}
-		return nil, r.Errorf(r.HeaderLine, -1, "check that the download or export finished", "the table has a header and no rows")
-	}
-	if err := requireHeader(r); err != nil {
-		return nil, err
-	}
-	plan := &matrixPlan{uses: make([]table.Use, len(r.Header)), symbol: -1, rows: -1}
-	headers, leading := r.Header, 1
-	switch layout {
-	case layoutGCT12, layoutGCT13:
-		var err error
-		if leading, err = plan.readGCTCounts(r, layout); err != nil {
-			return nil, err
-		}
-	case layoutFirehose:
-		headers, plan.headerRows = r.Head[0], 1
-		l.chooseQuantity(r, plan)
-	default:
-		if leading = annotationColumns(r, name); leading == 0 {
-			return plan, plan.withoutIDs(r, name)
-		}
-	}
-	for j, header := range headers {
-		if j < leading || r.Header[j] == "" && !slices.ContainsFunc(r.Head, func(row []string) bool { return row[j] != "" }) ||
-			layout == layoutMatrix && (symbolHeaders[table.Fold(header)] || annotationHeaders[table.Fold(header)]) && !l.SamplesInRows {
-			plan.uses[j] = table.Ignore
-		}
-		if plan.uses[j] == table.Value && r.Header[j] == "" {
-			return nil, r.Errorf(r.HeaderLine, j, "name it or remove it", "the column has values and no header")
-		}
-	}
-	if !slices.Contains(plan.uses, table.Value) {
-		return nil, r.Errorf(r.HeaderLine, -1, "a matrix has a column of feature names, then one column of numbers for each sample", "no column holds numbers")
-	}
-	plan.chooseLabels(r, headers, layout)
-	if layout == layoutGEO && name != layerClinical && len(l.ProbeMaps) == 0 {
-		l.notef("The rows of %s are platform ids; --probe-map takes the platform's table, and --clinical the same file for its sample characteristics.", r.Name)
-	}
-	return plan, nil
-}
-
-// withoutIDs refuses a matrix that starts with a measurement.
-func (p *matrixPlan) withoutIDs(r *table.Reader, name string) error {
-	remedy := "add a first column of feature names"
-	if name != layerTable {
-		remedy += ", or of sample ids if each row is a sample"
-	}
-	return r.Errorf(r.HeaderLine+1, 0, remedy, "the first column holds measurements, so the rows have no names")
-}
-
-// chooseLabels finds the id and the gene symbol among the columns that are not samples.
-func (p *matrixPlan) chooseLabels(r *table.Reader, headers []string, layout string) {
-	find := func(test func(folded string) bool) int {
-		for j, header := range headers {
-			if p.uses[j] == table.Ignore && test(table.Fold(header)) {
-				return j
-			}
-		}
-		return -1
-	}
-	head := r.Head[min(p.headerRows, len(r.Head)):]
-	p.symbol = find(func(header string) bool { return symbolHeaders[header] && header != "gene" })
-	if p.symbol < 0 {
-		p.symbol = find(func(header string) bool { return header == "gene" })
-	}
-	switch first := columnOf(head, 0); {
-	case p.symbol == 0:
-		if p.id = find(func(header string) bool {
-			return strings.HasPrefix(header, "entrez") || strings.HasSuffix(header, "_id")
-		}); p.id <= 0 {
-			p.id, p.symbol = 0, -1
-		}
-	case p.symbol < 0 && len(headers) > 1 && p.uses[1] == table.Ignore && layout != layoutFirehose:
-		switch {
-		case headers[0] == "" && mostly(first, isDigits): // row numbers
-			p.id = 1
-		case mostly(first, isEnsembl) && layout == layoutGCT12, mostly(first, isProbe) && table.Fold(headers[1]) == "name":
-			p.symbol = 1
-		}
-	}
-	p.uses[p.id] = table.Label
-	if p.symbol >= 0 {
-		p.uses[p.symbol] = table.Label
-	}
-}
-
-// annotationColumns counts the columns before the first sample.
-func annotationColumns(r *table.Reader, name string) int {
-	if hasFractions(r, 0) {
-		return 0
-	}
-	const most = 12
-	if first := slices.IndexFunc(r.Header, isSampleID); first > 0 && first <= most && mostly(r.Header[first:], isSampleID) {
-		// A sample of another project may precede the barcodes.
-		for first > 1 && hasFractions(r, first-1) {
-			first--
-		}
-		return first
-	}
-	leading := 1
-	for name != layerClinical && leading < len(r.Header)-1 && leading < most && mostly(columnOf(r.Head, leading), isWord(r)) && !mostly(columnOf(r.Head, len(r.Header)-1), isWord(r)) {
-		leading++
-	}
-	return leading
-}
-
-func hasFractions(r *table.Reader, column int) bool {
-	isFraction := func(cell string) bool {
-		value, ok := r.Number(cell)
-		return ok && !isWhole(value)
-	}
-	cells := columnOf(r.Head, column)
-	return slices.ContainsFunc(cells, isFraction) && !mostly(cells, isWord(r))
-}
-
-// requireHeader refuses a file whose first row is already data.
-func requireHeader(r *table.Reader) error {
-	names, fractions := r.Header[min(1, len(r.Header)-1):], false
-	numbers := mostly(names, func(cell string) bool {
-		value, ok := r.Number(cell)
-		fractions = fractions || ok && !isWhole(value)
-		return ok
-	})
-	// Samples may be numbered 1.1, 1.2 and so on, but then the corner is empty or says what the rows are.
-	if corner := r.Header[0]; numbers && (fractions || !mostlyDistinct(names)) && corner != "" && !featureHeaders[table.Fold(corner)] && !namesSamples(corner) {
-		return r.Errorf(r.HeaderLine, -1, "add a first row that names the columns", "the first row holds numbers, not a header")
-	}
-	return nil
-}
-
-// readGCTCounts reads a GCT file's second line, and returns the number of columns before the samples.
-func (p *matrixPlan) readGCTCounts(r *table.Reader, layout string) (leading int, err error) {
-	var counts []int
-	if len(r.Preamble) > 1 {
-		for word := range strings.FieldsSeq(strings.Join(r.Preamble[1], " ")) {
-			if n, err := strconv.Atoi(word); err == nil && n >= 0 {
-				counts = append(counts, n)
-			}
-		}
-	}
-	if layout == layoutGCT12 && len(counts) == 2 {
-		counts = append(counts, 1, 0)
-	} else if len(counts) == 2 {
-		counts = append(counts, 0, 0)
-	}
-	if len(counts) != 4 {
-		return 0, r.Errorf(2, -1, "restore it", "the second line of a GCT file must give its numbers of rows and columns")
-	}
-	p.rows, p.headerRows = counts[0], counts[3]
-	if samples := len(r.Header) - 1 - counts[2]; samples != counts[1] {
-		return 0, r.Errorf(2, -1, "correct the count", "the file promises %d samples and its header has %d", counts[1], samples)
-	}
-	return 1 + counts[2], nil
-}
-
-// chooseQuantity keeps one of the columns that Firehose gives each barcode.
-func (l *loader) chooseQuantity(r *table.Reader, plan *matrixPlan) {
-	quantities := make([]string, len(r.Header))
-	for j, cell := range r.Head[0] {
-		quantities[j] = table.Fold(cell)
-	}
-	chosen := quantities[1]
-	if at := slices.IndexFunc(firehoseQuantities, func(q string) bool { return slices.Contains(quantities, q) }); at >= 0 {
-		chosen = firehoseQuantities[at]
-	}
-	for j, quantity := range quantities {
-		if quantity != chosen && j > 0 {
-			plan.uses[j] = table.Ignore
-			l.notef("From %s the %s columns are taken.", r.Name, chosen)
-		}
-	}
-	if strings.HasPrefix(chosen, "raw_count") || chosen == "read_count" {
-		plan.scale = scaleCounts
-	}
 }

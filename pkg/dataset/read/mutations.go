@@ -104,10 +104,12 @@ func (v *variants) read(r *table.Reader) (layout string, err error) {
 		case verdicts[class] == unknownClass:
 			v.unknown[table.Clip(class)]++
 		case verdicts[class] == nonSilent:
-			v.carriers[gene] = append(v.carriers[gene], sample)
+			if carriers := v.carriers[gene]; carriers == nil || carriers[len(carriers)-1] != sample {
+				v.carriers[gene] = append(carriers, sample)
+			}
 			v.counted++
 		}
-		return table.CheckSize(r.Name, max(v.counted, len(v.samples)), 1)
+		return table.CheckSize(r.Name, max(len(v.carriers), len(v.samples), len(verdicts)), 1)
 	})
 	if r.Column("Tumor_Sample_Barcode") < 0 {
 		return "mutation table", err

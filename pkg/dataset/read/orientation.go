@@ -13,6 +13,7 @@ var (
 	// numberedSample matches ids such as patient_07, and briefSample ones such as S7, which could also be variables.
 	numberedSample = regexp.MustCompile(`(?i)^(sample|patient|subject|case|donor|tumou?r|normal|control|ctrl|individual|mouse|cell|pt|pat)[-_. ]?\d+([-_.]?\w{1,3})?$`)
 	briefSample    = regexp.MustCompile(`(?i)^[SPT][-_.]?\d+$`)
+	briefFeature   = regexp.MustCompile(`(?i)^([GVX]|var)[-_.]?\d+$`)
 	featureID      = regexp.MustCompile(`(?i)^(ENS[A-Z]*[GT]\d{6,}.*|cg\d{8}.*|hsa[-.](mir|let).*|.+_at|ILMN_\d+|A_\d\d_P\d+|(gene|probe|feature)[-_. ]?\d+)$`)
 
 	featureHeaders = wordSet(`gene genes gene_id geneid gene_name gene_symbol genesymbol symbol hugo_symbol hgnc_symbol ensembl_id
@@ -37,7 +38,7 @@ func (l *loader) variablesInRows(r *table.Reader, name string) (bool, error) {
 		return true, nil
 	case mostly(ids, isSampleID):
 		return false, nil
-	case mostly(header, isSampleID):
+	case mostly(header, isSampleID) || mostly(r.Header, isSampleID):
 		l.notef("The header of %s names samples, so each row is read as a variable.", r.Name)
 		return true, nil
 	case name != layerTable || l.IDColumn != "":
@@ -63,11 +64,20 @@ func signOfVariablesInRows(r *table.Reader, header, ids []string) string {
 		return ""
 	case looksLikeFeatures(ids):
 		return "its rows are named like genes or probes"
-	case mostly(header, numberedSample.MatchString) || mostly(header, briefSample.MatchString) && !mostly(ids, briefSample.MatchString) && !namesSamples(r.Header[0]):
+	case mostly(header, numberedSample.MatchString):
 		return "its header has names like " + table.Clip(header[0])
+	case namesSamples(r.Header[0]) && !strings.EqualFold(r.Header[0], "id") || mostly(ids, briefSample.MatchString):
+		return ""
+	case mostly(header, briefSample.MatchString) || mostly(header, isNumberedID):
+		return "its header has names like " + table.Clip(header[0])
+	case mostly(ids, briefFeature.MatchString):
+		return "its rows have names like " + table.Clip(ids[0])
 	}
 	return ""
 }
+
+// isNumberedID is true for ids such as 01005, and X01005 as R writes it.
+func isNumberedID(id string) bool { return hasLeadingZero(strings.TrimPrefix(id, "X")) && len(id) > 4 }
 
 func looksLikeFeatures(ids []string) bool {
 	genes := 0

@@ -31,7 +31,7 @@ const Stdin = "-"
 // past that to maxRatio times its stored size, which only padding can exceed.
 const (
 	maxBytes    = 64 << 30
-	freeBytes   = 256 << 20
+	freeBytes   = 128 << 20
 	maxRatio    = 500
 	maxWindow   = 128 << 20
 	bufferBytes = 64 << 10

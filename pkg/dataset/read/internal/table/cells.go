@@ -26,7 +26,7 @@ const (
 
 // The limits on what is held in memory.
 const (
-	MaxRows  = 50_000_000
+	MaxRows  = 5_000_000
 	MaxCells = 1 << 32
 )
 
@@ -86,7 +86,7 @@ func (r *Reader) Rows(ctx context.Context, uses []Use) ([]Row, error) {
 	}
 	var batches []*batch
 	var err error
-	count, values := 0, countUse(uses, Value)
+	count, values := 0, countUse(uses, Value)+4*max(0, countUse(uses, Label)-2) // a label takes the room of four values
 	for err == nil && !failed.Load() {
 		b := &batch{text: (<-spare)[:0]}
 		err = r.fill(b)

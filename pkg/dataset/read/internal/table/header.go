@@ -15,8 +15,9 @@ const (
 	fewestHeadLines  = 8
 	headBytes        = 256 << 10
 	mostHeadBytes    = MaxLineBytes
-	maxPreambleBytes = 256 << 20
+	maxPreambleBytes = 128 << 20
 	maxPreambleLines = 100_000
+	maxHeadCells     = (fewestHeadLines + 2) * MaxColumns
 )
 
 func isComment(text []byte) bool {
@@ -62,9 +63,14 @@ func (r *Reader) readAhead() ([]line, error) {
 		plain = all[len(all)-1:]
 	}
 	r.separator = sniffSeparator(plain)
+	total := 0
 	for _, l := range all {
-		if r.separator.count(l.text) > MaxColumns {
+		cells := r.separator.count(l.text)
+		if cells > MaxColumns {
 			return nil, r.Errorf(l.number, -1, "save the table with variables in rows", "the line passes the limit of %d columns", MaxColumns)
+		}
+		if total += cells; total > maxHeadCells {
+			return nil, r.Errorf(l.number, -1, "remove the comments", "the lines up to here pass the limit of %d cells above a table", maxHeadCells)
 		}
 	}
 	return slices.DeleteFunc(all, func(l line) bool { return r.separator.blank(l.text) }), nil
@@ -88,6 +94,9 @@ func (r *Reader) findHeader(ahead []line) error {
 		if r.isRow(ahead[i].text) {
 			r.pending, r.Head = append(r.pending, ahead[i]), append(r.Head, rows[i])
 		}
+	}
+	if n := r.subheaders(); n > 0 {
+		r.pending, r.Head = r.pending[n:], r.Head[n:]
 	}
 	r.trimMargin()
 	if r.headerIsOneShort() {
@@ -160,6 +169,30 @@ func (r *Reader) hasNumber(row []string) bool {
 
 func (r *Reader) holdsMissing(row []string) bool {
 	return slices.ContainsFunc(row, func(cell string) bool { return cell != "" && r.Missing(cell) })
+}
+
+// subheaders counts the rows under the header that describe the columns: units
+// in brackets, or the two further headers of TCGA's clinical Biotab files.
+func (r *Reader) subheaders() int {
+	if len(r.Head) < 2 {
+		return 0
+	}
+	if slices.ContainsFunc(r.Head[1], func(cell string) bool { return strings.HasPrefix(cell, "CDE_ID:") }) {
+		return 2
+	}
+	for _, cell := range r.Head[0] {
+		bracketed := len(cell) > 2 && (cell[0] == '(' || cell[0] == '[') && strings.ContainsAny(cell[len(cell)-1:], ")]")
+		if cell != "" && cell != "-" && (!bracketed || r.Missing(cell) || r.hasNumber([]string{cell[1 : len(cell)-1]})) {
+			return 0
+		}
+	}
+	// Dashes and brackets above words would be values.
+	for j, cell := range r.Head[0][:min(len(r.Head[0]), len(r.Head[1]))] {
+		if cell != "" && r.hasNumber(r.Head[1][j:j+1]) {
+			return 1
+		}
+	}
+	return 0
 }
 
 func (r *Reader) trimMargin() {

@@ -108,8 +108,10 @@ func sniffNumberFormat(rows [][]string, s separator) numberFormat {
 	var points, commas, maybePoints, maybeCommas int
 	for _, row := range rows {
 		for _, cell := range row {
-			switch {
-			case points+commas+maybePoints+maybeCommas >= 10*enough || points+commas >= enough:
+			if points+commas >= enough || maybePoints+maybeCommas >= 10*enough {
+				break
+			}
+			switch cell = strings.Map(dropGroupSpace, cell); {
 			case !strings.ContainsAny(cell, ".,"):
 			case eitherNumber.MatchString(cell):
 				maybePoints += strings.Count(cell, ".")
@@ -128,6 +130,13 @@ func sniffNumberFormat(rows [][]string, s separator) numberFormat {
 		return numberFormat{',', false}
 	}
 	return numberFormat{'.', points > 0}
+}
+
+func dropGroupSpace(c rune) rune {
+	if c == ' ' || c == '\u00a0' || c == '\u202f' || c == '\'' {
+		return -1
+	}
+	return c
 }
 
 // parse reads a whole cell as a finite number.

@@ -207,5 +207,5 @@ func (r *Reader) ragged(row line) error {
 		remedy = "remove the extra cells, or put quotes around a cell that holds the separator"
 	}
 	return r.Errorf(row.number, max(0, min(cells, len(r.Header))), remedy,
-		"the row has %d cells, but the header on line %d has %d", cells, r.HeaderLine, len(r.Header))
+		"the header on line %d has %d cells, but this row has %d", r.HeaderLine, len(r.Header), cells)
 }

@@ -1,0 +1,104 @@
+package read
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/dataset/read/internal/table"
+)
+
+// encode makes every distinct cell a level. A dash is one only beside a plus.
+func (c textColumn) encode(f *feature, dashIsLevel bool) {
+	f.Levels = nil
+	bySpelling, byKey := map[string]int{}, map[string]int{}
+	for i, value := range c.values {
+		var level string
+		if table.IsWord(value) {
+			level = c.word(i)
+		} else if !isNaN(value) {
+			level = formatNumber(value)
+		}
+		if level == "" || level == "-" && !dashIsLevel {
+			c.values[i] = nan
+			continue
+		}
+		at, seen := bySpelling[level]
+		if !seen {
+			tidy, key := tidyLevel(level)
+			if at, seen = byKey[key]; !seen {
+				at, f.Levels = len(f.Levels), append(f.Levels, tidy)
+			}
+			bySpelling[level], byKey[key], f.Levels[at] = at, at, min(f.Levels[at], tidy)
+		}
+		c.values[i] = float32(at)
+	}
+	f.sortLevels()
+}
+
+// tidyLevel returns a level's name, and a key that its other spellings share.
+func tidyLevel(cell string) (level, key string) {
+	if !utf8.ValidString(cell) {
+		cell = strings.Trim(strconv.Quote(cell), `"`) // a level is only a label, so it can stand escaped
+	}
+	level = strings.Join(strings.Fields(norm.NFKC.String(cell)), " ")
+	if len(level) > 2 {
+		level = strings.TrimSuffix(level, ".")
+	}
+	if len(level) <= 2 && !strings.EqualFold(level, "no") { // AA and Aa are different genotypes
+		return cmp.Or(level, cell), level
+	}
+	return level, strings.ToLower(level)
+}
+
+func formatNumber(value float32) string { return strconv.FormatFloat(float64(value)+0, 'f', -1, 32) }
+
+// sortLevels puts the levels in order, whatever their letter case, and sets the kind by their number.
+func (f *feature) sortLevels() {
+	f.keepLevels(slices.SortedFunc(slices.Values(f.Levels), func(a, b string) int {
+		return cmp.Or(cmp.Compare(strings.ToLower(a), strings.ToLower(b)), cmp.Compare(a, b))
+	}))
+}
+
+// dropUnusedLevels forgets the levels that only dropped samples had.
+func (f *feature) dropUnusedLevels() {
+	if f.Levels == nil {
+		return
+	}
+	used := make([]string, len(f.Levels))
+	for _, value := range f.Values {
+		if !isNaN(value) {
+			used[int(value)] = f.Levels[int(value)]
+		}
+	}
+	f.keepLevels(slices.DeleteFunc(used, func(level string) bool { return level == "" }))
+}
+
+func (f *feature) keepLevels(levels []string) {
+	index := make(map[string]float32, len(levels))
+	for at, level := range levels {
+		index[level] = float32(at)
+	}
+	recoded := make([]float32, len(f.Levels))
+	for at, level := range f.Levels {
+		recoded[at] = index[level]
+	}
+	for i, value := range f.Values {
+		if !isNaN(value) {
+			f.Values[i] = recoded[int(value)]
+		}
+	}
+	switch f.Levels = levels; len(levels) {
+	case 0:
+		f.Kind, f.Levels = dataset.Continuous, nil
+	case 2:
+		f.Kind = dataset.Binary
+	default:
+		f.Kind = dataset.Categorical
+	}
+}
