@@ -29,12 +29,16 @@ var (
 	date = regexp.MustCompile(`(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?(st|nd|rd|th)?[-. ]*` + month + `[-, ]*\d{2,4}|(\w+, )?` +
 		month + `[- ](\d\d?(st|nd|rd|th)?,? )?\d{2,4}|(19|20)\d\d-(0\d|1[012]))([T ,]+\d\d?:\d\d.*)?$`)
 	dateHeader      = regexp.MustCompile(`(?i)(^|[_. -])(date|dob|timestamp|datetime)($|[_. -])`)
+	markedNumber    = regexp.MustCompile(`^[-+]?\d+([.,]\d{3})*[.,]\d+$`)
 	decoratedNumber = regexp.MustCompile(`^[-+<>≤≥=~$€£(' ]*\d[\d.,' \x{a0}]*([eE][-+]?\d+)?\s*([-%$€£)*]| \pL[\pL/]{0,5})?$`)
 )
 
 func isDate(cell string) bool            { return date.MatchString(cell) }
 func isDateHeader(name string) bool      { return !endsInDigit(name) && dateHeader.MatchString(name) }
 func isDecoratedNumber(cell string) bool { return decoratedNumber.MatchString(cell) }
+
+// hasUnclearMark is true for a cell that would be a number under another decimal mark.
+func hasUnclearMark(cell string) bool { return markedNumber.MatchString(cell) }
 
 // A textColumn is a variable some of whose cells are words.
 type textColumn struct {
@@ -84,7 +88,7 @@ func (c textColumn) stray(i int, alternative string) error {
 	problem, remedy := fmt.Sprintf("%q is not a number", word), fmt.Sprintf("correct it, or give --missing %q if it means no value", word)
 	if value, _ := strconv.ParseFloat(word, 32); math.IsInf(value, 0) {
 		problem, alternative = fmt.Sprintf("%q is infinite or too large", word), ""
-	} else if strings.Trim(strings.TrimLeft(word, "+-"), "0123456789.,") == "" && strings.ContainsAny(word, ".,") && !isDate(word) {
+	} else if hasUnclearMark(word) {
 		problem, remedy, alternative = fmt.Sprintf("the decimal mark of %q is unclear, or not the rest of the file's", word), "correct it, or give --decimal point or --decimal comma", ""
 	}
 	return c.fault(i, remedy+alternative, problem)
@@ -119,13 +123,14 @@ func (c textColumn) fill(f *feature) {
 	case mostly(spellings, isDate) && wordCells > numberCells:
 		f.Dropped = droppedDate
 	case numberCells > 0 && !isCode && (numberCells >= wordCells || !allWhole && len(numbers) > len(words) || len(numbers) > 5+len(words)),
+		mostly(spellings, hasUnclearMark) && c.declared != "STRING",
 		len(words) > 10 && mostly(spellings, isDecoratedNumber) && c.declared != "STRING":
 		f.fault = c.stray(firstWord, fmt.Sprintf(", or --type %q if the column holds labels", f.Name+"=categorical"))
 	}
 	c.encode(f, words["+"] > 0)
 	switch present := numberCells + wordCells; {
 	case f.fault != nil || f.Dropped != "":
-	case len(f.Levels) == present && present > 2 && !mostly(f.Levels, func(level string) bool { return strings.Contains(level, " ") }):
+	case len(f.Levels) == present && present > 5 && !mostly(f.Levels, func(level string) bool { return strings.Contains(level, " ") }):
 		f.Dropped = droppedID
 	case len(f.Levels) > maxLevels || len(f.Levels) > 5 && 2*len(f.Levels) > present:
 		f.Dropped = droppedText

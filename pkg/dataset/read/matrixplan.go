@@ -180,13 +180,16 @@ func annotationColumns(r *table.Reader) int {
 	return 1
 }
 
-func hasFractions(r *table.Reader, column int) bool {
-	isFraction := func(cell string) bool {
+func isFraction(r *table.Reader) func(string) bool {
+	return func(cell string) bool {
 		value, ok := r.Number(cell)
 		return ok && !isWhole(value)
 	}
+}
+
+func hasFractions(r *table.Reader, column int) bool {
 	cells := columnOf(r.Head, column)
-	return slices.ContainsFunc(cells, isFraction) && !mostly(cells, isWord(r))
+	return slices.ContainsFunc(cells, isFraction(r)) && !mostly(cells, isWord(r))
 }
 
 // requireHeader refuses a file whose first row is already data.
