@@ -1,0 +1,297 @@
+package main
+
+// These match the constants of package kernel, whose tests would fail otherwise.
+const (
+	panelWidth    = 64
+	panelShift    = 8 // log2 of a panel row's bytes
+	rowGroup      = 6
+	block         = 32
+	logisticLanes = 8
+	expTerms      = 13
+)
+
+// The meaning of each kernel is its twin in portable.go.
+var kernels = []struct {
+	name, signature string
+	elementSize     int
+	body            func(writer)
+}{
+	{"multiplyStrip", "(out, rows []float32, stride int, strip []float32, resume int)", 4, multiplyStrip},
+	{"partial", "(out *Row, gram []Row, rows []int32, weights []float32, limits *[4]float32) (mask uint64)", 4, partial},
+	{"exceeds", "(masks []uint64, gram []Row, bounds *Row)", 4, exceeds},
+	{"dot32", "(a, b []float32) (sum float32)", 4, dot},
+	{"dot", "(a, b []float64) (sum float64)", 8, dot},
+	{"addScaled", "(dst, a, b []float64, scale float64)", 8, addScaled},
+	{"product", "(dst, a, b []float64)", 8, product},
+	{"maxAbs", "(a []float64) (largest float64)", 8, maxAbs},
+	{"widen", "(dst []float64, src []float32)", 8, widen},
+	{"logistic", "(residual, weight, sign, eta, constants []float64) (sum, product float64)", 8, logistic},
+}
+
+// stripVectors is the width of the multiply's block of accumulators: the most
+// that leaves registers for a row of the strip and one broadcast.
+func stripVectors(m machine) int {
+	if m.vectorCount() >= rowGroup*4+4+1 {
+		return 4
+	}
+	return 2
+}
+
+func multiplyStrip(w writer) {
+	const out, strip, count, ahead, stride register = rowGroup, rowGroup + 1, rowGroup + 2, rowGroup + 3, rowGroup + 4
+	const unroll = 4
+	width := stripVectors(w)
+	stripRow, factor := vector(rowGroup*width), vector(rowGroup*width+width)
+	eachSum := func(do func(sum vector, offset int)) {
+		for i := range rowGroup * width {
+			do(vector(i), i/width*panelWidth*4+i%width*w.vectorBytes())
+		}
+	}
+
+	w.argument(out, "out_base")
+	w.argument(count, "resume")
+	eachSum(func(sum vector, _ int) { w.zero(sum) })
+	w.unlessZero(count, func() { eachSum(func(sum vector, offset int) { w.load(sum, out, offset) }) })
+
+	w.argument(ahead, "rows_base")
+	w.argument(stride, "stride")
+	for row := range register(rowGroup) {
+		w.move(row, ahead)
+		w.addRegister(ahead, stride)
+	}
+	w.argument(strip, "strip_base")
+	w.argument(count, "strip_len")
+	w.repeat(count, unroll*width*w.lanes(), func() {
+		// The next group of rows follows this one in memory.
+		w.prefetch(ahead, 0)
+		w.prefetch(ahead, 64)
+		for k := range unroll {
+			for v := range width {
+				w.load(stripRow+vector(v), strip, (k*width+v)*w.vectorBytes())
+			}
+			for row := range rowGroup {
+				w.broadcast(factor, register(row), k*4)
+				for v := range width {
+					w.apply(addProduct, vector(row*width+v), factor, stripRow+vector(v))
+				}
+			}
+		}
+		for row := range register(rowGroup) {
+			w.addConstant(row, unroll*4)
+		}
+		w.addConstant(ahead, rowGroup*unroll*4)
+		w.addConstant(strip, unroll*width*w.vectorBytes())
+	})
+	eachSum(func(sum vector, offset int) { w.store(out, offset, sum) })
+}
+
+func partial(w writer) {
+	const gram, index, weight, left, terms, count, row, out, limits, mask register = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
+	const width = 4
+	const sums, variances, value, factor vector = 0, width, 2 * width, 2*width + 1
+
+	w.argument(gram, "gram_base")
+	w.argument(out, "out")
+	w.argument(limits, "limits")
+	w.set(mask, 0)
+	for first := 0; first < panelWidth; first += width * w.lanes() {
+		each := func(do func(v vector, offset int)) {
+			for v := range width {
+				do(vector(v), first*4+v*w.vectorBytes())
+			}
+		}
+		each(func(v vector, _ int) {
+			w.broadcast(variances+v, limits, 0)
+			w.zero(sums + v)
+		})
+		w.argument(weight, "weights_base")
+		w.argument(left, "rows_len")
+		w.set(terms, 0)
+		w.repeat(left, 1, func() {
+			each(func(v vector, _ int) {
+				w.apply(subtractProduct, variances+v, sums+v, sums+v)
+				w.zero(sums + v)
+			})
+			w.addConstant(terms, 1)
+			w.move(count, terms)
+			w.argument(index, "rows_base")
+			w.repeat(count, 1, func() {
+				w.loadIndex(row, index)
+				w.addRegister(row, gram)
+				w.broadcast(factor, weight, 0)
+				each(func(v vector, offset int) {
+					w.load(value, row, offset)
+					w.apply(addProduct, sums+v, factor, value)
+				})
+				w.addConstant(index, 4)
+				w.addConstant(weight, 4)
+			})
+		})
+		each(func(v vector, offset int) {
+			w.broadcast(factor, limits, 4)
+			w.apply(maximum, variances+v, variances+v, factor)
+			w.broadcast(value, limits, 8)
+			w.apply(addProduct, value, sums+v, sums+v)
+			w.apply(divide, value, value, variances+v)
+			w.store(out, offset, value)
+			w.broadcast(factor, limits, 12)
+			w.markGreater(mask, value, factor, offset/4)
+		})
+	}
+	w.result("mask", mask)
+}
+
+func exceeds(w writer) {
+	const masks, gram, bounds, count, mask register = 0, 1, 2, 3, 4
+	const value, bound vector = 0, 1
+	w.argument(masks, "masks_base")
+	w.argument(gram, "gram_base")
+	w.argument(bounds, "bounds")
+	w.argument(count, "masks_len")
+	w.repeat(count, 1, func() {
+		w.set(mask, 0)
+		for first := 0; first < panelWidth; first += w.lanes() {
+			w.load(value, gram, first*4)
+			w.load(bound, bounds, first*4)
+			w.apply(multiply, value, value, value)
+			w.markGreater(mask, value, bound, first)
+		}
+		w.store64(masks, mask)
+		w.addConstant(masks, 8)
+		w.addConstant(gram, panelWidth*4)
+	})
+}
+
+// accumulators zeroes the vectors that hold so many lanes, from first on, and
+// returns their number.
+func accumulators(w writer, first vector, lanes int) vector {
+	count := vector(lanes / w.lanes())
+	for v := range count {
+		w.zero(first + v)
+	}
+	return count
+}
+
+func dot(w writer) {
+	const a, b, sums vector = 0, 1, 2
+	count := accumulators(w, sums, block)
+	w.sweep(block, []string{"a", "b"}, func(v vector, offset int) {
+		w.load(a, 0, offset)
+		w.load(b, 1, offset)
+		w.apply(addProduct, sums+v, a, b)
+	})
+	w.fold(add, sums, count, a)
+	w.floatResult("sum", sums)
+}
+
+func addScaled(w writer) {
+	const a, b, scale vector = 0, 1, 2
+	w.floatArgument(scale, "scale")
+	w.sweep(block, []string{"dst", "a", "b"}, func(_ vector, offset int) {
+		w.load(a, 1, offset)
+		w.load(b, 2, offset)
+		w.apply(addProduct, a, b, scale)
+		w.store(0, offset, a)
+	})
+}
+
+func product(w writer) {
+	const a, b vector = 0, 1
+	w.sweep(block, []string{"dst", "a", "b"}, func(_ vector, offset int) {
+		w.load(a, 1, offset)
+		w.load(b, 2, offset)
+		w.apply(multiply, a, a, b)
+		w.store(0, offset, a)
+	})
+}
+
+func maxAbs(w writer) {
+	const a, negated, zero, largest vector = 0, 1, 2, 3
+	w.zero(zero)
+	count := accumulators(w, largest, block)
+	w.sweep(block, []string{"a"}, func(v vector, offset int) {
+		w.load(a, 0, offset)
+		w.apply(subtract, negated, zero, a)
+		w.apply(maximum, a, a, negated)
+		w.apply(maximum, largest+v, largest+v, a)
+	})
+	w.fold(maximum, largest, count, a)
+	w.floatResult("largest", largest)
+}
+
+func widen(w writer) {
+	const src register = 2
+	w.argument(src, "src_base")
+	w.sweep(block, []string{"dst"}, func(_ vector, offset int) {
+		w.loadWidened(0, src, 0)
+		w.store(0, offset, 0)
+		w.addConstant(src, w.vectorBytes()/2)
+	})
+}
+
+func logistic(w writer) {
+	const residualAt, weightAt, signAt, etaAt, constants register = 0, 1, 2, 3, 5
+	const sign, negated, x, scale, c, power, zero, one, sums vector = 0, 1, 2, 3, 4, 5, 6, 7, 8
+	// Places in logisticConstants.
+	const floor, log2e, rounder, ln2High, ln2Low, huge, terms = 0, 1, 2, 3, 4, 5, 6
+	constant := func(dst vector, place int) { w.broadcast(dst, constants, place*8) }
+
+	w.argument(constants, "constants_base")
+	w.zero(zero)
+	constant(one, terms)
+	count := accumulators(w, sums, logisticLanes)
+	products := sums + count
+	for v := range count {
+		constant(products+v, terms)
+	}
+	w.sweep(logisticLanes, []string{"residual", "weight", "sign", "eta"}, func(v vector, offset int) {
+		w.load(sign, signAt, offset)
+		w.load(x, etaAt, offset)
+		w.apply(multiply, x, x, sign)
+		w.apply(subtract, negated, zero, x)
+		w.apply(minimum, c, x, zero)
+		w.apply(add, sums+v, sums+v, c)
+		w.apply(minimum, x, x, negated)
+		constant(c, floor)
+		w.apply(maximum, x, x, c)
+
+		constant(scale, rounder)
+		constant(c, log2e)
+		w.apply(addProduct, scale, x, c)
+		constant(c, rounder)
+		w.apply(subtract, power, scale, c)
+		w.shiftToExponent(scale)
+		for _, part := range []int{ln2High, ln2Low} {
+			constant(c, part)
+			w.apply(subtractProduct, x, power, c)
+		}
+		sum, next := power, c
+		constant(sum, terms+expTerms-1)
+		for term := expTerms - 2; term >= 0; term-- {
+			constant(next, terms+term)
+			w.apply(addProduct, next, sum, x)
+			sum, next = next, sum
+		}
+		odds, share := x, scale
+		w.apply(multiply, odds, sum, scale)
+
+		w.apply(add, share, odds, one)
+		w.apply(multiply, products+v, products+v, share)
+		w.apply(divide, share, one, share)
+		w.apply(multiply, c, odds, share)
+		w.apply(multiply, c, c, share)
+		w.store(weightAt, offset, c)
+
+		constant(c, huge)
+		w.apply(multiply, c, c, negated)
+		w.apply(minimum, c, c, one)
+		w.apply(maximum, c, c, odds)
+		w.apply(multiply, c, c, share)
+		w.apply(multiply, c, c, sign)
+		w.store(residualAt, offset, c)
+	})
+	w.fold(add, sums, count, x)
+	w.fold(multiply, products, count, x)
+	w.floatResult("sum", sums)
+	w.floatResult("product", products)
+}

@@ -1,0 +1,33 @@
+// Package kernel holds plearn's inner loops, in assembly for AVX-512, AVX2 and
+// NEON and in plain Go. All versions round the same operations in the same
+// order, so their results agree to the bit.
+//
+// The best version is chosen at start-up. GODEBUG=cpu.avx512f=off and
+// cpu.avx2=off step down from it, and the noasm build tag leaves only Go.
+package kernel
+
+//go:generate go run ./gen
+
+type instructionSet struct {
+	name  string
+	strip int // the columns of a panel that multiplyStrip covers
+
+	multiplyStrip func(out, rows []float32, stride int, strip []float32, resume int)
+	partial       func(out *Row, gram []Row, rows []int32, weights []float32, limits *[4]float32) uint64
+	exceeds       func(masks []uint64, gram []Row, bounds *Row)
+	dot32         func(a, b []float32) float32
+	dot           func(a, b []float64) float64
+	addScaled     func(dst, a, b []float64, scale float64)
+	product       func(dst, a, b []float64)
+	maxAbs        func(a []float64) float64
+	widen         func(dst []float64, src []float32)
+	logistic      func(residual, weight, sign, eta, constants []float64) (sum, product float64)
+}
+
+// available lists the sets that this processor runs, best first.
+var available = append(vectorSets(), &portable)
+
+var active = available[0]
+
+// Name returns the instruction set in use: avx512, avx2, neon or portable.
+func Name() string { return active.name }

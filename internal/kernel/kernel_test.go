@@ -1,0 +1,192 @@
+package kernel
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"testing"
+)
+
+func use(t testing.TB, set *instructionSet) {
+	previous := active
+	active = set
+	t.Cleanup(func() { active = previous })
+}
+
+// guarded returns n random values with NaN on either side, to expose a stray
+// read, and checks at the end of the test that no stray write changed those.
+func guarded[T float32 | float64](t *testing.T, rng *rand.Rand, n int, scale float64) []T {
+	const guard = 33 // odd, so that the values are not aligned
+	all := make([]T, n+2*guard)
+	for i := range all {
+		all[i] = T(math.NaN())
+	}
+	values := all[guard : guard+n : guard+n]
+	for i := range values {
+		values[i] = T(rng.NormFloat64() * scale)
+	}
+	t.Cleanup(func() {
+		for i := range guard {
+			if !math.IsNaN(float64(all[i])) || !math.IsNaN(float64(all[guard+n+i])) {
+				t.Errorf("a kernel wrote outside a vector of %d", n)
+			}
+		}
+	})
+	return values
+}
+
+func randomMatrix(rng *rand.Rand, rows, n int) *Matrix {
+	m := NewMatrix(rows, n)
+	for i := range rows {
+		for k := range n {
+			m.Row(i)[k] = float32(rng.NormFloat64() / math.Sqrt(float64(n)))
+		}
+	}
+	return m
+}
+
+func gramOf(m *Matrix, first, rows, columns int) []Row {
+	var panel Panel
+	panel.Pack(m, 0, columns)
+	out := make([]Row, rows, rows+RowGroup)
+	panel.Multiply(out, m, first)
+	return out
+}
+
+// everything runs each kernel on seeded input and returns the results by name.
+func everything(t *testing.T, n int) map[string]any {
+	rng := rand.New(rand.NewPCG(uint64(n), 1))
+	size := Padded(n)
+	vector := func(scale float64) []float64 { return guarded[float64](t, rng, size, scale) }
+	a, b, narrow := vector(1), vector(20), guarded[float32](t, rng, size, 1)
+	results := map[string]any{"dot": Dot(a, b), "dot32": Dot32(narrow, guarded[float32](t, rng, size, 1)), "maxAbs": MaxAbs(b)}
+
+	sum, product, wide := vector(1), vector(1), vector(1)
+	AddScaled(sum, a, -0.3, b)
+	Product(product, a, b)
+	Widen(wide, narrow)
+	results["addScaled"], results["product"], results["widen"] = sum, product, wide
+
+	residual, weight, sign := vector(1), vector(1), vector(1)
+	for i := range sign {
+		sign[i] = float64(rng.IntN(3) - 1)
+	}
+	results["logistic"] = []any{Logistic(residual, weight, sign, b), residual, weight}
+
+	gram := gramOf(randomMatrix(rng, 70, n), 3, 67, 1+n%PanelWidth)
+	masks := make([]uint64, len(gram))
+	var bounds Row
+	for c := range bounds {
+		bounds[c] = rng.Float32() / float32(n)
+	}
+	Exceeds(masks, gram, &bounds)
+	results["multiply"], results["exceeds"] = gram, masks
+
+	for _, rows := range [][]int32{{5}, {66, 0}, {9, 2, 40, 41, 7, 30}} {
+		regression := NewRegression(rows, guarded[float32](t, rng, 21, 1), 1/float32(n))
+		var out Row
+		mask := regression.Apply(&out, gram)
+		results[fmt.Sprint("partial", rows)] = []any{mask, out}
+	}
+	return results
+}
+
+func TestAssemblyMatchesItsTwinToTheBit(t *testing.T) {
+	if len(available) == 1 {
+		t.Skip("this build has no assembly")
+	}
+	for _, set := range available[:len(available)-1] {
+		for _, n := range []int{1, 31, 63, 287, 513, 1100} {
+			t.Run(fmt.Sprint(set.name, "/", n), func(t *testing.T) {
+				use(t, &portable)
+				want := everything(t, n)
+				use(t, set)
+				for name, got := range everything(t, n) {
+					if !reflect.DeepEqual(got, want[name]) {
+						t.Errorf("%s differs from its twin", name)
+					}
+				}
+			})
+		}
+	}
+}
+
+func dot64(a, b []float32) (sum float64) {
+	for k := range a {
+		sum += float64(a[k]) * float64(b[k])
+	}
+	return sum
+}
+
+func TestMultiplyGivesDotProducts(t *testing.T) {
+	for _, n := range []int{5, 287, 1300} {
+		m := randomMatrix(rand.New(rand.NewPCG(2, 2)), 80, n)
+		for i, row := range gramOf(m, 7, 73, 50) {
+			for c, got := range row {
+				var want float64
+				if c < 50 {
+					want = dot64(m.Row(7+i), m.Row(c))
+				}
+				if math.Abs(float64(got)-want) > 1e-5 {
+					t.Fatalf("n = %d: product (%d, %d) is %g, want %g", n, i, c, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestRegressionGivesTheTextbookPartialCorrelation(t *testing.T) {
+	const xz, yz, xy = 0.5, -0.3, 0.2
+	gram := make([]Row, 2)
+	gram[0][9], gram[1][9] = xz, xy
+	gram[0][10], gram[1][10] = 1, yz // the given vector itself
+	scale := float32(1 / math.Sqrt(1-yz*yz))
+	regression := NewRegression([]int32{0, 1}, []float32{1, -yz * scale, scale}, 0.1)
+	var out Row
+	mask := regression.Apply(&out, gram)
+	want := math.Pow(xy-xz*yz, 2) / (1 - xz*xz) / (1 - yz*yz)
+	if math.Abs(float64(out[9])-want) > 1e-4 || mask != 1<<9|1<<10 || regression.One([]float32{xz, xy}) != out[9] {
+		t.Errorf("got %g and mask %b, want %g and bits 9 and 10", out[9], mask, want)
+	}
+}
+
+func TestLogisticAgreesWithTheStandardLibrary(t *testing.T) {
+	const n = 4096
+	residual, weight, sign, eta := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
+	var want float64
+	for i := range eta {
+		eta[i], sign[i] = math.Sinh(float64(i-n/2)/400), float64(i%2*2-1)
+		want -= math.Log1p(math.Exp(-sign[i] * eta[i]))
+	}
+	if got := Logistic(residual, weight, sign, eta); math.Abs(got/want-1) > 1e-13 {
+		t.Errorf("log-likelihood %.15g, want %.15g", got, want)
+	}
+	for i := range eta {
+		miss, hit := 1/(1+math.Exp(sign[i]*eta[i])), 1/(1+math.Exp(-sign[i]*eta[i]))
+		if math.Abs(residual[i]/(sign[i]*miss)-1) > 1e-14 || math.Abs(weight[i]/(miss*hit)-1) > 1e-14 {
+			t.Fatalf("at %g: residual %g and weight %g, want %g and %g", eta[i], residual[i], weight[i], sign[i]*miss, miss*hit)
+		}
+	}
+}
+
+func BenchmarkMultiply(b *testing.B) {
+	for _, set := range available {
+		for _, n := range []int{100, 287, 2000} {
+			b.Run(fmt.Sprint(set.name, "/", n), func(b *testing.B) {
+				use(b, set)
+				m := randomMatrix(rand.New(rand.NewPCG(3, 3)), 4096, n)
+				var panel Panel
+				panel.Pack(m, 0, PanelWidth)
+				out := make([]Row, 16*RowGroup)
+				for b.Loop() {
+					for first := 0; first+len(out) <= m.Rows; first += len(out) {
+						panel.Multiply(out, m, first)
+					}
+				}
+				flops := 2 * float64(b.N*n*PanelWidth*(m.Rows/len(out)*len(out)))
+				b.ReportMetric(flops/b.Elapsed().Seconds()/1e9, "GFLOP/s")
+			})
+		}
+	}
+}

@@ -1,0 +1,151 @@
+package kernel
+
+import "math"
+
+// portable is the specification of the assembly, and the fallback. Explicit
+// conversions stop the compiler from fusing operations that the assembly
+// rounds separately.
+var portable = instructionSet{
+	name: "portable", strip: PanelWidth,
+	multiplyStrip: multiplyStripPortable, partial: partialPortable, exceeds: exceedsPortable,
+	dot32: dot32Portable, dot: dotPortable, addScaled: addScaledPortable, product: productPortable,
+	maxAbs: maxAbsPortable, widen: widenPortable, logistic: logisticPortable,
+}
+
+// fma32 rounds twice, which differs from a fused multiply-add about once in 2²⁹.
+func fma32(a, b, c float32) float32 { return float32(float64(a)*float64(b) + float64(c)) }
+
+// fold joins the upper half of the lanes to the lower until one is left.
+func fold[T float32 | float64](lanes []T, join func(a, b T) T) T {
+	for half := len(lanes) / 2; half > 0; half /= 2 {
+		for i := range half {
+			lanes[i] = join(lanes[i], lanes[i+half])
+		}
+	}
+	return lanes[0]
+}
+
+func plus[T float32 | float64](a, b T) T { return a + b }
+
+// stride is in bytes. Unless resume is 0, the sums continue from out.
+func multiplyStripPortable(out, rows []float32, stride int, strip []float32, resume int) {
+	for row := range RowGroup {
+		sums := (*Row)(out[row*PanelWidth:])
+		if resume == 0 {
+			*sums = Row{}
+		}
+		for k, factor := range rows[row*stride/4:][:len(strip)/PanelWidth] {
+			for c, value := range (*Row)(strip[k*PanelWidth:]) {
+				sums[c] = fma32(factor, value, sums[c])
+			}
+		}
+	}
+}
+
+func partialPortable(out *Row, gram []Row, rows []int32, weights []float32, limits *[4]float32) (mask uint64) {
+	dots := make([]float32, len(rows))
+	for c := range out {
+		for i, row := range rows {
+			dots[i] = gram[row][c]
+		}
+		if out[c] = partialOne(dots, weights, limits); out[c] > limits[3] {
+			mask |= 1 << c
+		}
+	}
+	return mask
+}
+
+// limits holds the starting variance, the least variance, the least squared
+// covariance and the bound.
+func partialOne(dots, weights []float32, limits *[4]float32) float32 {
+	variance, sum := limits[0], float32(0)
+	for i := range dots {
+		variance, sum = fma32(-sum, sum, variance), 0
+		for j, weight := range weights[:i+1] {
+			sum = fma32(weight, dots[j], sum)
+		}
+		weights = weights[i+1:]
+	}
+	return fma32(sum, sum, limits[2]) / max(variance, limits[1])
+}
+
+func exceedsPortable(masks []uint64, gram []Row, bounds *Row) {
+	for i := range masks {
+		masks[i] = 0
+		for c, value := range &gram[i] {
+			if value*value > bounds[c] {
+				masks[i] |= 1 << c
+			}
+		}
+	}
+}
+
+func dot32Portable(a, b []float32) float32 {
+	var sums [block]float32
+	for i := range a {
+		sums[i%block] = fma32(a[i], b[i], sums[i%block])
+	}
+	return fold(sums[:], plus)
+}
+
+func dotPortable(a, b []float64) float64 {
+	var sums [block]float64
+	for i := range a {
+		sums[i%block] = math.FMA(a[i], b[i], sums[i%block])
+	}
+	return fold(sums[:], plus)
+}
+
+func addScaledPortable(dst, a, b []float64, scale float64) {
+	for i := range dst {
+		dst[i] = math.FMA(b[i], scale, a[i])
+	}
+}
+
+func productPortable(dst, a, b []float64) {
+	for i := range dst {
+		dst[i] = a[i] * b[i]
+	}
+}
+
+func maxAbsPortable(a []float64) (largest float64) {
+	for _, value := range a {
+		largest = max(largest, math.Abs(value))
+	}
+	return largest
+}
+
+func widenPortable(dst []float64, src []float32) {
+	for i := range dst {
+		dst[i] = float64(src[i])
+	}
+}
+
+// The log-likelihood is sum - log(product), which takes one logarithm in all.
+func logisticPortable(residual, weight, sign, eta, constants []float64) (sum, product float64) {
+	const lanes = 8
+	sums, products := [lanes]float64{}, [lanes]float64{1, 1, 1, 1, 1, 1, 1, 1}
+	floor, log2e, rounder, ln2High, ln2Low, huge := constants[0], constants[1], constants[2], constants[3], constants[4], constants[5]
+	terms := constants[6:]
+	for i := range eta {
+		margin := float64(eta[i] * sign[i])
+		sums[i%lanes] += min(margin, 0)
+
+		// odds = exp(-|margin|), as 2^power * exp(x).
+		x := max(-math.Abs(margin), floor)
+		rounded := math.FMA(x, log2e, rounder)
+		power := rounded - rounder
+		x = math.FMA(-power, ln2Low, math.FMA(-power, ln2High, x))
+		series := terms[len(terms)-1]
+		for term := len(terms) - 2; term >= 0; term-- {
+			series = math.FMA(series, x, terms[term])
+		}
+		odds := float64(series * math.Float64frombits(math.Float64bits(rounded)<<52))
+
+		products[i%lanes] *= odds + 1
+		share := 1 / (odds + 1)
+		weight[i] = odds * share * share
+		residual[i] = max(min(-margin*huge, 1), odds) * share * sign[i]
+	}
+	return fold(sums[:], plus), fold(products[:], func(a, b float64) float64 { return a * b })
+}

@@ -1,0 +1,39 @@
+package kernel
+
+import (
+	"slices"
+	"sync"
+	"time"
+)
+
+// GramSeconds measures Multiply for some milliseconds on so many threads, and
+// returns the time that the 2np² flops of X'X would take at that rate.
+func GramSeconds(n, p, threads int) float64 {
+	const rows, repeats = 160 * RowGroup, 31
+	m := NewMatrix(rows, min(n, maxDepth))
+	for i := range m.values {
+		m.values[i] = 1
+	}
+	rates := make([]float64, threads)
+	var group sync.WaitGroup
+	for thread := range rates {
+		group.Go(func() {
+			var panel Panel
+			panel.Pack(m, 0, PanelWidth)
+			out, seconds := make([]Row, rows), make([]float64, repeats)
+			for i := range seconds {
+				start := time.Now()
+				panel.Multiply(out, m, 0)
+				seconds[i] = max(time.Since(start).Seconds(), 1e-6)
+			}
+			slices.Sort(seconds)
+			rates[thread] = rows * PanelWidth * float64(min(n, maxDepth)) / seconds[repeats/2]
+		})
+	}
+	group.Wait()
+	var rate float64
+	for _, r := range rates {
+		rate += r
+	}
+	return float64(n) * float64(p) * float64(p) / rate
+}

@@ -1,0 +1,70 @@
+package kernel
+
+import "math"
+
+// block is the step of the vector kernels, and the number of partial sums in
+// a dot product.
+const block = 32
+
+// Padded returns the length to give a vector of n values. The functions of
+// this package take only such lengths; fill the excess with zeros.
+func Padded(n int) int { return max(1, (n+block-1)/block) * block }
+
+func checked(n int) int {
+	if n == 0 || n%block != 0 {
+		panic("kernel: the vector's length is not padded")
+	}
+	return n
+}
+
+// Dot32 returns the dot product of a and b.
+func Dot32(a, b []float32) float32 { return active.dot32(a, b[:checked(len(a))]) }
+
+// Dot returns the dot product of a and b.
+func Dot(a, b []float64) float64 { return active.dot(a, b[:checked(len(a))]) }
+
+// AddScaled sets dst to a + scale*b. dst may be a or b.
+func AddScaled(dst, a []float64, scale float64, b []float64) {
+	n := checked(len(dst))
+	active.addScaled(dst, a[:n], b[:n], scale)
+}
+
+// Product sets dst to the element-wise product of a and b. dst may be a or b.
+func Product(dst, a, b []float64) {
+	n := checked(len(dst))
+	active.product(dst, a[:n], b[:n])
+}
+
+// MaxAbs returns the largest magnitude in a.
+func MaxAbs(a []float64) float64 { return active.maxAbs(a[:checked(len(a))]) }
+
+// Widen copies src to dst.
+func Widen(dst []float64, src []float32) { active.widen(dst, src[:checked(len(dst))]) }
+
+// Logistic evaluates a logistic model at the linear predictors eta, where sign
+// is 1 for a success and -1 for a failure. It sets residual to y - μ and
+// weight to μ(1 - μ), and returns the log-likelihood. An entry whose sign is 0
+// gets no residual and adds -log 2.
+func Logistic(residual, weight, sign, eta []float64) float64 {
+	// Each factor of the product is at most 2, so this many cannot overflow.
+	const chunk = 992
+	var logLikelihood float64
+	for from, n := 0, checked(len(eta)); from < n; from += chunk {
+		to := min(from+chunk, n)
+		sum, product := active.logistic(residual[from:to], weight[from:to], sign[from:to], eta[from:to], logisticConstants)
+		logLikelihood += sum - math.Log(product)
+	}
+	return logLikelihood
+}
+
+var logisticConstants = []float64{
+	-300,                       // the least exponent, which keeps weights clear of denormals
+	math.Log2E,                 //
+	0x1.8p52 + 1023,            // adding it leaves a biased whole exponent in the low bits
+	0x1.62e42feep-1,            // log 2, high part
+	math.Ln2 - 0x1.62e42feep-1, // and the rest
+	1e300,                      // turns a sign into a step
+	// The Taylor series of exp.
+	1, 1, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040, 1. / 40320, 1. / 362880,
+	1. / 3628800, 1. / 39916800, 1. / 479001600,
+}
