@@ -37,3 +37,23 @@ func (h *Histogram) Total() int64 {
 	}
 	return total
 }
+
+// median returns the lower edge of the bin that holds the median, or 0.
+func (h *Histogram) median() float64 {
+	left := h.Total() / 2
+	for bin, count := range h {
+		if left -= count; left <= 0 {
+			return float64(max(bin-1, 0)) * BinWidth
+		}
+	}
+	return 0
+}
+
+// shareAbove returns the share of scores from the bin of z up, for z ≥ 0.
+func (h *Histogram) shareAbove(z float64) float64 {
+	var above int64
+	for _, count := range h[min(1+int(z/BinWidth), innerBins+1):] {
+		above += count
+	}
+	return float64(above) / float64(max(h.Total(), 1))
+}

@@ -1,5 +1,13 @@
 package empbayes
 
+import (
+	"math"
+
+	"gonum.org/v1/gonum/optimize"
+
+	"github.com/plearn/plearn/internal/tails"
+)
+
 // Component is a generalised Gaussian, with density proportional to
 // exp(-|(z-Mu)/Alpha|^Beta), and its weight in a mixture.
 type Component struct {
@@ -13,4 +21,81 @@ type Component struct {
 type Mixture struct {
 	Null        Component `json:"null"`
 	Alternative Component `json:"alternative"`
+}
+
+// LogTail returns the log of the component's weight times its chance of a
+// score above z.
+func (c Component) LogTail(z float64) float64 {
+	outer := tails.Gamma(math.Pow(math.Abs(z-c.Mu)/c.Alpha, c.Beta), 1/c.Beta) - math.Ln2
+	if z < c.Mu {
+		outer = math.Log1p(-math.Exp(outer))
+	}
+	return math.Log(c.Weight) + outer
+}
+
+// addMass adds the component's share of each counted bin.
+func (c Component) addMass(mass *[len(Histogram{})]float64, h *Histogram) {
+	mirrored := Component{c.Weight, -c.Mu, c.Alpha, c.Beta}
+	mass[0] += math.Exp(mirrored.LogTail(0))
+	if h[innerBins+1] > 0 {
+		mass[innerBins+1] += math.Exp(c.LogTail(innerBins * BinWidth))
+	}
+	// Bins are narrow beside Alpha, so two Gauss points integrate one well.
+	height := c.Weight * c.Beta / (2 * c.Alpha * math.Gamma(1/c.Beta)) * BinWidth / 2
+	offset := BinWidth / (2 * math.Sqrt(3))
+	for bin := 1; bin <= innerBins; bin++ {
+		if h[bin] == 0 {
+			continue
+		}
+		middle := (float64(bin)-0.5)*BinWidth - c.Mu
+		for _, z := range [2]float64{middle - offset, middle + offset} {
+			mass[bin] += height * math.Exp(-math.Exp(c.Beta*math.Log(math.Abs(z)/c.Alpha)))
+		}
+	}
+}
+
+// logLikelihood is that of the histogram's counts.
+func (m Mixture) logLikelihood(h *Histogram) (sum float64) {
+	var mass [len(Histogram{})]float64
+	m.Null.addMass(&mass, h)
+	m.Alternative.addMass(&mass, h)
+	for bin, count := range h {
+		if count > 0 {
+			sum += float64(count) * math.Log(max(mass[bin], 1e-300))
+		}
+	}
+	return sum
+}
+
+// mixtureAt maps seven free numbers onto the mixtures that are allowed. The
+// null is never narrower, lighter-tailed or further left than the standard
+// normal, because a freely fitted one can shrink until most discoveries are
+// false; the alternative is a minority, well to its right.
+func mixtureAt(x []float64) Mixture {
+	share := func(t float64) float64 { return t * t / (1 + t*t) }
+	weight := max(share(x[6])/2, 1e-12)
+	mu := x[0] * x[0]
+	return Mixture{
+		Null:        Component{1 - weight, mu, math.Sqrt2 + x[1]*x[1], 2 - share(x[2])},
+		Alternative: Component{weight, mu + 2 + x[3]*x[3], math.Sqrt2 + x[4]*x[4], 1 + 5*share(x[5])},
+	}
+}
+
+// FitMixture fits two generalised Gaussians to the histogram by maximum
+// likelihood (Liang and Zhang, 2008).
+func FitMixture(h *Histogram) Mixture {
+	// The null starts near (median, √2, 2), the alternative at (null + 4, 2√2, 2).
+	median := h.median()
+	excess := min(max(h.shareAbove(median+3), 1e-4), 0.3)
+	start := []float64{math.Sqrt(median), 0.05, 0.05, math.Sqrt2, math.Sqrt(math.Sqrt2), 0.5, math.Sqrt(2 * excess / (1 - 2*excess))}
+	problem := optimize.Problem{Func: func(x []float64) float64 { return -mixtureAt(x).logLikelihood(h) }}
+	settings := &optimize.Settings{
+		FuncEvaluations: 3000,
+		Converger:       &optimize.FunctionConverge{Absolute: 0.01, Iterations: 60},
+	}
+	result, err := optimize.Minimize(problem, start, settings, &optimize.NelderMead{SimplexSize: 0.1})
+	if err != nil {
+		return mixtureAt(start) // still an allowed mixture
+	}
+	return mixtureAt(result.X)
 }

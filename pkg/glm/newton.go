@@ -1,0 +1,146 @@
+package glm
+
+import (
+	"math"
+
+	"github.com/plearn/plearn/internal/kernel"
+)
+
+const (
+	maxIterations = 200
+	maxHalvings   = 20
+	// maxStep bounds a step's change in a linear predictor, beyond the size
+	// that it has already. Unbounded, one step can land where all weights
+	// vanish, and the fit never recovers.
+	maxStep = 5
+)
+
+// solver is the working memory of Newton's method.
+type solver struct {
+	factor         cholesky // of the Fisher information
+	gradient, step []float64
+	change         [][]float64 // the step's effect on each linear predictor
+	scratch        [][]float64
+	trial          point
+	firth          firthMemory
+}
+
+// maximise moves p to the maximum likelihood, and reports false if there is
+// none because the data are separated.
+func (f *discreteFit) maximise(p *point) bool {
+	s := &f.solver
+	f.allocate(&s.trial)
+	for range maxIterations {
+		// Above -log 2 every sample is on its own side of the boundary.
+		if p.logLikelihood > -math.Ln2 || !f.factorise(p) {
+			return false
+		}
+		f.score(p.residual, f.design.columns())
+		s.step = append(s.step[:0], s.gradient...)
+		s.factor.solve(s.step)
+		decrement, size := dot(s.gradient, s.step), f.project()
+		switch {
+		case decrement < 1e-6 && size < 0.5:
+			// A step this short proves that the maximum exists, and its gain is
+			// known to far more digits than are needed.
+			p.logLikelihood += decrement / 2
+			for i, step := range s.step {
+				p.beta[i] += step
+			}
+			return true
+		case decrement < 1e-9:
+			return false // long steps that gain nothing lead to infinity
+		}
+		if !f.advance(p, size, func() bool { return s.trial.logLikelihood >= p.logLikelihood-1e-9 }) {
+			return false
+		}
+	}
+	return false
+}
+
+// advance takes the solver's step, halving it until accept approves the trial.
+func (f *discreteFit) advance(p *point, size float64, accept func() bool) bool {
+	s := &f.solver
+	length := 1.0
+	if size > maxStep {
+		length = min(1, (maxStep+largest(p.eta))/size)
+	}
+	for range maxHalvings {
+		for a, change := range s.change {
+			kernel.AddScaled(s.trial.eta[a], p.eta[a], length, change)
+		}
+		f.evaluate(&s.trial)
+		if accept() {
+			copy(s.trial.beta, p.beta)
+			for i := range s.step {
+				s.step[i] *= length
+				s.trial.beta[i] += s.step[i]
+			}
+			*p, s.trial = s.trial, *p
+			return true
+		}
+		length /= 2
+	}
+	return false
+}
+
+// factorise computes the Fisher information at p and its Cholesky factor.
+func (f *discreteFit) factorise(p *point) bool {
+	s, basis, classes := &f.solver, f.design.basis, f.classes()
+	s.factor.reset(len(basis) * classes)
+	s.scratch = f.design.vectors(s.scratch, 1)
+	weighted := s.scratch[0]
+	for a := range classes {
+		for b := range a + 1 {
+			for c, q := range basis {
+				kernel.Product(weighted, p.weight[triangle(a, b)], q)
+				for e, other := range basis[:c+1] {
+					entry := kernel.Dot(weighted, other)
+					s.factor.set(c*classes+a, e*classes+b, entry)
+					s.factor.set(c*classes+b, e*classes+a, entry)
+				}
+			}
+		}
+	}
+	return s.factor.decompose()
+}
+
+// score sets the solver's gradient, for the first so many columns.
+func (f *discreteFit) score(residuals [][]float64, columns int) {
+	s := &f.solver
+	s.gradient = s.gradient[:0]
+	for _, q := range f.design.basis[:columns] {
+		for _, residual := range residuals {
+			s.gradient = append(s.gradient, kernel.Dot(q, residual))
+		}
+	}
+}
+
+// project sets the solver's change from its step, and returns the largest.
+func (f *discreteFit) project() float64 {
+	s := &f.solver
+	s.change = f.design.vectors(s.change, f.classes())
+	f.combine(s.change, s.step)
+	return largest(s.change)
+}
+
+// combine sets each class's vector to the basis times its coefficients.
+func (f *discreteFit) combine(dst [][]float64, coefficients []float64) {
+	for a, vector := range dst {
+		sum := f.design.zero
+		if a >= len(coefficients) {
+			clear(vector)
+		}
+		for i, c := a, 0; i < len(coefficients); i, c = i+len(dst), c+1 {
+			kernel.AddScaled(vector, sum, coefficients[i], f.design.basis[c])
+			sum = vector
+		}
+	}
+}
+
+func largest(vectors [][]float64) (size float64) {
+	for _, vector := range vectors {
+		size = max(size, kernel.MaxAbs(vector))
+	}
+	return size
+}
