@@ -1,5 +1,6 @@
 // Package dataset holds a study in memory, as typed columns over shared
-// samples, and prepares it for testing. Package read fills it from files.
+// samples. Package read fills it from files, and package prepare makes it
+// ready for testing.
 package dataset
 
 // Kind is the type of a variable's values.
@@ -15,7 +16,7 @@ const (
 	Count       Kind = "count"
 )
 
-// The layers whose variables get special treatment from Prepare.
+// The layers whose variables get special treatment when prepared.
 const (
 	LayerMethylation = "methylation"
 	LayerMutations   = "mutations"

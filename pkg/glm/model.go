@@ -14,7 +14,8 @@ import (
 	"github.com/plearn/plearn/internal/kernel"
 )
 
-// Variable is a response or a predictor. Make one with Numeric or Factor.
+// Variable is a response or a predictor. Make one with Numeric or Factor, and
+// do not change it once a Model has seen it.
 type Variable struct {
 	// Columns are padded with zeros, and are zero at missing samples.
 	Columns [][]float32
@@ -43,6 +44,17 @@ func Factor(codes []float32, levels int) *Variable {
 		}
 	}
 	return v
+}
+
+// Family names the model in which the variable is the response.
+func (v *Variable) Family() string {
+	switch {
+	case !v.Discrete:
+		return "gaussian"
+	case len(v.Columns) == 1:
+		return "logistic"
+	}
+	return "multinomial"
 }
 
 func newVariable(values []float32, columns int) *Variable {
@@ -81,6 +93,7 @@ type Model struct {
 	n        int
 	response *Variable
 	given    []*Variable
+	ends     []int // the basis's size after each given variable
 	design   design
 	linear   linearFit
 	discrete discreteFit
@@ -102,21 +115,54 @@ func (m *Model) Condition(response *Variable, given ...*Variable) {
 }
 
 func (m *Model) condition(response *Variable, given []*Variable, alsoMissing []int32) {
-	m.response, m.given = response, append(m.given[:0], given...)
+	m.span(response, given, alsoMissing)
+	if response.Discrete {
+		m.discrete.reset(response)
+	} else {
+		m.linear.reset(response)
+	}
+}
+
+// Residualise returns the least-squares residuals of each of v's columns on the
+// given variables, in memory that the caller may use until the next call. Call
+// Condition again before a test.
+func (m *Model) Residualise(v *Variable, given ...*Variable) [][]float64 {
+	m.span(v, given, nil)
+	m.linear.scratch = m.design.vectors(m.linear.scratch, len(v.Columns))
+	for c, residual := range m.linear.scratch {
+		if m.design.residualise(residual, v.Columns[c]) == 0 {
+			clear(residual)
+		}
+	}
+	return m.linear.scratch
+}
+
+// span makes the design that of the given variables, on the complete samples.
+func (m *Model) span(response *Variable, given []*Variable, alsoMissing []int32) {
+	wasComplete := m.design.samples == m.n
 	m.design.reset()
 	m.design.exclude(response.Missing)
 	m.design.exclude(alsoMissing)
 	for _, v := range given {
 		m.design.exclude(v.Missing)
 	}
-	m.design.addIntercept()
-	for _, v := range given {
-		m.design.add(v)
+	// Successive models mostly begin with the same variables, whose part of
+	// the basis then stands.
+	kept := 0
+	if wasComplete && m.design.samples == m.n {
+		for kept < min(len(given), len(m.given)) && given[kept] == m.given[kept] {
+			kept++
+		}
 	}
-	if response.Discrete {
-		m.discrete.reset(response)
+	m.response, m.given, m.ends = response, append(m.given[:0], given...), m.ends[:kept]
+	if kept == 0 {
+		m.design.addIntercept()
 	} else {
-		m.linear.reset(response)
+		m.design.truncate(m.ends[kept-1])
+	}
+	for _, v := range given[kept:] {
+		m.design.add(v)
+		m.ends = append(m.ends, m.design.columns())
 	}
 }
 

@@ -1,0 +1,108 @@
+package prepare
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/glm"
+)
+
+// leastFree is the fewest degrees of freedom that covariates must leave.
+const leastFree = 5
+
+// withCovariates returns the samples that have a value of every covariate.
+func (d *Data) withCovariates(order []int, covariates []*dataset.Variable) []int {
+	for _, covariate := range covariates {
+		before := len(order)
+		order = slices.DeleteFunc(order, func(sample int) bool {
+			return len(covariate.Values) == 0 || isMissing(covariate.Values[sample]) || math.IsInf(float64(covariate.Values[sample]), 0)
+		})
+		if len(order) < before {
+			d.note("Samples left out for want of the covariate %s: %d.", covariate.Name, before-len(order))
+		}
+	}
+	return order
+}
+
+// addCovariates takes numbers as they are, and keeps every level of a factor:
+// merging two batches would leave their difference unadjusted.
+func (d *Data) addCovariates(covariates []*dataset.Variable, order []int) error {
+	p := newPreparer(order, Options{})
+	free := d.Samples - 1
+	for _, input := range covariates {
+		p.load(input)
+		levels := len(p.ranks.runs)
+		if levels == 1 {
+			d.note("The covariate %s is constant, so it is left out.", input.Name)
+			continue
+		}
+		columns := 1
+		if input.Kind.Discrete() {
+			columns = levels - 1
+		}
+		if free -= columns; free < leastFree {
+			return &dataset.InputError{
+				Problem: fmt.Sprintf("the covariate %q takes %d degrees of freedom, and leaves too few of %d samples to test anything", input.Name, columns, d.Samples),
+				Remedy:  "leave it out, or merge its levels",
+			}
+		}
+		v := Variable{Name: input.Name, Layer: input.Layer, Kind: input.Kind, Predictor: glm.Numeric(p.values)}
+		if input.Kind.Discrete() {
+			for code, ranks := range p.ranks.runs {
+				p.ranks.assign(p.values, ranks, float32(code))
+			}
+			v.Predictor = glm.Factor(p.values, levels)
+		}
+		d.Covariates = append(d.Covariates, v)
+	}
+	return nil
+}
+
+// addBurden adds the covariate without which tumours with many mutations make
+// all genes look linked.
+func (d *Data) addBurden(inputs []*dataset.Variable, order []int) {
+	genes := slices.DeleteFunc(slices.Clone(inputs), func(v *dataset.Variable) bool {
+		return v.Layer != dataset.LayerMutations || len(v.Values) == 0
+	})
+	if len(genes) == 0 {
+		return
+	}
+	counts, burden := make([]float64, len(order)), make([]float64, len(order))
+	for _, gene := range genes {
+		for i, sample := range order {
+			if gene.Values[sample] > 0 {
+				counts[i]++
+			}
+		}
+	}
+	values := make([]float32, len(order))
+	for i, count := range counts {
+		burden[i] = math.Log1p(count)
+		values[i] = float32(burden[i])
+	}
+	// Given their own sum, independent genes exclude one another. That shifts
+	// a pair's z-score by about √n times their part in the burden's variance.
+	parts := make([]float64, len(genes)+1)
+	for g, gene := range genes {
+		var carriers float64
+		for i, sample := range order {
+			if gene.Values[sample] > 0 {
+				carriers++
+				parts[g] += 1 / ((0.5 + counts[i]) * (0.5 + counts[i]))
+			}
+		}
+		n := float64(len(order))
+		parts[g] *= (1 - carriers/n) / n
+	}
+	slices.Sort(parts)
+	shift := math.Sqrt(float64(len(order))*parts[len(genes)]*parts[len(genes)-1]) / stat.Variance(burden, nil)
+	if len(genes) < 3 || !(shift < 1) {
+		d.note("Mutation burden is not a covariate: it is made up of so few genes (%d) that adjusting for it would link them.", len(genes))
+		return
+	}
+	d.Burden = glm.Numeric(values)
+}

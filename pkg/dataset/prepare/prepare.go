@@ -1,0 +1,169 @@
+// Package prepare turns a dataset into the responses and predictors of its
+// tests, and says what became of every variable. Its result does not depend on
+// the order of the dataset's samples or variables.
+package prepare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/plearn/plearn/internal/parallel"
+	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/glm"
+)
+
+// MinSamples is the fewest samples that can be analysed.
+const MinSamples = 10
+
+// Options says how to prepare variables.
+type Options struct {
+	NormalScores     bool // for continuous variables
+	SplitMethylation bool // by 2-means, where a probe has two modes
+	MinCarriers      int
+	MaxMissing       float64
+}
+
+// Variable is an input variable and what became of it.
+type Variable struct {
+	Name, Layer string
+	Kind        dataset.Kind
+	Dropped     string // why it is not used; the fields below are then unset
+	Missing     int
+	// Response differs from Predictor for a number with many ties, which as a
+	// response is cut in two.
+	Response, Predictor *glm.Variable
+	// Minority is the size of a discrete response's smallest class.
+	Minority int
+
+	regrouped bool
+}
+
+// Data is a prepared dataset.
+type Data struct {
+	Samples    int
+	Variables  []Variable // all of the input's, in name order
+	Covariates []Variable
+	// Burden is log(1 + the number of mutated genes), or nil.
+	Burden *glm.Variable
+	Notes  []string
+}
+
+// All prepares a whole dataset. Faults of the input are *dataset.InputError.
+func All(d *dataset.Dataset, options Options) (*Data, error) {
+	data, inputs, order, err := begin(d)
+	if err != nil {
+		return nil, err
+	}
+	data.Variables = make([]Variable, len(inputs))
+	parallel.Ranges(len(inputs), func(from, to int) {
+		p := newPreparer(order, options)
+		for i := from; i < to; i++ {
+			data.Variables[i] = p.variable(inputs[i])
+		}
+	})
+	dropIdentical(data.Variables, data.Samples)
+	data.describe()
+	return data, nil
+}
+
+// Named prepares only the named variables, in the order given, for one test.
+// It drops no variable for being rare, incomplete or identical to another.
+func Named(d *dataset.Dataset, options Options, names []string) (*Data, error) {
+	data, inputs, order, err := begin(d)
+	if err != nil {
+		return nil, err
+	}
+	options.MinCarriers, options.MaxMissing = 1, 1
+	p := newPreparer(order, options)
+	for _, name := range names {
+		input, err := find(inputs, name)
+		if err != nil {
+			return nil, err
+		}
+		data.Variables = append(data.Variables, p.variable(input))
+	}
+	return data, nil
+}
+
+// begin does what does not depend on any one variable. It returns the
+// variables in name order and the samples to use, in theirs.
+func begin(d *dataset.Dataset) (data *Data, inputs []*dataset.Variable, order []int, err error) {
+	if err := d.Validate(); err != nil {
+		return nil, nil, nil, err
+	}
+	inputs, covariates := byName(d.Variables), byName(d.Covariates)
+	data = &Data{}
+	order = data.withCovariates(sampleOrder(d.Samples, append(slices.Clone(inputs), covariates...)), covariates)
+	if data.Samples = len(order); data.Samples < MinSamples {
+		return nil, nil, nil, &dataset.InputError{
+			Problem: strings.Join(append(data.Notes, fmt.Sprintf("too few samples: there are %d, and at least %d are needed", len(order), MinSamples)), " "),
+			Remedy:  "add samples, leave out the layer that has fewest, or give --variables-in-rows if the table's columns are its samples",
+		}
+	}
+	data.addBurden(inputs, order)
+	return data, inputs, order, data.addCovariates(covariates, order)
+}
+
+func byName(variables []dataset.Variable) []*dataset.Variable {
+	sorted := make([]*dataset.Variable, len(variables))
+	for i := range variables {
+		sorted[i] = &variables[i]
+	}
+	slices.SortFunc(sorted, func(a, b *dataset.Variable) int { return cmp.Compare(a.Name, b.Name) })
+	return sorted
+}
+
+// sampleOrder sorts samples by name and, where they have none, by their values,
+// so that sums are taken in the same order however the rows were arranged.
+func sampleOrder(names []string, variables []*dataset.Variable) []int {
+	order := make([]int, len(names))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int {
+		c := cmp.Compare(names[a], names[b])
+		for i := 0; c == 0 && i < len(variables); i++ {
+			if values := variables[i].Values; len(values) > 0 {
+				c = cmp.Compare(values[a], values[b])
+			}
+		}
+		return c
+	})
+	return order
+}
+
+func (d *Data) note(format string, args ...any) {
+	d.Notes = append(d.Notes, fmt.Sprintf(format, args...))
+}
+
+func (d *Data) describe() {
+	var incomplete, cut, regrouped int
+	for _, v := range d.Variables {
+		if v.Dropped != "" {
+			continue
+		}
+		if v.Missing > 0 {
+			incomplete++
+		}
+		if v.Response != v.Predictor {
+			cut++
+		}
+		if v.regrouped {
+			regrouped++
+		}
+	}
+	for _, note := range []struct {
+		count int
+		text  string
+	}{
+		{incomplete, "Variables with missing values: %d. Each test uses the samples that are complete in its own variables."},
+		{cut, "Variables with one value in over 30%% of samples: %d. As responses they are cut in two, and fitted by logistic regression."},
+		{regrouped, "Categorical variables whose rarest levels were merged: %d."},
+	} {
+		if note.count > 0 {
+			d.note(note.text, note.count)
+		}
+	}
+}

@@ -1,0 +1,276 @@
+package pairs
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/plearn/plearn/internal/kernel"
+	"github.com/plearn/plearn/internal/parallel"
+)
+
+// NullModel is what a Screen needs to know of a variable's null model.
+type NullModel struct {
+	Given []int32
+	// Residuals stand in for the variable's own columns if its model is not
+	// least squares on all samples; the estimate is then a score test's.
+	Residuals [][]float32
+	// Margin is at least that of any pair with the variable as response.
+	Margin float64
+}
+
+// Residuals converts a fit's residuals for NullModel and Pool.
+type Residuals struct {
+	vectors  [][]float64
+	narrowed [][]float32
+}
+
+// From returns the residuals orthonormalised, in memory that its next call reuses.
+func (r *Residuals) From(fitted [][]float64) [][]float32 {
+	for i, residual := range fitted {
+		if i == len(r.vectors) {
+			r.vectors, r.narrowed = append(r.vectors, nil), append(r.narrowed, make([]float32, len(residual)))
+		}
+		r.vectors[i] = append(r.vectors[i][:0], residual...)
+	}
+	orthonormalise(r.vectors[:len(fitted)])
+	for i := range fitted {
+		narrow(r.narrowed[i], r.vectors[i])
+	}
+	return r.narrowed[:len(fitted)]
+}
+
+// Screen estimates each variable's test of every other, given its own blanket.
+//
+// For a panel of predictors it forms their products with every blanket member
+// once. A variable's partial correlations with the whole panel then follow from
+// its few rows of that Gram matrix, so the pass costs little more than X'X.
+type Screen struct {
+	space *Space
+	// rows holds the blankets' members, then the responses that are not among
+	// them. Products of the latter are used at once, and share one rowBlock.
+	rows    *kernel.Matrix
+	members int
+	nodes   []screenNode // in the order of the pass
+	places  []int32      // of each variable in nodes
+	batches []batch
+}
+
+type screenNode struct {
+	variable    int32
+	response    int32               // its first row in Screen.rows
+	regressions []kernel.Regression // one for each column of the response
+	bound       float32
+}
+
+type batch struct{ rows, nodes Range }
+
+// NewScreen prepares to find the tests whose scores could reach the floor.
+func NewScreen(space *Space, models []NullModel, floor float64) *Screen {
+	s := &Screen{space: space, nodes: make([]screenNode, len(models)), places: make([]int32, len(models))}
+	memberRow, vectors := s.gatherMembers(models)
+	sharesRows := func(v int32) bool { return models[v].Residuals == nil && memberRow[v] >= 0 }
+	for v := range s.nodes {
+		s.nodes[v].variable = int32(v)
+	}
+	// Equal sizes side by side make the kernel's branches predictable.
+	slices.SortStableFunc(s.nodes, func(a, b screenNode) int {
+		return cmp.Compare(len(models[a.variable].Given), len(models[b.variable].Given))
+	})
+
+	gramRow := make([]int32, len(models))
+	open := batch{rows: Range{int32(s.members), int32(s.members)}}
+	for i := range s.nodes {
+		node := &s.nodes[i]
+		v := node.variable
+		s.places[v], node.response, gramRow[v] = int32(i), memberRow[v], memberRow[v]
+		if !sharesRows(v) {
+			response := s.responseOf(v, models[v])
+			if open.rows.Len()+len(response) > rowBlock {
+				s.batches = append(s.batches, open)
+				open = batch{Range{open.rows.To, open.rows.To}, Range{open.nodes.To, open.nodes.To}}
+			}
+			node.response, gramRow[v] = open.rows.To, int32(s.members+open.rows.Len())
+			open.rows.To += int32(len(response))
+			vectors = append(vectors, response...)
+		}
+		open.nodes.To++
+	}
+	s.batches = append(s.batches, open)
+
+	s.rows = kernel.NewMatrix(len(vectors), space.samples)
+	for row, vector := range vectors {
+		copy(s.rows.Row(row), vector)
+	}
+	parallel.Ranges(len(s.nodes), func(from, to int) {
+		for i := from; i < to; i++ {
+			v := s.nodes[i].variable
+			s.regress(&s.nodes[i], models[v], memberRow, gramRow[v], floor)
+		}
+	})
+	return s
+}
+
+// gatherMembers lists the columns of all variables that are in some blanket,
+// and returns each variable's first place in that list, or -1.
+func (s *Screen) gatherMembers(models []NullModel) (memberRow []int32, vectors [][]float32) {
+	memberRow = slices.Repeat([]int32{-1}, len(models))
+	for _, model := range models {
+		for _, member := range model.Given {
+			if memberRow[member] < 0 {
+				memberRow[member] = int32(len(vectors))
+				vectors = append(vectors, s.responseOf(member, NullModel{})...)
+			}
+		}
+	}
+	s.members = len(vectors)
+	return memberRow, vectors
+}
+
+func (s *Screen) responseOf(v int32, model NullModel) [][]float32 {
+	if model.Residuals != nil {
+		return model.Residuals
+	}
+	columns := make([][]float32, s.space.Width(v))
+	for c := range columns {
+		columns[c] = s.space.Column(v, c)
+	}
+	return columns
+}
+
+// regress orthonormalises the blanket's rows and then each response row, in
+// terms of their coefficients.
+func (s *Screen) regress(node *screenNode, model NullModel, memberRow []int32, gramRow int32, floor float64) {
+	var given []int32
+	var weights []float32
+	var inverse [][]float64
+	extend := func(row int32) (combination []float64, left float64) {
+		dots := make([]float64, len(given))
+		for i, other := range given {
+			dots[i] = float64(kernel.Dot32(s.rows.Row(int(row)), s.rows.Row(int(other))))
+		}
+		combination, left = make([]float64, len(given)+1), 1.0
+		combination[len(given)] = 1
+		for _, earlier := range inverse {
+			var along float64
+			for i, weight := range earlier {
+				along += weight * dots[i]
+			}
+			for i, weight := range earlier {
+				combination[i] -= along * weight
+			}
+			left -= along * along
+		}
+		return combination, left
+	}
+	scaled := func(weights []float32, combination []float64, left float64) []float32 {
+		for i := range combination {
+			combination[i] /= math.Sqrt(left)
+			weights = append(weights, float32(combination[i]))
+		}
+		return weights
+	}
+	for _, member := range model.Given {
+		for c := range int32(s.space.Width(member)) {
+			if combination, left := extend(memberRow[member] + c); left > 1e-5 {
+				weights = scaled(weights, combination, left)
+				given, inverse = append(given, memberRow[member]+c), append(inverse, combination)
+			}
+		}
+	}
+	node.bound = s.space.bound(floor, model.Margin, len(given))
+	for c := range int32(len(s.responseOf(node.variable, model))) {
+		// Understating what is left of the response can only raise its estimates.
+		combination, left := extend(node.response + c)
+		all := scaled(slices.Clone(weights), combination, max(left-2e-6*float64(len(given)), 1e-9))
+		node.regressions = append(node.regressions, kernel.NewRegression(append(slices.Clone(given), gramRow+c), all, node.bound))
+	}
+}
+
+func (s *Screen) estimate(node *screenNode, share float32, predictor int32) Estimate {
+	if len(node.regressions) == 0 {
+		return Estimate{DF: 1}
+	}
+	return s.space.estimate(share, len(node.regressions[0].Rows)-1, node.variable, predictor, len(node.regressions))
+}
+
+// Estimate estimates one test.
+func (s *Screen) Estimate(response, predictor int32) Estimate {
+	node := &s.nodes[s.places[response]]
+	var share float32
+	var buffer [32]float32
+	for c := range s.space.Width(predictor) {
+		x := s.space.Column(predictor, c)
+		for r := range node.regressions {
+			regression, dots := &node.regressions[r], buffer[:0]
+			for _, row := range regression.Rows[:len(regression.Rows)-1] {
+				dots = append(dots, kernel.Dot32(x, s.rows.Row(int(row))))
+			}
+			share += regression.One(append(dots, kernel.Dot32(x, s.rows.Row(int(node.response)+r))))
+		}
+	}
+	return s.estimate(node, share, predictor)
+}
+
+// Sweep reports each test that could reach the floor, of any response with a
+// predictor among the tile's variables. gram is working memory, which the
+// caller may pass again.
+func (s *Screen) Sweep(ctx context.Context, tile int, gram *[]kernel.Row, hit func(response, predictor int32, e Estimate)) error {
+	if len(*gram) < s.members+rowBlock+kernel.RowGroup {
+		*gram = make([]kernel.Row, s.members+rowBlock+kernel.RowGroup)
+	}
+	var panel kernel.Panel
+	var shares, more kernel.Row
+	for _, predictors := range s.space.panelsOf(tile) {
+		plain := s.space.pack(&panel, predictors)
+		used := uint64(1)<<predictors.Len() - 1
+		panel.Multiply((*gram)[:s.members], s.rows, 0)
+		for _, b := range s.batches {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			panel.Multiply((*gram)[s.members:][:b.rows.Len()], s.rows, int(b.rows.From))
+			for i := b.nodes.From; i < b.nodes.To; i++ {
+				node := &s.nodes[i]
+				if len(node.regressions) == 0 {
+					continue
+				}
+				mask := node.regressions[0].Apply(&shares, *gram)
+				if !plain || len(node.regressions) > 1 {
+					for r := 1; r < len(node.regressions); r++ {
+						node.regressions[r].Apply(&more, *gram)
+						for c := range shares {
+							shares[c] += more[c]
+						}
+					}
+					mask = s.space.sumByVariable(&shares, predictors, node.bound)
+				}
+				for mask &= used; mask != 0; mask &= mask - 1 {
+					c := bits.TrailingZeros64(mask)
+					if predictor := predictors.From + int32(c); predictor != node.variable {
+						hit(node.variable, predictor, s.estimate(node, shares[c], predictor))
+					}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// sumByVariable turns a value for each column of a panel into one for each
+// variable, and marks those above the bound.
+func (s *Space) sumByVariable(shares *kernel.Row, variables Range, bound float32) (mask uint64) {
+	start := s.first[variables.From]
+	for i := range int32(variables.Len()) {
+		var sum float32
+		for _, share := range shares[s.first[variables.From+i]-start : s.first[variables.From+i+1]-start] {
+			sum += share
+		}
+		if shares[i] = sum; sum > bound {
+			mask |= 1 << i
+		}
+	}
+	return mask
+}

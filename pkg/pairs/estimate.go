@@ -1,0 +1,154 @@
+package pairs
+
+import (
+	"math"
+	"math/bits"
+	"sync"
+
+	"github.com/plearn/plearn/internal/kernel"
+	"github.com/plearn/plearn/internal/tails"
+)
+
+// Estimate approximates a likelihood-ratio test from linear statistics.
+type Estimate struct {
+	// Root is the square root of the deviance. Its error is about the same
+	// at any size, so margins are added to it.
+	Root float64
+	DF   int
+}
+
+// estimate turns a pair's summed squared partial correlations, given so many
+// columns besides the covariates, into an Estimate. width is the number of
+// columns that stood for the response.
+func (s *Space) estimate(share float32, given int, response, predictor int32, width int) Estimate {
+	if ratio, ok := s.patterns.ratio(response, predictor); ok {
+		return Estimate{math.Sqrt(float64(s.samples) * float64(share) * ratio), 1}
+	}
+	directions := float64(min(width, s.Width(predictor)))
+	left := max(1-float64(share)/directions, 1e-9)
+	return Estimate{math.Sqrt(-s.scale(given) * directions * math.Log(left)), width * s.Width(predictor)}
+}
+
+// scale holds Bartlett's correction, which makes an F test's deviance chi-squared.
+func (s *Space) scale(given int) float64 { return max(s.free-float64(given)-1.5, 1) }
+
+// bound returns the least squared partial correlation whose estimate can reach
+// the score z with the help of this margin.
+func (s *Space) bound(z, margin float64, given int) float32 {
+	root := tails.Z(tails.Normal(z)-math.Ln2) - margin
+	if root <= 0 {
+		return -1
+	}
+	return float32(-math.Expm1(-root * root / s.scale(given)))
+}
+
+const (
+	scoreSteps    = 16 // table entries for each unit of Root
+	scoreEntries  = 24 * scoreSteps
+	mostTabulated = 256 // degrees of freedom
+)
+
+var scoreTables [mostTabulated]struct {
+	once   sync.Once
+	scores *[scoreEntries + 1]float64
+}
+
+// Score returns the z-score of the estimate with a margin added to its root.
+func (e Estimate) Score(margin float64) float64 {
+	exact := func(root float64) float64 { return tails.Z(tails.ChiSquared(root*root, e.DF)) }
+	// Near zero the score falls too steeply to interpolate, or to rely on.
+	place := max(e.Root+margin, 0.25) * scoreSteps
+	if !(place < scoreEntries) || e.DF >= mostTabulated {
+		return exact(min(place/scoreSteps, 1e4))
+	}
+	table := &scoreTables[e.DF]
+	table.once.Do(func() {
+		table.scores = new([scoreEntries + 1]float64)
+		for i := range table.scores {
+			table.scores[i] = exact(float64(i) / scoreSteps)
+		}
+	})
+	i := int(place)
+	return table.scores[i] + (place-float64(i))*(table.scores[i+1]-table.scores[i])
+}
+
+// patterns holds two-valued responses as bit sets. Correlation estimates
+// Pearson's chi-squared, which for two rare variables can be many times their
+// deviance; their 2×2 table tells by how much.
+type patterns struct {
+	samples, words int
+	bits           []uint64
+	counts         []int32 // 0 for a variable with no pattern
+	xLogX          []float64
+}
+
+func newPatterns(samples, variables int) patterns {
+	p := patterns{samples: samples, words: (samples + 63) / 64, counts: make([]int32, variables), xLogX: make([]float64, samples+1)}
+	p.bits = make([]uint64, variables*p.words)
+	for x := 1; x <= samples; x++ {
+		p.xLogX[x] = float64(x) * math.Log(float64(x))
+	}
+	return p
+}
+
+// SetPattern marks v as a logistic response, with this 0/1 column.
+func (s *Space) SetPattern(v int32, indicator []float32) {
+	p := &s.patterns
+	for sample, value := range indicator {
+		if value != 0 {
+			p.of(v)[sample/64] |= 1 << (sample % 64)
+			p.counts[v]++
+		}
+	}
+}
+
+func (p *patterns) of(v int32) []uint64 { return p.bits[int(v)*p.words:][:p.words] }
+
+// ratio returns the G statistic over Pearson's, if both variables have patterns.
+func (p *patterns) ratio(v, w int32) (float64, bool) {
+	a, b, n := int(p.counts[v]), int(p.counts[w]), p.samples
+	if a == 0 || b == 0 {
+		return 0, false
+	}
+	both, other := 0, p.of(w)
+	for i, word := range p.of(v) {
+		both += bits.OnesCount64(word & other[i])
+	}
+	excess := float64(both*n - a*b)
+	pearson := float64(n) * excess * excess / (float64(a*b) * float64((n-a)*(n-b)))
+	if !(pearson > 0.01) {
+		return 1, true
+	}
+	t := p.xLogX
+	g := 2 * (t[both] + t[a-both] + t[b-both] + t[n-a-b+both] + t[n] - t[a] - t[n-a] - t[b] - t[n-b])
+	return g / pearson, true
+}
+
+// Given estimates the test of a and b given k. ab, ak and bk are the
+// Correlations of the three pairs, which suffice if each has one column.
+func (s *Space) Given(a, b, k int32, ab, ak, bk float32) (share float32) {
+	if s.Columns() == int(s.Variables()) || s.Width(a)+s.Width(b)+s.Width(k) == 3 {
+		return partialShare(ab-ak*bk, 1-ak*ak, 1-bk*bk)
+	}
+	for i := range s.Width(a) {
+		for j := range s.Width(b) {
+			x, y := s.Column(a, i), s.Column(b, j)
+			covariance, xLeft, yLeft := kernel.Dot32(x, y), float32(1), float32(1)
+			for c := range s.Width(k) {
+				xk, yk := kernel.Dot32(x, s.Column(k, c)), kernel.Dot32(y, s.Column(k, c))
+				covariance, xLeft, yLeft = covariance-xk*yk, xLeft-xk*xk, yLeft-yk*yk
+			}
+			share += partialShare(covariance, xLeft, yLeft)
+		}
+	}
+	return share
+}
+
+func partialShare(covariance, variance, otherVariance float32) float32 {
+	return covariance * covariance / max(variance*otherVariance, 1e-9)
+}
+
+// EstimateGiven turns a result of Given into an Estimate.
+func (s *Space) EstimateGiven(share float32, a, b int32) Estimate {
+	return s.estimate(share, 1, a, b, s.Width(a))
+}

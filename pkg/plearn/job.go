@@ -1,0 +1,135 @@
+// Package plearn learns a moral graph by p-learning (Xu, Jia and Liang, 2019).
+//
+// A Job holds prepared data. Its Learn method drives the method's stages: it
+// hands each Stage to an Executor, which runs the stage's tiles wherever it
+// likes, and then merges their outputs and sets the thresholds. Tiling depends
+// on the data alone and tiles are pure, so every Executor gives the same Result.
+package plearn
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/dataset/prepare"
+	"github.com/plearn/plearn/pkg/pairs"
+)
+
+// MaxAllPairs is the most variables for which Options.AllPairs is allowed.
+const MaxAllPairs = 5000
+
+// maxListed bounds the refined method's neighbours and spouses, whatever n is.
+const maxListed = 64
+
+// Job is prepared data and the options to learn from it. It is safe for
+// concurrent use.
+type Job struct {
+	options Options
+	data    *prepare.Data
+	// variables are those in use, by width and then by name. Stages know a
+	// variable by its index here; nodeOf gives its index in data.Variables.
+	variables []*prepare.Variable
+	nodeOf    []int32
+
+	frame func() *frame
+}
+
+// NewJob prepares the data, which it does not keep or change. Faults of the
+// data or the options are *dataset.InputError.
+func NewJob(data *dataset.Dataset, options Options) (*Job, error) {
+	options, err := options.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	prepared, err := prepare.All(data, options.preparation())
+	if err != nil {
+		return nil, err
+	}
+	j := newJob(prepared, options)
+	if err := j.checkSize(); err != nil {
+		return nil, err
+	}
+	return j, nil
+}
+
+func newJob(data *prepare.Data, options Options) *Job {
+	j := &Job{options: options, data: data}
+	for node, v := range data.Variables {
+		if v.Dropped == "" {
+			j.nodeOf = append(j.nodeOf, int32(node))
+		}
+	}
+	slices.SortStableFunc(j.nodeOf, func(a, b int32) int {
+		return cmp.Compare(len(data.Variables[a].Predictor.Columns), len(data.Variables[b].Predictor.Columns))
+	})
+	for _, node := range j.nodeOf {
+		j.variables = append(j.variables, &data.Variables[node])
+	}
+	j.frame = sync.OnceValue(func() *frame { return newFrame(j) })
+	return j
+}
+
+func (o Options) preparation() prepare.Options {
+	return prepare.Options{
+		NormalScores: o.Transform == TransformNormal, SplitMethylation: o.Method == MethodPaper,
+		MinCarriers: o.MinCarriers, MaxMissing: o.MaxMissing,
+	}
+}
+
+func (j *Job) checkSize() error {
+	switch used := len(j.variables); {
+	case used < 2:
+		problem := fmt.Sprintf("a network needs two variables, and %d of %d can be used", used, len(j.data.Variables))
+		if i := slices.IndexFunc(j.data.Variables, func(v prepare.Variable) bool { return v.Dropped != "" }); i >= 0 {
+			problem += fmt.Sprintf(" (%s: %s)", j.data.Variables[i].Name, j.data.Variables[i].Dropped)
+		}
+		return &dataset.InputError{Problem: problem, Remedy: "check that the file has a column for each variable, and that they vary"}
+	case used > MaxAllPairs && j.options.AllPairs:
+		return &dataset.InputError{
+			Problem: fmt.Sprintf("--all-pairs is limited to %d variables, and there are %d, with %d pairs", MaxAllPairs, used, j.pairCount()),
+			Remedy:  "leave it out, or select fewer variables",
+		}
+	}
+	return nil
+}
+
+// Nodes describes every input variable, in name order.
+func (j *Job) Nodes() []Node {
+	nodes := make([]Node, len(j.data.Variables))
+	for i, v := range j.data.Variables {
+		nodes[i] = Node{Name: v.Name, Layer: v.Layer, Type: string(v.Kind), Status: cmp.Or(v.Dropped, StatusUsed), Missing: v.Missing}
+	}
+	return nodes
+}
+
+// Notes are sentences for the user about how the data was prepared.
+func (j *Job) Notes() []string { return slices.Clone(j.data.Notes) }
+
+func (j *Job) paper() bool { return j.options.Method == MethodPaper }
+
+func (j *Job) size() int32 { return int32(len(j.variables)) }
+
+func (j *Job) pairCount() int64 { return pairs.Count(j.size()) }
+
+// listLimit returns the paper's n/(c log n), the most neighbours or spouses.
+func (j *Job) listLimit(c float64) int {
+	n := float64(j.data.Samples)
+	limit := int(min(n/(c*math.Log(n)), float64(j.size())))
+	if !j.paper() {
+		limit = min(limit, maxListed)
+	}
+	return max(limit, 1)
+}
+
+func covariateNames(data *prepare.Data) (names []string) {
+	if data.Burden != nil {
+		names = append(names, "log mutation burden")
+	}
+	for _, covariate := range data.Covariates {
+		names = append(names, covariate.Name)
+	}
+	return names
+}

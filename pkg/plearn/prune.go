@@ -1,0 +1,123 @@
+package plearn
+
+import (
+	"math"
+	"slices"
+
+	"github.com/plearn/plearn/internal/tails"
+	"github.com/plearn/plearn/pkg/pairs"
+)
+
+// carriersPerColumn bounds a discrete response's blanket by its rarest class.
+const carriersPerColumn = 4
+
+// pruneStage shrinks each super-blanket by forward-backward selection under
+// the variable's own likelihood.
+type pruneStage struct{ Pools variableLists }
+
+func (pruneStage) Name() string     { return stagePrune }
+func (pruneStage) Tiles(j *Job) int { return j.byVariable().tiles() }
+
+func (s pruneStage) Open(j *Job) TileFunc {
+	// A member must gain 2 log p in deviance, or as much for its degrees of
+	// freedom: about what the best of p unrelated variables gains by chance.
+	needed := tails.Z(tails.ChiSquared(2*math.Log(float64(j.size())), 1))
+	return j.byVariable().each(func() func(int32) []int32 {
+		p := &pruner{tester: j.frame().newTester(), needed: needed}
+		return func(v int32) []int32 { return p.prune(v, s.Pools[v]) }
+	})
+}
+
+type pruner struct {
+	*tester
+	needed    float64
+	pool      pairs.Pool
+	residuals pairs.Residuals
+	estimates []pairs.Estimate
+	ranked    []pairs.Candidate
+	rest      []int32
+}
+
+func (p *pruner) prune(v int32, pool []int32) []int32 {
+	var blanket []int32
+	p.pool.Reset(p.space, pool)
+	// With missing values, tests differ in their samples, and steps could cycle.
+	for range 3 * len(pool) {
+		if best, ok := p.bestAddition(v, pool, blanket); ok {
+			blanket = append(blanket, best)
+			p.pool.Choose(best)
+			continue
+		}
+		size := len(blanket)
+		for weakest := p.weakest(v, blanket); weakest >= 0; weakest = p.weakest(v, blanket) {
+			blanket = slices.Delete(blanket, weakest, weakest+1)
+		}
+		if len(blanket) == size {
+			break
+		}
+		p.pool.Reset(p.space, pool)
+		for _, member := range blanket {
+			p.pool.Choose(member)
+		}
+	}
+	return blanket
+}
+
+// room returns how many more columns the blanket may have.
+func (p *pruner) room(v int32, blanket []int32) int {
+	n := float64(p.data.Samples)
+	room := int(n / math.Log(n))
+	if p.discrete(v) {
+		room = min(room, (p.variables[v].Minority+carriersPerColumn-1)/carriersPerColumn)
+	}
+	for _, member := range blanket {
+		room -= p.space.Width(member)
+	}
+	return room
+}
+
+// bestAddition tests candidates exactly in the order of their estimates, until
+// one beats the estimates of the rest, or none of those could gain enough.
+func (p *pruner) bestAddition(v int32, pool, blanket []int32) (best int32, ok bool) {
+	if p.room(v, blanket) <= 0 {
+		return 0, false
+	}
+	p.condition(v, blanket)
+	null := p.model.Null()
+	if null.Residuals == nil {
+		return 0, false
+	}
+	p.estimates = p.pool.Estimates(p.estimates[:0], v, p.residuals.From(null.Residuals))
+	margin := p.nullMargin(null)
+	p.ranked = p.ranked[:0]
+	for i, e := range p.estimates {
+		if e.Score(margin+p.missingMargin(pool[i])) >= p.needed && !slices.Contains(blanket, pool[i]) {
+			p.ranked = append(p.ranked, pairs.Candidate{Variable: pool[i], Score: float32(e.Score(0))})
+		}
+	}
+	highest := p.needed
+	for len(p.ranked) > 0 {
+		c := slices.MinFunc(p.ranked, pairs.Stronger)
+		if ok && float64(c.Score) < highest {
+			break
+		}
+		if z := tails.Z(p.test(v, c.Variable, blanket).LogP); z > highest {
+			best, highest, ok = c.Variable, z, true
+		}
+		p.ranked = slices.DeleteFunc(p.ranked, func(other pairs.Candidate) bool { return other == c })
+	}
+	return best, ok
+}
+
+// weakest returns the place of the member that gains least given the others,
+// if that is too little, or else -1.
+func (p *pruner) weakest(v int32, blanket []int32) int {
+	place, lowest := -1, p.needed
+	for i, member := range blanket {
+		p.rest = without(p.rest, blanket, member, v)
+		if z := tails.Z(p.test(v, member, p.rest).LogP); z < lowest {
+			place, lowest = i, z
+		}
+	}
+	return place
+}

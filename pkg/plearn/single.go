@@ -1,0 +1,57 @@
+package plearn
+
+import (
+	"fmt"
+
+	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/dataset/prepare"
+	"github.com/plearn/plearn/pkg/glm"
+)
+
+// TestResult is one likelihood-ratio test; glm.Result explains its numbers.
+type TestResult struct {
+	Family       string // gaussian, logistic or multinomial
+	Samples      int
+	Statistic    float64
+	DF           int
+	LogP, Effect float64
+	Firth        bool
+	Covariates   []string
+}
+
+// Test tests whether y predicts the response x, given other variables and the
+// covariates. Variables are transformed as in a run, but none is dropped for
+// being rare or incomplete.
+func Test(data *dataset.Dataset, options Options, x, y string, given []string) (*TestResult, error) {
+	options, err := options.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	prepared, err := prepare.Named(data, options.preparation(), append([]string{x, y}, given...))
+	if err != nil {
+		return nil, err
+	}
+	set := covariatesOf(prepared)
+	for i, v := range prepared.Variables {
+		for _, end := range prepared.Variables[:min(i, 2)] {
+			if end.Name == v.Name {
+				return nil, &dataset.InputError{Problem: fmt.Sprintf("%q is named twice", v.Name), Remedy: "a variable is the response, the predictor or given"}
+			}
+		}
+		switch {
+		case i >= 2 && v.Dropped == prepare.Constant: // which the intercept covers
+		case v.Dropped != "":
+			return nil, &dataset.InputError{Problem: fmt.Sprintf("%q cannot be tested: %s", v.Name, v.Dropped), Remedy: "choose another variable"}
+		case i >= 2:
+			set = append(set, v.Predictor)
+		}
+	}
+	response, predictor := &prepared.Variables[0], &prepared.Variables[1]
+	model := glm.NewModel(prepared.Samples)
+	model.Condition(response.Response, set...)
+	r := model.Test(predictor.Predictor, bothMutations(response, predictor))
+	return &TestResult{
+		Family: response.Response.Family(), Samples: r.Samples, Statistic: r.Statistic, DF: r.DF,
+		LogP: r.LogP, Effect: r.Effect, Firth: r.Firth, Covariates: covariateNames(prepared),
+	}, nil
+}

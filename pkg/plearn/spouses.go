@@ -1,0 +1,155 @@
+package plearn
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/plearn/plearn/internal/tails"
+	"github.com/plearn/plearn/pkg/pairs"
+)
+
+// spouseStage is step (b). It returns each variable's neighbours and then its
+// spouses: the variables that share a neighbour with it, cut to a limit by
+// their tests given that neighbour.
+type spouseStage struct{ Neighbours linkLists }
+
+func (spouseStage) Name() string     { return stageSpouses }
+func (spouseStage) Tiles(j *Job) int { return j.byVariable().tiles() }
+
+func (s spouseStage) Open(j *Job) TileFunc {
+	// The paper looks at every variable that lists the shared neighbour. The
+	// refined method looks at the neighbour's own list, which differs only
+	// where lists are cut short, and stays short at a hub.
+	beyond := s.Neighbours
+	if j.paper() {
+		beyond = make(linkLists, len(s.Neighbours))
+		for v, list := range s.Neighbours {
+			for _, l := range list {
+				beyond[l.To] = append(beyond[l.To], link{int32(v), l.Z, l.R})
+			}
+		}
+	}
+	return j.byVariable().each(func() func(int32) []int32 {
+		finder := &spouseFinder{
+			tester: j.frame().newTester(), neighbours: s.Neighbours, beyond: beyond,
+			limit: j.listLimit(j.options.C2), places: make([]int32, j.size()),
+		}
+		return finder.superBlanket
+	})
+}
+
+// taken marks a variable that cannot be a spouse.
+const taken = -1
+
+type spouseFinder struct {
+	*tester
+	neighbours, beyond linkLists
+	limit              int
+	places             []int32 // 1 + a variable's place in candidates, or 0, or taken
+	candidates         []pairs.Candidate
+	correlations       []float32 // of the candidates
+	shortlist          pairs.Shortlist
+	routes             []route
+}
+
+// route is a spouse by way of one shared neighbour.
+type route struct {
+	spouse, shared int32
+	bound          float64 // on its test's score
+}
+
+func (f *spouseFinder) superBlanket(v int32) []int32 {
+	var blanket []int32
+	f.places[v], f.candidates = taken, f.candidates[:0]
+	for _, l := range f.neighbours[v] {
+		blanket, f.places[l.To] = append(blanket, l.To), taken
+	}
+	for _, shared := range f.neighbours[v] {
+		for _, l := range f.beyond[shared.To] {
+			if f.places[l.To] == 0 {
+				f.candidates = append(f.candidates, pairs.Candidate{Variable: l.To, Score: tails.MinZ})
+				f.places[l.To] = int32(len(f.candidates))
+			}
+		}
+	}
+	spouses := f.candidates
+	if len(spouses) > f.limit {
+		spouses = f.rank(v)
+	}
+	for _, c := range spouses {
+		blanket = append(blanket, c.Variable)
+	}
+	f.places[v] = 0
+	for _, member := range blanket {
+		f.places[member] = 0
+	}
+	for _, c := range f.candidates {
+		f.places[c.Variable] = 0
+	}
+	return blanket
+}
+
+// rank returns the candidates with the best tests given any shared neighbour.
+func (f *spouseFinder) rank(v int32) []pairs.Candidate {
+	f.correlations, f.routes = f.correlations[:0], f.routes[:0]
+	for _, c := range f.candidates {
+		f.correlations = append(f.correlations, f.space.Correlation(v, c.Variable))
+	}
+	paper := f.paper()
+	for _, shared := range f.neighbours[v] {
+		for _, l := range f.beyond[shared.To] {
+			place := f.places[l.To] - 1
+			if place < 0 {
+				continue
+			}
+			share := f.space.Given(v, l.To, shared.To, f.correlations[place], shared.R, l.R)
+			if paper {
+				f.routes = append(f.routes, route{l.To, shared.To, f.routeBound(share, v, l.To)})
+			} else if c := &f.candidates[place]; share > c.Score {
+				c.Score = share
+			}
+		}
+	}
+	if paper {
+		f.testRoutes(v)
+	} else if f.space.Columns() > len(f.variables) { // shares of different widths do not compare
+		for i, c := range f.candidates {
+			f.candidates[i].Score = float32(f.space.EstimateGiven(c.Score, v, c.Variable).Score(0))
+		}
+	}
+	return f.best()
+}
+
+func (f *spouseFinder) best() []pairs.Candidate {
+	f.shortlist.Reset(f.limit, tails.MinZ)
+	for _, c := range f.candidates {
+		f.shortlist.Add(c)
+	}
+	return f.shortlist.Sorted()
+}
+
+func (f *spouseFinder) routeBound(share float32, v, spouse int32) float64 {
+	if f.options.Exact {
+		return math.Inf(1)
+	}
+	return f.space.EstimateGiven(share, v, spouse).Score(f.routeMargin(v, spouse))
+}
+
+// testRoutes scores candidates by exact tests, in the order of the routes'
+// bounds, until no route that is left could change the best.
+func (f *spouseFinder) testRoutes(v int32) {
+	slices.SortStableFunc(f.routes, func(a, b route) int { return cmp.Compare(b.bound, a.bound) })
+	weakest := float32(tails.MinZ)
+	for i, r := range f.routes {
+		if i > 0 && i%f.limit == 0 {
+			weakest = f.best()[f.limit-1].Score
+		}
+		if r.bound < float64(weakest) {
+			return
+		}
+		if c := &f.candidates[f.places[r.spouse]-1]; r.bound >= float64(c.Score) {
+			c.Score = max(c.Score, marginalScore(f.test(v, r.spouse, []int32{r.shared}).LogP))
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package plearn
+
+import (
+	"slices"
+
+	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/dataset/prepare"
+	"github.com/plearn/plearn/pkg/glm"
+)
+
+// leastEventsPerColumn is where the paper's large conditioning sets call for
+// Firth's penalty: with fewer, a fit is so near separation that its plain
+// likelihood ratio is far too large.
+const leastEventsPerColumn = 3
+
+// tester runs the method's exact tests, and keeps the last null fit. Each tile
+// makes its own.
+type tester struct {
+	*frame
+	model    *glm.Model
+	response int32
+	set      []int32
+	given    []*glm.Variable
+	crowded  bool
+}
+
+func (f *frame) newTester() *tester {
+	return &tester{frame: f, model: glm.NewModel(f.data.Samples), response: -1}
+}
+
+// condition sets the null model: the response on the covariates and the set.
+func (t *tester) condition(response int32, set []int32) {
+	if response == t.response && slices.Equal(set, t.set) {
+		return
+	}
+	t.response, t.set = response, append(t.set[:0], set...)
+	t.given = append(t.given[:0], t.covariates...)
+	for _, v := range set {
+		t.given = append(t.given, t.variables[v].Predictor)
+	}
+	t.crowded = t.paper() && t.variables[response].Minority < leastEventsPerColumn*columnsOf(t.given[len(t.covariates):]...)
+	t.model.Condition(t.variables[response].Response, t.given...)
+}
+
+// test tests the predictor given a set that holds neither it nor the response.
+func (t *tester) test(response, predictor int32, set []int32) glm.Result {
+	t.condition(response, set)
+	x := t.variables[predictor]
+	return t.model.Test(x.Predictor, t.crowded || bothMutations(t.variables[response], x))
+}
+
+func bothMutations(a, b *prepare.Variable) bool {
+	return a.Layer == dataset.LayerMutations && b.Layer == dataset.LayerMutations
+}
+
+// marginal returns the log p-value of an ordered pair's marginal test.
+func (t *tester) marginal(v, partner int32) float64 {
+	if t.reversed(v, partner) {
+		v, partner = partner, v
+	}
+	return t.test(v, partner, nil).LogP
+}
+
+// reversed reports whether the partner is the response of the marginal test.
+// The refined method prefers a Gaussian end, whose test is exact at any size.
+func (j *Job) reversed(v, partner int32) bool {
+	return !j.paper() && j.discrete(v) && !j.discrete(partner)
+}
+
+// without appends to dst[:0] the set less two variables.
+func without(dst, set []int32, a, b int32) []int32 {
+	dst = dst[:0]
+	for _, v := range set {
+		if v != a && v != b {
+			dst = append(dst, v)
+		}
+	}
+	return dst
+}

@@ -1,0 +1,162 @@
+package plearn
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/plearn/plearn/internal/tails"
+	"github.com/plearn/plearn/pkg/empbayes"
+	"github.com/plearn/plearn/pkg/pairs"
+)
+
+// leastSample is the fewest pairs from which a null is fitted. Up to 200
+// variables that is every pair.
+const leastSample = 20_000
+
+// sampleSize grows with p, because the threshold lies further into the tail.
+func (j *Job) sampleSize() int {
+	if j.paper() {
+		return leastSample
+	}
+	return max(leastSample, 2*len(j.variables))
+}
+
+// begin makes the procedure from the record's histogram, and notes which it is.
+func (t *Threshold) begin(method empbayes.Method) empbayes.Procedure {
+	procedure := empbayes.New(method, t.Level, &t.Histogram)
+	t.Test, t.Mixture = string(procedure.Method), procedure.Mixture
+	return procedure
+}
+
+// edges is step (c): the conditional tests, and a multiple test at α2.
+func (r *run) edges(blankets variableLists) error {
+	tested, err := r.test(stageSample, pairs.Sample(r.size(), r.sampleSize()), blankets)
+	if err != nil {
+		return err
+	}
+	record := Threshold{Stage: stageConditional, Level: r.options.FDR}
+	sampled := r.scoresAbove(tested, tails.MinZ)
+	for _, z := range sampled {
+		record.Histogram.Add(z)
+	}
+	record.Tests = r.pairCount() * int64(len(sampled)/len(tested))
+	procedure := record.begin(empbayes.Method(r.options.MultipleTest))
+	r.meter.stop(stageSample)
+
+	// The threshold depends on the number of discoveries, so the floor of the
+	// bulk pass comes from a generous guess at it, and a guess that proves too
+	// low is made again.
+	floor, scores := float64(tails.MinZ), sampled
+	_, passed := lowestPassing(procedure, sampled, int64(len(sampled)))
+	guess := max(r.expectedDiscoveries(blankets), 2*int64(passed/leastSampleHits*leastSampleHits)*(record.Tests/int64(len(sampled))+1))
+	for complete := int64(len(sampled)) == record.Tests; !complete; guess = 4 * int64(len(scores)) {
+		if !r.options.AllPairs {
+			floor = procedure.Cut(guess, record.Tests)
+		}
+		if tested, err = r.reachingFloor(blankets, floor); err != nil {
+			return err
+		}
+		scores = r.scoresAbove(tested, floor)
+		complete = int64(len(scores)) < guess || floor == tails.MinZ
+	}
+	r.decide(record, procedure, tested, scores)
+	return nil
+}
+
+// expectedDiscoveries counts most edges twice: once in the blanket of each end.
+func (j *Job) expectedDiscoveries(blankets variableLists) int64 {
+	var members int64
+	for _, blanket := range blankets {
+		if j.paper() { // which are far larger than the truth
+			members += int64(min(len(blanket), 6))
+		} else {
+			members += int64(len(blanket))
+		}
+	}
+	return max(members, 100)
+}
+
+// reachingFloor returns the exact tests of all pairs that reach the floor.
+func (r *run) reachingFloor(blankets variableLists, floor float64) (evidenceList, error) {
+	if r.options.Exact {
+		return concatenated[evidenceList](r, exhaustiveStage{Blankets: blankets, Floor: floor})
+	}
+	survivors, err := concatenated[pairList](r, screenStage{Blankets: blankets, Floor: floor})
+	if err != nil {
+		return nil, err
+	}
+	tested, err := r.test(stageConditional, pairs.Unique(survivors), blankets)
+	return r.reaching(tested, floor), err
+}
+
+// scoresAbove returns the scores from the floor up, in descending order.
+func (j *Job) scoresAbove(tested evidenceList, floor float64) (scores []float64) {
+	for i := range tested {
+		z, count := j.scores(&tested[i])
+		for _, score := range z[:count] {
+			if score >= floor {
+				scores = append(scores, score)
+			}
+		}
+	}
+	slices.Sort(scores)
+	slices.Reverse(scores)
+	return scores
+}
+
+// decide applies the multiple test, and fills in the result's edges.
+func (r *run) decide(record Threshold, procedure empbayes.Procedure, tested evidenceList, scores []float64) {
+	logQ, passed := procedure.Decide(scores, record.Tests)
+	record.Passed, record.Z = int64(passed), procedure.Cut(1, record.Tests)
+	if passed > 0 {
+		record.Z = scores[passed-1]
+	}
+	r.result.Thresholds = append(r.result.Thresholds, record)
+
+	for i := range tested {
+		z, _ := r.scores(&tested[i])
+		place, _ := slices.BinarySearchFunc(scores, z[0], descending)
+		if place < passed {
+			r.result.Edges = append(r.result.Edges, r.edge(&tested[i], z[0], logQ[place]))
+		}
+		if r.options.AllPairs {
+			r.result.Pairs = append(r.result.Pairs, r.edge(&tested[i], z[0], logQ[place]))
+		}
+	}
+	for _, list := range [][]Edge{r.result.Edges, r.result.Pairs} {
+		slices.SortFunc(list, func(a, b Edge) int { return cmp.Or(cmp.Compare(a.LogP, b.LogP), int(a.From-b.From), int(a.To-b.To)) })
+	}
+	for _, e := range r.result.Edges {
+		r.result.Nodes[e.From].Degree++
+		r.result.Nodes[e.To].Degree++
+	}
+	if passed == 0 {
+		r.result.WhyEmpty = r.whyEmpty(record)
+	}
+}
+
+func (j *Job) edge(e *evidence, z, logQ float64) Edge {
+	edge := Edge{
+		From: j.nodeOf[e.Pair.A], To: j.nodeOf[e.Pair.B], Effect: (e.Effect[0] + e.Effect[1]) / 2,
+		LogP: tails.Normal(z), LogQ: logQ, LogPFrom: e.LogP[0], LogPTo: e.LogP[1],
+	}
+	if j.paper() {
+		edge.LogP = min(e.LogP[0], e.LogP[1])
+	}
+	if edge.From > edge.To {
+		edge.From, edge.To, edge.LogPFrom, edge.LogPTo = edge.To, edge.From, edge.LogPTo, edge.LogPFrom
+	}
+	return edge
+}
+
+func (r *run) whyEmpty(record Threshold) string {
+	if r.result.Thresholds[0].Passed == 0 {
+		return fmt.Sprintf("No pair of variables is dependent beyond chance, even marginally, in these %d samples. "+
+			"More samples or fewer variables would give more power.", r.data.Samples)
+	}
+	return fmt.Sprintf("Some pairs are dependent marginally, but none of the %d conditional tests is strong enough for a false discovery rate of %g: "+
+		"one alone would need p < %.1e. More samples, fewer variables or a higher --fdr would give more power.",
+		record.Tests, record.Level, math.Exp(tails.Normal(record.Z)))
+}
