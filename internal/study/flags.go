@@ -28,6 +28,7 @@ type Flags struct {
 // named singly, or by the struct that holds them, such as "Inputs".
 func AddFlags(set *pflag.FlagSet, omitted ...string) *Flags {
 	flags := &Flags{set: set, given: defaults()}
+	set.SortFlags = false
 	for _, f := range fieldsOf(&flags.given) {
 		if f.name == positional || slices.Contains(omitted, f.name) || slices.Contains(omitted, f.group) {
 			continue
@@ -75,7 +76,7 @@ func (f *Flags) Settings(args []string) (Settings, error) {
 	if _, err := settings.Resolve(); err != nil {
 		return settings, err
 	}
-	return settings, settings.Machine.resolve()
+	return settings, settings.check()
 }
 
 // Load returns the settings of a table or a study.yaml, with no flags.

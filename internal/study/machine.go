@@ -17,7 +17,8 @@ const (
 	minMemory = 1 << 20
 )
 
-func (m *Machine) resolve() error {
+// check refuses impossible values, and fills in the number of threads.
+func (m *Machine) check() error {
 	if m.Threads < 0 || m.Threads > maxThreads {
 		return &dataset.InputError{
 			Problem: fmt.Sprintf("--threads cannot be %d", m.Threads),

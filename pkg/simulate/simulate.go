@@ -32,6 +32,9 @@ const (
 	TCGA = "tcga"
 )
 
+// Kinds lists the designs that need only a size: all but ArcList.
+var Kinds = []string{AR2, AR2Binary, Random, Hubs, Genome, TCGA}
+
 // Limits on a Design.
 const (
 	MinSamples = 10
@@ -86,7 +89,7 @@ func Generate(design Design) (*Study, error) {
 	default:
 		err = &dataset.InputError{
 			Problem: fmt.Sprintf("cannot simulate %q", design.Kind),
-			Remedy:  "use one of " + strings.Join([]string{AR2, AR2Binary, Random, Hubs, Genome, TCGA}, ", ") + ", or a file of arcs",
+			Remedy:  "use one of " + strings.Join(Kinds, ", ") + ", or a file of arcs",
 		}
 	}
 	if err != nil {

@@ -35,7 +35,7 @@ func values(v dataset.Variable) []float64 {
 }
 
 func TestSeedDecidesTheStudy(t *testing.T) {
-	for _, kind := range []string{AR2, AR2Binary, Random, Hubs, Genome, TCGA} {
+	for _, kind := range Kinds {
 		design := Design{Kind: kind, Samples: 30, Variables: 201, Hidden: true, Seed: 1}
 		first := generate(t, design)
 		if len(first.Data.Variables) != 201 || len(first.Data.Samples) != 30 {
