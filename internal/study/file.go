@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/plearn/plearn/internal/suggest"
 	"github.com/plearn/plearn/pkg/dataset"
 )
 
@@ -159,24 +159,5 @@ func suggestKey(name string, fields []field) string {
 	for i, f := range fields {
 		names[i] = f.name
 	}
-	if closest := Closest(name, names); closest != "" {
-		return fmt.Sprintf("did you mean %q?", closest)
-	}
-	return "the keys are the flags of \"plearnctl run --help\", all at the top level"
-}
-
-// Closest returns the candidate that a mistyped name most likely stands for,
-// or "" if none is near.
-func Closest(name string, candidates []string) string {
-	const longestName = 100
-	if len(name) > longestName {
-		return ""
-	}
-	closest, least := "", max(2, len(name)/3)+1
-	for _, candidate := range candidates {
-		if distance := levenshtein.ComputeDistance(name, candidate); distance < least {
-			closest, least = candidate, distance
-		}
-	}
-	return closest
+	return suggest.Remedy(name, names, "the keys are the flags of \"plearnctl run --help\", all at the top level")
 }

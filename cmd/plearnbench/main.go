@@ -1,0 +1,47 @@
+// Plearnbench measures plearn's speed and accuracy. Run it from a checkout:
+//
+//	go run ./cmd/plearnbench speed genome:287x62198
+//	go run ./cmd/plearnbench accuracy
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/plearn/plearn/pkg/simulate"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	context.AfterFunc(ctx, stop)
+	if rootCommand().ExecuteContext(ctx) != nil {
+		os.Exit(1)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{Use: "plearnbench", Short: "Measure plearn's speed and accuracy", SilenceUsage: true}
+	root.CompletionOptions.DisableDefaultCmd = true
+	root.AddCommand(speedCommand(), accuracyCommand())
+	return root
+}
+
+var shapePattern = regexp.MustCompile(`^([a-z0-9-]+)(\+hidden)?:(\d{1,9})x(\d{1,9})$`)
+
+// parseShape reads KIND:NxP, where KIND is one of plearnctl simulate's.
+func parseShape(shape string) (simulate.Design, error) {
+	parts := shapePattern.FindStringSubmatch(strings.ToLower(shape))
+	if parts == nil {
+		return simulate.Design{}, fmt.Errorf("%q is no shape such as hubs:300x900", shape)
+	}
+	samples, _ := strconv.Atoi(parts[3])
+	variables, _ := strconv.Atoi(parts[4])
+	return simulate.Design{Kind: parts[1], Hidden: parts[2] != "", Samples: samples, Variables: variables}, nil
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/plearn/plearn/internal/result"
+	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/dataset/read"
+)
+
+// edgeHeaders are the names that graph tools give to the two ends of an edge.
+var edgeHeaders = [][2]string{{"from", "to"}, {"source", "target"}, {"parent", "child"}, {"node1", "node2"}}
+
+// readEdgeList reads a table of edges. It must have a header, because a first
+// row of two unknown names could be either an edge or a header.
+func readEdgeList(ctx context.Context, path string) ([][2]string, error) {
+	rows, err := read.Rows(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	from, to, found := findEnds(rows[0])
+	if !found {
+		return nil, &dataset.InputError{File: path, Problem: "no header names the two ends of each edge", Remedy: `call their columns "from" and "to"`}
+	}
+	var edges [][2]string
+	for _, row := range rows[1:] {
+		if row[from] == "" || row[to] == "" || row[from] == row[to] {
+			return nil, &dataset.InputError{
+				File:    path,
+				Problem: fmt.Sprintf("the row %q does not name two variables", strings.Join(row, " ")),
+				Remedy:  "complete or remove it",
+			}
+		}
+		edges = append(edges, [2]string{result.UnescapeText(row[from]), result.UnescapeText(row[to])})
+	}
+	return edges, nil
+}
+
+func findEnds(header []string) (from, to int, found bool) {
+	column := func(name string) int {
+		return slices.IndexFunc(header, func(cell string) bool { return strings.EqualFold(cell, name) })
+	}
+	for _, names := range edgeHeaders {
+		if from, to = column(names[0]), column(names[1]); from >= 0 && to >= 0 {
+			return from, to, true
+		}
+	}
+	return 0, 0, false
+}

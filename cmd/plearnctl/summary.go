@@ -1,0 +1,145 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/plearn/plearn/internal/result"
+	"github.com/plearn/plearn/pkg/plearn"
+)
+
+const (
+	edgesShown = 5
+	hubsShown  = 5 // of each layer
+)
+
+// summary is what a finished run tells its user.
+type summary struct {
+	Out       string        `json:"out"`
+	Method    string        `json:"method"`
+	FDR       float64       `json:"fdr"`
+	Samples   int           `json:"samples"`
+	Variables int           `json:"variables"`
+	Dropped   int           `json:"variables_dropped"`
+	Edges     int           `json:"edges"`
+	WhyEmpty  string        `json:"why_empty,omitempty"`
+	Strongest []summaryEdge `json:"strongest"`
+	Hubs      []hub         `json:"hubs"`
+	Notes     []string      `json:"notes,omitempty"`
+	Seconds   float64       `json:"seconds"`
+
+	LeftOut []result.LeftOut `json:"samples_left_out,omitempty"`
+}
+
+type summaryEdge struct {
+	From   string      `json:"from"`
+	To     string      `json:"to"`
+	Effect float64     `json:"effect"`
+	Q      json.Number `json:"q"`
+}
+
+type hub struct {
+	Name   string `json:"name"`
+	Layer  string `json:"layer,omitempty"`
+	Degree int    `json:"degree"`
+}
+
+func summarize(dir string, r *plearn.Result, source result.Source) summary {
+	s := summary{
+		Out: dir, Method: r.Options.Method, FDR: r.Options.FDR,
+		Samples: r.Samples, Variables: r.Variables, Dropped: len(r.Nodes) - r.Variables,
+		Edges: len(r.Edges), WhyEmpty: r.WhyEmpty, Strongest: []summaryEdge{}, Hubs: topHubs(r.Nodes),
+		Notes: slices.Concat(source.Report.Notes, r.Notes), LeftOut: source.LeftOut,
+	}
+	for _, edge := range r.Edges[:min(edgesShown, len(r.Edges))] {
+		// An edge that a rule put there has no test to show.
+		if !math.IsNaN(edge.LogQ + edge.Effect) {
+			q := json.Number(result.FormatLog(edge.LogQ, 2))
+			s.Strongest = append(s.Strongest, summaryEdge{r.Nodes[edge.From].Name, r.Nodes[edge.To].Name, edge.Effect, q})
+		}
+	}
+	for _, stage := range slices.Concat(source.Before, r.Stages) {
+		s.Seconds += stage.Seconds
+	}
+	return s
+}
+
+// topHubs returns each layer's best-connected variables.
+func topHubs(nodes []plearn.Node) []hub {
+	var all []hub
+	for _, node := range nodes {
+		if node.Degree > 0 {
+			all = append(all, hub{node.Name, node.Layer, node.Degree})
+		}
+	}
+	slices.SortFunc(all, func(a, b hub) int {
+		return cmp.Or(cmp.Compare(a.Layer, b.Layer), cmp.Compare(b.Degree, a.Degree), cmp.Compare(a.Name, b.Name))
+	})
+	top, taken := []hub{}, map[string]int{}
+	for _, h := range all {
+		if taken[h.Layer]++; taken[h.Layer] <= hubsShown {
+			top = append(top, h)
+		}
+	}
+	return top
+}
+
+func (s summary) write(w io.Writer) {
+	fmt.Fprintf(w, "Samples\t%s\n", comma(s.Samples))
+	fmt.Fprintf(w, "Variables\t%s", comma(s.Variables))
+	if s.Dropped > 0 {
+		fmt.Fprintf(w, " (%s more were dropped: nodes.tsv says why)", comma(s.Dropped))
+	}
+	fmt.Fprintf(w, "\nEdges\t%s at a false discovery rate of %v (method %s)\n", comma(s.Edges), s.FDR, s.Method)
+	if s.WhyEmpty != "" {
+		fmt.Fprintf(w, "\t%s\n", printable(s.WhyEmpty))
+	}
+	fmt.Fprintf(w, "Time\t%s\nResult\t%s\n", duration(s.Seconds), printable(shortPath(s.Out)))
+
+	if len(s.Strongest) > 0 {
+		fmt.Fprintln(w, "\nStrongest edges\t\teffect\tq")
+	}
+	for _, edge := range s.Strongest {
+		fmt.Fprintf(w, "  %s\t%s\t%+.2f\t%s\n", printable(edge.From), printable(edge.To), edge.Effect, edge.Q)
+	}
+	for i, h := range s.Hubs {
+		name := fmt.Sprintf("%s (%d)", printable(strings.TrimPrefix(h.Name, h.Layer+":")), h.Degree)
+		if i == 0 {
+			fmt.Fprint(w, "\nTop hubs (edges)")
+		}
+		switch {
+		case i > 0 && s.Hubs[i-1].Layer == h.Layer:
+			fmt.Fprint(w, ", ", name)
+		case h.Layer == "":
+			fmt.Fprint(w, "\n  ", name)
+		default:
+			fmt.Fprintf(w, "\n  %s\t%s", h.Layer, name)
+		}
+		if i == len(s.Hubs)-1 {
+			fmt.Fprintln(w)
+		}
+	}
+	if len(s.LeftOut) > 0 {
+		fmt.Fprintln(w, "\nSamples left out (plearnctl inspect names them)")
+	}
+	for _, group := range s.LeftOut {
+		fmt.Fprintf(w, "  %s\t%s\t%s\n", group.Layer, comma(group.Samples), printable(group.Reason))
+	}
+	writeNotes(w, s.Notes)
+}
+
+// shortPath spells a path below the current folder from there.
+func shortPath(path string) string {
+	here, _ := os.Getwd()
+	if relative, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return path
+}
