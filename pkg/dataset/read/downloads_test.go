@@ -7,6 +7,7 @@ import (
 	"compress/gzip"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -123,6 +124,21 @@ func TestParquet(t *testing.T) {
 	expect(t, load(t, Inputs{Table: write(t, "t.parquet", out.String())}),
 		`01005 a"b`, "alive binary [false true] [1 0]", "dose [1.25 -0.5]", "level [0.1 NaN]", "seen dropped: a date")
 	refused(t, Inputs{Table: write(t, "t.parquet", out.String()[:out.Len()-20])}, "Parquet file is damaged")
+}
+
+func TestParquetKeepsEveryFloat32(t *testing.T) {
+	type row struct{ X float64 }
+	random, rows := seeded(5), make([]row, 50_000)
+	for i := range rows {
+		rows[i].X = random.NormFloat64() * math.Pow10(random.IntN(50)-35)
+	}
+	var out bytes.Buffer
+	must(t, parquet.Write(&out, rows))
+	for i, got := range variable(t, load(t, Inputs{Table: write(t, "t.parquet", out.String())}), "X").Values {
+		if got != float32(rows[i].X) {
+			t.Fatalf("%v was read as %v", rows[i].X, got)
+		}
+	}
 }
 
 func meta(alteration, datatype, id, file string) string {

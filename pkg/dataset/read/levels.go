@@ -2,6 +2,7 @@ package read
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -101,4 +102,23 @@ func (f *feature) keepLevels(levels []string) {
 	default:
 		f.Kind = dataset.Categorical
 	}
+}
+
+// levelsToNumbers undoes encode, and reports whether every level was a number.
+func (f *feature) levelsToNumbers() bool {
+	numbers := make([]float32, len(f.Levels))
+	for at, level := range f.Levels {
+		number, err := strconv.ParseFloat(level, 32)
+		if err != nil || math.IsInf(number, 0) {
+			return false
+		}
+		numbers[at] = float32(number)
+	}
+	for i, value := range f.Values {
+		if f.Levels != nil && !isNaN(value) {
+			f.Values[i] = numbers[int(value)]
+		}
+	}
+	f.Levels = nil
+	return true
 }

@@ -117,6 +117,10 @@ func TestPlainTables(t *testing.T) {
 			text: "site,reads1,reads2,stage\n10,0,4,1\n2,7,1,X\n3,2,2,1\n", in: Inputs{Types: []string{"*=categorical", "reads*=count"}},
 			want: []string{"", "reads1 count [] [0 7 2]", "reads2 count [] [4 1 2]", "site categorical [10 2 3] [0 1 2]", "stage binary [1 X] [0 1 0]"},
 		},
+		"numbered groups": {
+			text: "Batch,centre_id,tumour_site\n7,1,10\n3,1,2\n5,1,10\n", in: Inputs{Types: []string{"tumour_site=continuous"}},
+			want: []string{"", "Batch categorical [3 5 7] [2 0 1]", "centre_id categorical [1] [0 0 0]", "tumour_site [10 2 10]"},
+		},
 		"a bad column excluded": {text: "a,b\n1.5,2\n2,oops\n3,4\n", in: Inputs{Exclude: []string{"b"}}, want: []string{"", "a [1.5 2 3]", "b dropped: in --exclude"}},
 		"covariates by name":    {text: "a,age\n1.5,60\n2,70\n", in: Inputs{Covariates: "Age"}, want: []string{"", "a [1.5 2]", "given age [60 70]"}},
 	} {
@@ -151,6 +155,7 @@ func TestBadTablesNameTheirCause(t *testing.T) {
 	}{
 		"short row":          {text: "a,b,c\n1,2,3\n4,5\n6,7,8\n", want: []string{"t.csv, line 3, column 3 (c)", "has 3 cells, but this row has 2"}},
 		"long row":           {text: "a,b\n1,2\n4,5,6\n6,7\n", want: []string{"line 3", "this row has 3"}},
+		"very long row":      {text: "a,b\n1,2\n6,7\n4,5,6,7,8,9\n6,7\n", want: []string{"line 4", "this row has 6"}},
 		"long first row":     {text: "a,b\n1,2,9\n4,5\n6,7\n", want: []string{"line 2", "this row has 3"}},
 		"first of two":       {text: long + "1,2,3\n" + long[4:] + "1,2,3,4\n", want: []string{"line 200002"}},
 		"stray word":         {text: "a,b\n1,2.5\n\n2,high\n3,4\n", want: []string{"line 4, column 2 (b)", `"high" is not a number`, "--missing", "--type"}},
@@ -194,8 +199,8 @@ func TestStandardInput(t *testing.T) {
 	file, err := os.Open(write(t, "t", "a,b\n1,2\n"))
 	must(t, err)
 	defer file.Close()
-	defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin) //nolint:reassign // the only way to feed it
-	os.Stdin = file                                           //nolint:reassign // as above
+	defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
+	os.Stdin = file
 	study := load(t, Inputs{Table: "-"})
 	expect(t, study, "", "a [1]", "b [2]")
 	// printf 'a,b\n1,2\n' | sha256sum

@@ -3,6 +3,7 @@ package read
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 
 var kindNames = []string{string(dataset.Continuous), string(dataset.Binary), string(dataset.Categorical), string(dataset.Ordinal), string(dataset.Count)}
 
-// typeLayers types the matrices whose numbers are calls.
+// typeLayers types the numbers that are calls or labels.
 func (l *loader) typeLayers(context.Context) error {
 	for _, y := range l.layers {
 		switch {
@@ -23,9 +24,30 @@ func (l *loader) typeLayers(context.Context) error {
 			for i := range y.features {
 				y.features[i].Kind = dataset.Ordinal
 			}
+		case !y.matrix && y.name != layerMutations:
+			y.typeGroups()
 		}
 	}
 	return nil
+}
+
+// groupHeader matches the names of columns whose whole numbers are labels, not amounts.
+var groupHeader = regexp.MustCompile(`(?i)(^|[:_. -])(batch|plate|cohort|site|cent(er|re)|cluster|subtype|id)$`)
+
+func (y *layer) typeGroups() {
+	for i := range y.features {
+		f := &y.features[i]
+		if f.Kind != dataset.Continuous || f.Dropped != "" || endsInDigit(f.Name) || !groupHeader.MatchString(f.Name) || hasFractionalValue(f.Values) {
+			continue
+		}
+		if (textColumn{values: f.Values}).encode(f, false); len(f.Levels) > maxLevels {
+			f.Dropped = droppedText
+		}
+	}
+}
+
+func hasFractionalValue(values []float32) bool {
+	return slices.ContainsFunc(values, func(v float32) bool { return !isNaN(v) && !isWhole(v) })
 }
 
 // typeMutations takes any count of variants as a mutation.
@@ -93,9 +115,9 @@ func (f *feature) retype(kind dataset.Kind) (problem string) {
 		return ""
 	case f.fault != nil:
 		return "" // the stray cell is reported in its place
-	case f.Levels != nil:
+	case !f.levelsToNumbers():
 		return "it holds words, not numbers"
-	case kind == dataset.Count && slices.ContainsFunc(f.Values, func(v float32) bool { return v < 0 || !isNaN(v) && !isWhole(v) }):
+	case kind == dataset.Count && (hasFractionalValue(f.Values) || slices.ContainsFunc(f.Values, func(v float32) bool { return v < 0 })):
 		return "it has negative or fractional values"
 	}
 	f.Kind = kind

@@ -210,7 +210,7 @@ func (g *guard) explain(err error) error {
 	var input *dataset.InputError
 	var path *fs.PathError
 	switch {
-	case err == io.EOF || errors.As(err, &input) || g.ctx.Err() != nil:
+	case errors.Is(err, io.EOF) || errors.As(err, &input) || g.ctx.Err() != nil:
 		return err
 	case errors.As(err, &path):
 		return pathError(g.name, err)

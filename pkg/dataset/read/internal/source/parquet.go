@@ -166,15 +166,25 @@ func appendValue(text []byte, v parquet.Value) []byte {
 	case parquet.Int64:
 		return strconv.AppendInt(text, v.Int64(), 10)
 	case parquet.Float:
-		return strconv.AppendFloat(text, float64(v.Float()), 'f', -1, 32)
+		return appendFloat(text, float64(v.Float()))
 	case parquet.Double:
-		if d := v.Double(); d == math.Trunc(d) || math.Abs(d) > math.MaxFloat32 {
-			return strconv.AppendFloat(text, d, 'f', -1, 64) // it may be an id
-		}
-		return strconv.AppendFloat(text, float64(float32(v.Double())), 'f', -1, 32)
+		return appendFloat(text, v.Double())
 	default:
 		return appendQuoted(text, v.ByteArray())
 	}
+}
+
+// appendFloat writes whole numbers in full, since they may be ids, and others
+// with the nine or ten digits that fix a float32, which is faster than finding the fewest.
+func appendFloat(text []byte, value float64) []byte {
+	if size := math.Abs(value); value == math.Trunc(value) || !(size > 1e-25 && size < 1e8) {
+		return strconv.AppendFloat(text, value, 'f', -1, 64)
+	}
+	rounded := float64(float32(value))
+	_, exponent := math.Frexp(rounded)
+	shift := 9 - int(math.Floor(float64(exponent)*(math.Ln2/math.Ln10)))
+	text = strconv.AppendInt(text, int64(rounded*math.Pow10(shift)), 10)
+	return strconv.AppendInt(append(text, 'e', '-'), int64(shift), 10)
 }
 
 // unscaled returns the digits of a decimal, stored as an integer or in two's complement.

@@ -109,12 +109,7 @@ func (r *Reader) findHeader(ahead []line) error {
 }
 
 func (r *Reader) headerIndex(ahead []line, rows [][]string) int {
-	width := 0 // of the table: the most cells that a late line fills
-	for i := len(rows) / 2; i < len(rows); i++ {
-		if !isComment(ahead[i].text) || width == 0 && i == len(rows)-1 {
-			width = max(width, filled(rows[i]))
-		}
-	}
+	width := tableWidth(ahead, rows)
 	for i := 0; i < len(rows)-1; i++ {
 		switch {
 		case isComment(ahead[i].text):
@@ -131,6 +126,21 @@ func (r *Reader) headerIndex(ahead []line, rows [][]string) int {
 		return last - 1
 	}
 	return len(rows) - 1
+}
+
+// tableWidth returns the most cells that the later lines fill, but for one ragged line.
+func tableWidth(ahead []line, rows [][]string) int {
+	widths := []int{0}
+	for i := len(rows) / 2; i < len(rows); i++ {
+		if !isComment(ahead[i].text) {
+			widths = append(widths, filled(rows[i]))
+		}
+	}
+	slices.Sort(widths)
+	if len(widths) > 2 {
+		return widths[len(widths)-2]
+	}
+	return widths[len(widths)-1]
 }
 
 // isCommentedHeader recognises headers such as Xena's "#sample" and numpy's "# a,b".
