@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plearn/plearn/internal/suggest"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/read/internal/source"
 	"github.com/plearn/plearn/pkg/dataset/read/internal/table"
@@ -148,7 +149,7 @@ func (l *loader) chooseProfiles(b *source.Bundle, profiles []studyProfile, wante
 	}
 	for _, id := range l.Profiles {
 		if !slices.Contains(ids, id) {
-			return nil, &dataset.InputError{File: b.Path, Problem: fmt.Sprintf("the study has no profile %q", id), Remedy: suggest(id, ids, "its profiles are "+strings.Join(ids, ", "))}
+			return nil, &dataset.InputError{File: b.Path, Problem: fmt.Sprintf("the study has no profile %q", id), Remedy: suggest.Remedy(id, ids, "its profiles are "+strings.Join(ids, ", "))}
 		}
 	}
 	preference := func(p studyProfile) []int {

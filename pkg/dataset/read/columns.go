@@ -28,7 +28,7 @@ const month = `(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
 var (
 	date = regexp.MustCompile(`(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?(st|nd|rd|th)?[-. ]*` + month + `[-, ]*\d{2,4}|(\w+, )?` +
 		month + `[- ](\d\d?(st|nd|rd|th)?,? )?\d{2,4}|(19|20)\d\d-(0\d|1[012]))([T ,]+\d\d?:\d\d.*)?$`)
-	dateHeader      = regexp.MustCompile(`(?i)(^|[_. -])(date|dob|timestamp|datetime)($|[_. -])`)
+	dateHeader      = regexp.MustCompile(`(?i)(^|[_. ])(date|timestamp|datetime)($|[_. ])|^dob$`)
 	markedNumber    = regexp.MustCompile(`^[-+]?\d+([.,]\d{3})*[.,]\d+$`)
 	decoratedNumber = regexp.MustCompile(`^[-+<>≤≥=~$€£(' ]*\d[\d.,' \x{a0}]*([eE][-+]?\d+)?\s*([-%$€£)*]| \pL[\pL/]{0,5})?$`)
 )
@@ -55,7 +55,7 @@ type textColumn struct {
 func featureOfText(r *table.Reader, name string, cells []string, fault func(int, string, string) error) feature {
 	values := make([]float32, len(cells))
 	for i, cell := range cells {
-		values[i] = r.Cell(cell)
+		values[i] = r.Cell([]byte(cell))
 	}
 	f := feature{Variable: dataset.Variable{Name: name, Kind: dataset.Continuous, Values: values}}
 	textColumn{values: values, word: func(i int) string { return cells[i] }, fault: fault}.fill(&f)

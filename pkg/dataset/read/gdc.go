@@ -99,7 +99,7 @@ func (l *loader) readGDC(ctx context.Context, b *source.Bundle, sheets []sheetSo
 			if matrices[file.layer] == nil {
 				matrices[file.layer] = &sampleFiles{layer: layer{name: file.layer, file: b.Path, matrix: true, oriented: true}, rows: map[string]int{}}
 			}
-			return matrices[file.layer].read(ctx, r, file.sample, l.STARColumn)
+			return matrices[file.layer].read(r, file.sample, l.STARColumn)
 		})
 	})
 	if err != nil {
@@ -202,80 +202,4 @@ func (l *loader) locateFiles(b *source.Bundle, listed map[string]gdcFile, wanted
 		l.notef("%d files in the sample sheet are not in the download.", absent)
 	}
 	return files, nil
-}
-
-// sampleFiles gathers a matrix from one file a sample.
-type sampleFiles struct {
-	layer
-	column  string
-	rows    map[string]int
-	columns [][]float32
-}
-
-// read adds one sample. Features are matched by id, since platforms differ.
-func (m *sampleFiles) read(ctx context.Context, r *table.Reader, sample, starColumn string) (layout string, err error) {
-	if len(r.Header) == 2 && !isWord(r)(r.Header[1]) { // SeSAMe and HTSeq write no header
-		value := "beta_value"
-		if m.name == layerExpression {
-			if value = "read_count"; strings.Contains(strings.ToUpper(path.Base(r.Name)), "FPKM") {
-				value = "fpkm"
-			}
-		}
-		r.UseHeader("id", value)
-	}
-	id, symbol := max(0, r.Column("peptide_target")), r.Column("gene_name", "gene_symbol")
-	value := r.Column(starColumn, "beta_value", "read_count", "fpkm", "copy_number", "protein_expression")
-	if value <= id {
-		return "", r.Errorf(r.HeaderLine, -1, "check that the download finished, or leave the layer out with --layers", "this is not one of GDC's %s files", m.name)
-	}
-	column := table.Fold(r.Header[value])
-	if m.column != "" && column != m.column {
-		return "", r.Errorf(0, -1, "download the files of one workflow", "it holds %s where other files hold %s", column, m.column)
-	}
-	plan := matrixPlan{uses: slices.Repeat([]table.Use{table.Ignore}, len(r.Header)), id: id, symbol: symbol}
-	if plan.uses[id], plan.uses[value] = table.Label, table.Value; symbol >= 0 {
-		plan.uses[symbol] = table.Label
-	}
-	rows, err := r.Rows(ctx, plan.uses)
-	if err != nil {
-		return "", err
-	}
-	values := slices.Repeat([]float32{nan}, len(m.features))
-	next := 0 // files of one platform list their features in one order
-	for i := range rows {
-		row := &rows[i]
-		name := plan.label(row, id)
-		if isSummaryRow(name) {
-			continue
-		}
-		if row.HasWords {
-			return "", r.Errorf(row.Line, value, "download the file again", "%q is not a number", table.Clip(row.Word(row.Cells[0])))
-		}
-		if next >= len(m.features) || m.features[next].Name != name {
-			var seen bool
-			if next, seen = m.rows[name]; !seen {
-				next, values = len(m.features), append(values, nan)
-				m.rows[name] = next
-				m.features = append(m.features, feature{Variable: dataset.Variable{Name: name, Kind: dataset.Continuous}, symbols: plan.label(row, symbol)})
-			}
-		}
-		values[next] = row.Cells[0]
-		next++
-	}
-	m.column, m.samples, m.columns = column, append(m.samples, sample), append(m.columns, values)
-	return "GDC " + column, table.CheckSize(m.file, len(m.features), len(m.samples))
-}
-
-func (m *sampleFiles) finish() *layer {
-	for j, column := range m.columns {
-		m.columns[j] = append(column, slices.Repeat([]float32{nan}, len(m.features)-len(column))...)
-	}
-	for i, values := range transposed(len(m.samples), len(m.features), func(j int) []float32 { return m.columns[j] }) {
-		m.features[i].Values = values
-	}
-	if m.scale = scaleCounts; strings.Contains(m.column, "pkm") || strings.HasPrefix(m.column, "tpm") {
-		m.scale = scaleLinear
-	}
-	y := m.layer
-	return &y
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plearn/plearn/internal/suggest"
 	"github.com/plearn/plearn/pkg/dataset"
 )
 
@@ -130,7 +131,7 @@ func (l *loader) genesOfGMT(lines []string) (genes []string, err error) {
 	for _, name := range wanted {
 		set, ok := sets[strings.ToUpper(name)]
 		if !ok {
-			return nil, &dataset.InputError{File: l.GeneSet, Problem: fmt.Sprintf("there is no set %q", name), Remedy: suggest(name, names, "the sets are "+some(names, 8))}
+			return nil, &dataset.InputError{File: l.GeneSet, Problem: fmt.Sprintf("there is no set %q", name), Remedy: suggest.Remedy(name, names, "the sets are "+some(names, 8))}
 		}
 		genes = append(genes, set...)
 	}

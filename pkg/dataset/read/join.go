@@ -219,17 +219,15 @@ func (l *loader) dropPatient(patient string, rosters []roster, lacking []int) {
 	if len(lacking) == 1 {
 		l.report.Layers[lacking[0]].Cost++
 	}
-	var titles []string
-	reason := "not in "
-	for _, i := range lacking {
-		titles = append(titles, l.layers[i].title())
-		if len(rosters[i][patient]) > 0 {
-			reason = "another sample of the patient, or none, is in "
-		}
+	// Naming only the smallest layer that lacks the patient keeps the reasons few.
+	smallest := slices.MinFunc(lacking, func(a, b int) int { return len(rosters[a]) - len(rosters[b]) })
+	reason := "not in " + l.layers[smallest].title()
+	if len(rosters[smallest][patient]) > 0 {
+		reason = "the patient's layers come from different samples"
 	}
 	for i, y := range l.layers {
 		for _, e := range rosters[i][patient] {
-			l.drop(y, e.column, reason+strings.Join(titles, ", "))
+			l.drop(y, e.column, reason)
 		}
 	}
 }

@@ -69,6 +69,7 @@ func TestChoiceOfSample(t *testing.T) {
 	t.Run("one sample in all layers", func(t *testing.T) {
 		in := Inputs{Expression: numbered(t, "1-01", "1-06", "2-01", "3-01"), Protein: numbered(t, "1-06", "2-06", "3-01")}
 		expect(t, load(t, in), "TCGA-AA-0001 TCGA-AA-0003", "expression:G [2 4]", "protein:G [1 3]")
+		equal(t, load(t, in).Report.DroppedSamples[1], DroppedSample{"TCGA-AA-0002-01", "expression", "the patient's layers come from different samples"})
 	})
 	t.Run("any layer but mutations may be absent", func(t *testing.T) {
 		in := Inputs{Expression: numbered(t, "1-01", "3-01"), Mutations: numbered(t, "2-01", "1-01"), Join: "any"}

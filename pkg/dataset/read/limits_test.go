@@ -2,6 +2,7 @@ package read
 
 import (
 	"fmt"
+	"runtime/debug"
 	"strings"
 	"testing"
 )
@@ -24,6 +25,15 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	})
 	t.Run("comments", func(t *testing.T) {
 		refused(t, bomb(t, "", strings.Repeat("#\n", mebibyte), 100), "comments above the table")
+	})
+	t.Run("memory", func(t *testing.T) {
+		header := "gene"
+		for j := range 1000 {
+			header += fmt.Sprint(",s", j)
+		}
+		in := bomb(t, header+"\n", strings.Repeat("A"+strings.Repeat(",0", 1000)+"\n", 1000), 100)
+		defer debug.SetMemoryLimit(debug.SetMemoryLimit(100 * mebibyte))
+		refused(t, Inputs{Protein: in.Table}, "100 MiB of memory", "--max-memory")
 	})
 	t.Run("mutation matrix", func(t *testing.T) {
 		rows := []string{mafHeader}

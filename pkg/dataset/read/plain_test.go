@@ -79,13 +79,13 @@ func TestPlainTables(t *testing.T) {
 		in   Inputs
 		want []string
 	}{
-		"no ids":          {text: "a,b\n1,0.5\n0,1.5\nNA,NA\n1,2.5\n", want: []string{"", "a [1 0 1]", "b [0.5 1.5 2.5]"}},
-		"unnamed ids":     {text: "who,b\nkim,1\nlee,2\nann,3\n", want: []string{"ann kim lee", "b [3 1 2]"}},
-		"row numbers":     {text: "X,b\n1,5\n2,7\n3,6\n", want: []string{"1 2 3", "b [5 7 6]"}},
-		"X is a variable": {text: "X,b\n4,5\n2,7\n9,6\n", want: []string{"", "X [4 2 9]", "b [5 7 6]"}},
-		"numbered names":  {text: "0,1,2\n1.5,2,3\n2.5,3,4\n", want: []string{"", "0 [1.5 2.5]", "1 [2 3]", "2 [3 4]"}},
-		"genes named ID":  {text: "ID1,BID\n4,5\n2,7\n9,6\n", want: []string{"", "BID [5 7 6]", "ID1 [4 2 9]"}},
-		"case is a label": {text: "case,b\n1,5\n0,7\n1,6\n0,6\n", want: []string{"", "b [5 7 6 6]", "case [1 0 1 0]"}},
+		"no ids":                         {text: "a,b\n1,0.5\n0,1.5\nNA,NA\n1,2.5\n", want: []string{"", "a [1 0 1]", "b [0.5 1.5 2.5]"}},
+		"unnamed ids":                    {text: "who,b\nkim,1\nlee,2\nann,3\n", want: []string{"ann kim lee", "b [3 1 2]"}},
+		"row numbers":                    {text: "X,b\n1,5\n2,7\n3,6\n", want: []string{"1 2 3", "b [5 7 6]"}},
+		"X is a variable":                {text: "X,b\n4,5\n2,7\n9,6\n", want: []string{"", "X [4 2 9]", "b [5 7 6]"}},
+		"numbered names":                 {text: "0,1,2\n1.5,2,3\n2.5,3,4\n", want: []string{"", "0 [1.5 2.5]", "1 [2 3]", "2 [3 4]"}},
+		"genes named like ids and dates": {text: "ID1,BID,HLA-DOB\n4,5,1\n2,7,2\n9,6,3\n", want: []string{"", "BID [5 7 6]", "HLA-DOB [1 2 3]", "ID1 [4 2 9]"}},
+		"case is a label":                {text: "case,b\n1,5\n0,7\n1,6\n0,6\n", want: []string{"", "b [5 7 6 6]", "case [1 0 1 0]"}},
 		"row numbers beside barcodes": {
 			text: ",who,b\n1,tcga.aa.0002,5\n2,tcga.aa.0001,7\n", want: []string{"TCGA-AA-0001 TCGA-AA-0002", "b [7 5]"},
 		},

@@ -173,3 +173,19 @@ func TestRealCohorts(t *testing.T) {
 	age := variable(t, load(t, Inputs{Clinical: realFile(t, "formats/geo/GSE51280_series_matrix.txt")}), "clinical:age")
 	equal(t, age.Values[:4], []float32{58, 58, 46, 36})
 }
+
+// No gene's name may make its column of counts pass for ids, dates or labels.
+func TestEveryRealSymbolIsAVariable(t *testing.T) {
+	genes, err := Rows(t.Context(), realFile(t, "annotation/gencode_v36_gene_map.tsv.gz"))
+	must(t, err)
+	symbols := slices.Compact(slices.Sorted(slices.Values(columnOf(genes[1:], 1))))
+	text := strings.Join(symbols, ",") + "\n"
+	for _, count := range []string{"7,", "3,", "12,"} {
+		text += strings.Repeat(count, len(symbols)) + "\n"
+	}
+	study := load(t, Inputs{Table: write(t, "t.csv", text)})
+	equal(t, len(study.Data.Variables), len(symbols))
+	for _, v := range study.Data.Variables {
+		equal(t, describeVariable(v), v.Name+" [7 3 12]")
+	}
+}

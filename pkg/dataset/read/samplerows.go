@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/plearn/plearn/internal/suggest"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/read/internal/table"
 )
@@ -49,6 +50,9 @@ func (l *loader) readSampleRows(ctx context.Context, r *table.Reader) (*layer, e
 		}
 	}
 	if err := requireDistinctIDs(r, rows, y.samples, id); err != nil {
+		return nil, err
+	}
+	if err := table.CheckSize(r.Name, len(rows), 2*len(rows[0].Cells)); err != nil { // turning it takes a copy
 		return nil, err
 	}
 	columns := transposed(len(rows), len(rows[0].Cells), func(i int) []float32 { return rows[i].Cells })
@@ -227,5 +231,5 @@ func (l *loader) checkIDColumn() error {
 	if l.IDColumn == "" || slices.ContainsFunc(l.headers, func(header string) bool { return table.Fold(header) == table.Fold(l.IDColumn) }) {
 		return nil
 	}
-	return badOption("id-column", l.IDColumn, suggest(l.IDColumn, l.headers, "no table of samples has such a column"))
+	return badOption("id-column", l.IDColumn, suggest.Remedy(l.IDColumn, l.headers, "no table of samples has such a column"))
 }

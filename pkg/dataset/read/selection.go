@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plearn/plearn/internal/suggest"
 	"github.com/plearn/plearn/pkg/dataset"
 )
 
@@ -38,7 +39,7 @@ func (l *loader) match(flag, pattern string) ([]*feature, error) {
 	}
 	return nil, &dataset.InputError{
 		Problem: fmt.Sprintf("--%s names %q, and there is no such variable", flag, pattern),
-		Remedy:  suggest(pattern, names, "the variables are "+some(names, 8)),
+		Remedy:  suggest.Remedy(pattern, names, "the variables are "+some(names, 8)),
 	}
 }
 

@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/read/internal/source"
 )
@@ -162,27 +160,6 @@ func oneOf(flag, value string, allowed ...string) error {
 
 func badOption(flag, value, remedy string) error {
 	return &dataset.InputError{Problem: fmt.Sprintf("--%s cannot be %q", flag, value), Remedy: remedy}
-}
-
-// suggest returns a remedy that names the candidate nearest to a mistyped
-// name, or otherwise if none is near.
-func suggest(name string, candidates []string, otherwise string) string {
-	name = strings.ToLower(name)
-	best, bestDistance := "", 2+len(name)/4
-	for _, candidate := range candidates {
-		lower := strings.ToLower(candidate)
-		distance := levenshtein.ComputeDistance(name, lower)
-		if len(name) > 2 && strings.Contains(lower, name) {
-			distance = min(distance, 1)
-		}
-		if distance < bestDistance || distance == bestDistance && candidate < best {
-			best, bestDistance = candidate, distance
-		}
-	}
-	if best == "" {
-		return otherwise
-	}
-	return fmt.Sprintf("did you mean %q?", best)
 }
 
 // some lists the first few of names.

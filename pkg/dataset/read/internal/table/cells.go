@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -115,15 +116,23 @@ func (r *Reader) Rows(ctx context.Context, uses []Use) ([]Row, error) {
 	return rows, nil
 }
 
-// CheckSize refuses a matrix that passes the limits.
+// CheckSize refuses a matrix that passes the limits, or that alone would
+// exceed the memory limit of the process.
 func CheckSize(file string, rows, columns int) error {
-	if rows <= MaxRows && int64(rows)*int64(columns) <= MaxCells {
-		return nil
+	const remedy, alwaysFits = "cut it down to the samples and features of the study", 64 << 20
+	cells := int64(rows) * int64(columns)
+	if rows > MaxRows || cells > MaxCells {
+		return &dataset.InputError{File: file, Problem: fmt.Sprintf("the table passes the limit of %d rows or %d values", MaxRows, int64(MaxCells)), Remedy: remedy}
 	}
-	return &dataset.InputError{
-		File: file, Remedy: "cut it down to the samples and features of the study",
-		Problem: fmt.Sprintf("the table passes the limit of %d rows or %d values", MaxRows, int64(MaxCells)),
+	if 4*cells > alwaysFits {
+		if limit := debug.SetMemoryLimit(-1); 4*cells > limit {
+			return &dataset.InputError{
+				File: file, Problem: fmt.Sprintf("its values need more than the %d MiB of memory that may be used", limit>>20),
+				Remedy: remedy + ", use a larger machine, or raise --max-memory",
+			}
+		}
 	}
+	return nil
 }
 
 // fill copies the next lines into b.
@@ -246,12 +255,12 @@ func (p *parser) value(cell []byte) float32 {
 
 // Cell parses text as Rows would a Value. For a word it returns a NaN that
 // passes IsWord, but belongs to no row.
-func (r *Reader) Cell(text string) float32 {
-	value, ok := r.Number(text)
+func (r *Reader) Cell(text []byte) float32 {
+	value, ok := r.numbers.parse(text)
 	switch {
 	case ok && !slices.Contains(r.missingNumbers, value):
 		return value
-	case ok || r.Missing(text):
+	case ok || string(text) == "NA" || r.Missing(string(text)):
 		return math.Float32frombits(missingNaN)
 	}
 	return math.Float32frombits(missingNaN | 1)

@@ -130,7 +130,20 @@ func Clip(cell string) string {
 // Records calls visit with each remaining row's line number and its cells in
 // the given columns; a column of -1 gives "". The slice is reused.
 func (r *Reader) Records(columns []int, visit func(line int, cells []string) error) error {
-	all, picked := make([][]byte, len(r.Header)), make([]string, len(columns))
+	picked := make([]string, len(columns))
+	return r.RawRecords(func(line int, all [][]byte) error {
+		for i, j := range columns {
+			if j >= 0 && picked[i] != string(all[j]) {
+				picked[i] = string(all[j])
+			}
+		}
+		return visit(line, picked)
+	})
+}
+
+// RawRecords is Records for all columns, without copies: the cells are valid only during the call.
+func (r *Reader) RawRecords(visit func(line int, cells [][]byte) error) error {
+	all := make([][]byte, len(r.Header))
 	for {
 		row, err := r.nextRow()
 		if errors.Is(err, io.EOF) {
@@ -149,12 +162,7 @@ func (r *Reader) Records(columns []int, visit func(line int, cells []string) err
 		if more && !r.separator.blank(text) {
 			return r.ragged(row)
 		}
-		for i, j := range columns {
-			if j >= 0 && picked[i] != string(all[j]) {
-				picked[i] = string(all[j])
-			}
-		}
-		if err := visit(row.number, picked); err != nil {
+		if err := visit(row.number, all); err != nil {
 			return err
 		}
 	}
@@ -175,6 +183,9 @@ func (r *Reader) nextRow() (row line, err error) {
 
 // isRow is false for the empty lines, comments and repeated headers of a body.
 func (r *Reader) isRow(text []byte) bool {
+	if len(text) > 0 && text[0]|0x20 >= 'a' && text[0]|0x20 <= 'z' && len(text) != len(r.header.text) {
+		return true // most rows
+	}
 	if r.separator.blank(text) || bytes.Equal(text, r.header.text) && len(r.Header) > 1 && r.wordyHeader() {
 		return false
 	}

@@ -1,0 +1,83 @@
+package read
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/dataset/read/internal/table"
+)
+
+// sampleFiles gathers a matrix from one file a sample.
+type sampleFiles struct {
+	layer
+	column  string
+	rows    map[string]int
+	columns [][]float32
+}
+
+// read adds one sample. Features are matched by id, since platforms differ.
+func (m *sampleFiles) read(r *table.Reader, sample, starColumn string) (layout string, err error) {
+	if len(r.Header) == 2 && !isWord(r)(r.Header[1]) { // SeSAMe and HTSeq write no header
+		value := "beta_value"
+		if m.name == layerExpression {
+			if value = "read_count"; strings.Contains(strings.ToUpper(path.Base(r.Name)), "FPKM") {
+				value = "fpkm"
+			}
+		}
+		r.UseHeader("id", value)
+	}
+	id, symbol := max(0, r.Column("peptide_target")), r.Column("gene_name", "gene_symbol")
+	value := r.Column(starColumn, "beta_value", "read_count", "fpkm", "copy_number", "protein_expression")
+	if value <= id {
+		return "", r.Errorf(r.HeaderLine, -1, "check that the download finished, or leave the layer out with --layers", "this is not one of GDC's %s files", m.name)
+	}
+	column := table.Fold(r.Header[value])
+	if m.column != "" && column != m.column {
+		return "", r.Errorf(0, -1, "download the files of one workflow", "it holds %s where other files hold %s", column, m.column)
+	}
+	values := slices.Repeat([]float32{nan}, len(m.features))
+	next := 0 // files of one platform list their features in one order
+	err = r.RawRecords(func(line int, cells [][]byte) error {
+		if next >= len(m.features) || m.features[next].Name != string(cells[id]) {
+			name := string(cells[id])
+			if isSummaryRow(name) {
+				return nil
+			}
+			var seen bool
+			if next, seen = m.rows[name]; !seen {
+				next, values = len(m.features), append(values, nan)
+				m.rows[name] = next
+				m.features = append(m.features, feature{Variable: dataset.Variable{Name: name, Kind: dataset.Continuous}})
+				if symbol >= 0 {
+					m.features[next].symbols = string(cells[symbol])
+				}
+			}
+		}
+		if values[next] = r.Cell(cells[value]); table.IsWord(values[next]) {
+			return r.Errorf(line, value, "download the file again", "%q is not a number", table.Clip(string(cells[value])))
+		}
+		next++
+		return table.CheckSize(r.Name, len(m.features), 1)
+	})
+	if err != nil {
+		return "", err
+	}
+	m.column, m.samples, m.columns = column, append(m.samples, sample), append(m.columns, values)
+	return "GDC " + column, table.CheckSize(m.file, len(m.features), 2*len(m.samples)) // finish takes a copy
+}
+
+func (m *sampleFiles) finish() *layer {
+	for j, column := range m.columns {
+		m.columns[j] = append(column, slices.Repeat([]float32{nan}, len(m.features)-len(column))...)
+	}
+	for i, values := range transposed(len(m.samples), len(m.features), func(j int) []float32 { return m.columns[j] }) {
+		m.features[i].Values = values
+	}
+	if m.scale = scaleCounts; strings.Contains(m.column, "pkm") || strings.HasPrefix(m.column, "tpm") {
+		m.scale = scaleLinear
+	}
+	y := m.layer
+	return &y
+}
