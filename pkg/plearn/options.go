@@ -10,8 +10,9 @@ import (
 
 // The values of Options.Method.
 const (
-	MethodRefined = "refined"
-	MethodPaper   = "paper"
+	MethodAveraged = "averaged"
+	MethodRefined  = "refined"
+	MethodPaper    = "paper"
 )
 
 // The values of Options.Transform.

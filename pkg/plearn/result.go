@@ -15,6 +15,10 @@ type Result struct {
 	Nodes      []Node // every input variable, in name order
 	Edges      []Edge // strongest first
 	Pairs      []Edge // with Options.AllPairs, every pair, strongest first
+	Arcs       []Arc  // the direct links, in the order of Edges; none from the refined method
+	// Trust, from 0 to 1, is how far the data bear out the directions that the
+	// averaged method found. It is nil for the other methods.
+	Trust      *float64
 	Thresholds []Threshold
 	Stages     []StageTime
 	// Notes are sentences for the user about how the data was treated.
@@ -41,6 +45,32 @@ type Edge struct {
 	Effect           float64
 	LogP, LogQ       float64
 	LogPFrom, LogPTo float64 // the test with that end as the response
+	// Kind is KindDirect or KindCoParents, or empty from the refined method.
+	Kind string
+	// Probability is the averaged method's chance that the edge is real.
+	Probability float64
+	// Support is the share of Options.Bootstrap resamples that have the edge.
+	Support float64
+}
+
+// The values of Edge.Kind.
+const (
+	KindDirect    = "direct"     // one end is a parent of the other
+	KindCoParents = "co-parents" // the ends only share a child
+)
+
+// Arc is a direct link. A result's arcs are pointed so as to form one acyclic
+// network, whether or not their directions are known.
+type Arc struct {
+	From, To int32 // indexes into Nodes
+	// Directed is true only if the data or the rules decide the direction.
+	Directed bool
+	// Probability is the averaged method's chance that the link is direct, and
+	// Direction its chance that the link, if it is, points this way.
+	Probability, Direction float64
+	// Support is the share of Options.Bootstrap resamples that have the link,
+	// and DirectionSupport the share that also claim it points this way.
+	Support, DirectionSupport float64
 }
 
 // Threshold records one multiple test.
