@@ -13,7 +13,7 @@ import (
 	"github.com/plearn/plearn/pkg/simulate"
 )
 
-var exampleDesign = simulate.Design{Kind: simulate.TCGA, Samples: 300, Variables: 2000, Seed: 1}
+var exampleDesign = simulate.Design{Kind: simulate.TCGA, Samples: 300, Variables: 400, Seed: 1}
 
 func exampleCommand() *cobra.Command {
 	return &cobra.Command{
