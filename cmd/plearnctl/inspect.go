@@ -102,9 +102,12 @@ func (in *inspection) write(w io.Writer) {
 	used, dropped := groups{}, groups{}
 	for _, node := range in.Nodes {
 		feature := strings.TrimPrefix(node.Name, node.Layer+":")
-		if node.Status == plearn.StatusUsed {
+		switch {
+		case node.Status == plearn.StatusUsed:
 			used.add(node.Layer, node.Type, feature)
-		} else {
+		case strings.HasPrefix(node.Status, "identical to "):
+			dropped.add(node.Layer, "identical to another variable", feature)
+		default:
 			dropped.add(node.Layer, node.Status, feature)
 		}
 	}
@@ -136,17 +139,6 @@ func (in *inspection) writeReading(w io.Writer) {
 		samples.add(sample.Layer, sample.Reason, sample.ID)
 	}
 	samples.write(w, "Samples left out")
-
-	if len(in.UnknownVariantClasses) > 0 {
-		var classes []string
-		for _, class := range slices.Sorted(maps.Keys(in.UnknownVariantClasses)) {
-			classes = append(classes, fmt.Sprintf("%s (%s)", class, comma(in.UnknownVariantClasses[class])))
-		}
-		fmt.Fprintf(w, "\nUnknown variant classes, not counted: %s\n", someOf(classes, linesShown))
-	}
-	if len(in.UnmatchedGenes) > 0 {
-		fmt.Fprintf(w, "\nGenes of the set that no layer has: %s\n", someOf(in.UnmatchedGenes, linesShown))
-	}
 }
 
 // groups collects names by their layer and by something that they share.

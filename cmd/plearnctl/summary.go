@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -109,30 +110,25 @@ func (s summary) write(w io.Writer) {
 	for _, edge := range s.Strongest {
 		fmt.Fprintf(w, "  %s\t%s\t%+.2f\t%s\n", printable(edge.From), printable(edge.To), edge.Effect, edge.Q)
 	}
-	for i, h := range s.Hubs {
-		name := fmt.Sprintf("%s (%d)", printable(strings.TrimPrefix(h.Name, h.Layer+":")), h.Degree)
-		if i == 0 {
-			fmt.Fprint(w, "\nTop hubs (edges)")
-		}
-		switch {
-		case i > 0 && s.Hubs[i-1].Layer == h.Layer:
-			fmt.Fprint(w, ", ", name)
-		case h.Layer == "":
-			fmt.Fprint(w, "\n  ", name)
-		default:
-			fmt.Fprintf(w, "\n  %s\t%s", h.Layer, name)
-		}
-		if i == len(s.Hubs)-1 {
-			fmt.Fprintln(w)
-		}
-	}
-	if len(s.LeftOut) > 0 {
-		fmt.Fprintln(w, "\nSamples left out (plearnctl inspect names them)")
+	hubs, leftOut := map[string][]string{}, map[string][]string{}
+	for _, h := range s.Hubs {
+		hubs[h.Layer] = append(hubs[h.Layer], fmt.Sprintf("%s (%d)", strings.TrimPrefix(h.Name, h.Layer+":"), h.Degree))
 	}
 	for _, group := range s.LeftOut {
-		fmt.Fprintf(w, "  %s\t%s\t%s\n", group.Layer, comma(group.Samples), printable(group.Reason))
+		leftOut[group.Layer] = append(leftOut[group.Layer], fmt.Sprintf("%s (%s)", comma(group.Samples), group.Reason))
 	}
+	writeByLayer(w, "Top hubs (edges)", hubs)
+	writeByLayer(w, "Samples left out (plearnctl inspect names them)", leftOut)
 	writeNotes(w, s.Notes)
+}
+
+func writeByLayer(w io.Writer, heading string, items map[string][]string) {
+	if len(items) > 0 {
+		fmt.Fprintf(w, "\n%s\n", heading)
+	}
+	for _, layer := range slices.Sorted(maps.Keys(items)) {
+		fmt.Fprintf(w, "  %s\t%s\n", cmp.Or(layer, "table"), someOf(items[layer], hubsShown))
+	}
 }
 
 // shortPath spells a path below the current folder from there.

@@ -44,10 +44,10 @@ func tumourNetwork(rng *rand.Rand, size int) ([]node, error) {
 			t.addMutation(gene, uniform(rng, 0.005, 0.04))
 			continue
 		}
-		// The numbered genes regulate only each other, to keep the named ones legible.
+		// The numbered genes regulate only their next few, so the hubs are named ones.
 		var n node
-		others := t.expressed[named:]
-		n.pickParents(rng, min(len(others), poisson(rng, 1)), func() int { return others[rng.IntN(len(others))] })
+		others := t.expressed[max(named, len(t.expressed)-5):]
+		n.pickParents(rng, min(len(others), poisson(rng, 0.7)), func() int { return others[rng.IntN(len(others))] })
 		if number%2 == 0 {
 			n.addParent(t.add(dataset.LayerMethylation, gene, node{standardise: true, measure: gradedBeta}), -0.7)
 		}
