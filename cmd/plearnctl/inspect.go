@@ -79,11 +79,15 @@ func inspect(cmd *cobra.Command, settings study.Settings) (*inspection, error) {
 		Samples: len(loaded.Data.Samples), Report: loaded.Report,
 		Threads: settings.Threads, MemoryLimit: settings.MemoryLimit(),
 	}
-	job, err := prepareJob(cmd.Context(), loaded.Data, settings.Options, display)
+	job, err := prepareJob(cmd.Context(), loaded.Data, settings, display)
 	if err != nil {
 		// How the files were read is often the cause, so it is still shown.
 		display.Close()
-		return nil, errors.Join(err, writeAligned(cmd.ErrOrStderr(), found.writeReading))
+		return nil, errors.Join(err, writeAligned(cmd.ErrOrStderr(), func(w io.Writer) {
+			found.writeReading(w)
+			writeNotes(w, found.Notes)
+			fmt.Fprintln(w)
+		}))
 	}
 	estimate := job.Estimate(settings.Threads)
 	found.Seconds, found.Bytes, found.Fits = estimate.Seconds, estimate.Bytes, estimate.Bytes <= found.MemoryLimit

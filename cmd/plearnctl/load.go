@@ -2,9 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"runtime"
-	"runtime/debug"
 	"time"
 
 	"github.com/plearn/plearn/internal/progress"
@@ -25,7 +22,9 @@ const inputsHelp = `The inputs are one of:
 // readInputs reads the study's files.
 func readInputs(ctx context.Context, settings study.Settings, display *progress.Display) (*read.Study, error) {
 	display.Step("reading")
-	return interruptible(ctx, func() (*read.Study, error) { return read.Load(ctx, settings.Inputs) })
+	return withinMemory(ctx, settings.MemoryLimit(), func(ctx context.Context) (*read.Study, error) {
+		return read.Load(ctx, settings.Inputs)
+	})
 }
 
 // loadStudy reads the study's files, and describes them for the result.
@@ -41,9 +40,11 @@ func loadStudy(ctx context.Context, settings study.Settings, display *progress.D
 	return loaded.Data, source, nil
 }
 
-func prepareJob(ctx context.Context, data *dataset.Dataset, options plearn.Options, display *progress.Display) (*plearn.Job, error) {
+func prepareJob(ctx context.Context, data *dataset.Dataset, settings study.Settings, display *progress.Display) (*plearn.Job, error) {
 	display.Step("preparing")
-	return interruptible(ctx, func() (*plearn.Job, error) { return plearn.NewJob(data, options) })
+	return withinMemory(ctx, settings.MemoryLimit(), func(context.Context) (*plearn.Job, error) {
+		return plearn.NewJob(data, settings.Options)
+	})
 }
 
 // interruptible lets Ctrl-C end a command during work that may not notice it,
@@ -61,28 +62,5 @@ func interruptible[T any](ctx context.Context, work func() (T, error)) (T, error
 		return value, err
 	case <-ctx.Done():
 		return none, ctx.Err()
-	}
-}
-
-// useMachine holds the whole process, the readers and the garbage collector
-// included, to its share of the machine until restore is called.
-func useMachine(machine study.Machine) (restore func()) {
-	threads := runtime.GOMAXPROCS(min(machine.Threads, runtime.NumCPU()))
-	memory := debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(memory, machine.MemoryLimit()/10*9))
-	return func() {
-		runtime.GOMAXPROCS(threads)
-		debug.SetMemoryLimit(memory)
-	}
-}
-
-// checkMemory refuses a run that the system would kill halfway.
-func checkMemory(needed, limit int64) error {
-	if needed <= limit {
-		return nil
-	}
-	return &dataset.InputError{
-		Problem: fmt.Sprintf("this run needs about %s of memory, and may use %s", byteSize(needed), byteSize(limit)),
-		Remedy:  "keep fewer variables with --top-variance or --gene-set, give it more memory, or set --max-memory if there is more",
 	}
 }

@@ -54,7 +54,7 @@ func learn(cmd *cobra.Command, settings study.Settings) (*plearn.Result, result.
 		return nil, source, err
 	}
 	start := time.Now()
-	job, err := prepareJob(ctx, data, settings.Options, display)
+	job, err := prepareJob(ctx, data, settings, display)
 	if err != nil {
 		return nil, source, err
 	}
@@ -69,9 +69,11 @@ func learn(cmd *cobra.Command, settings study.Settings) (*plearn.Result, result.
 
 // finish writes a result's folder and prints its summary.
 func finish(cmd *cobra.Command, dir string, learnt *plearn.Result, source result.Source) error {
+	start := time.Now()
 	if err := result.Write(cmd.Context(), dir, learnt, source); err != nil {
 		return err
 	}
 	s := summarize(dir, learnt, source)
+	s.Seconds += time.Since(start).Seconds()
 	return answer(cmd, s, s.write)
 }
