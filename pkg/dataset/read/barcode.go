@@ -23,7 +23,7 @@ type specimen struct {
 // The last branch takes the suffix that R gives a repeated name.
 var barcode = regexp.MustCompile(`^(TCGA-[A-Z0-9]{2}-[A-Z0-9]{4})(?:-(\d\d)([A-Z])?(?:-[^-]*(?:-([^-]*).*)?)?|-\d)?$`)
 
-var barcodeSpelling = strings.NewReplacer(".", "-", "_", "-")
+var barcodeSpelling = strings.NewReplacer(".", "-", "_", "-", " ", "-", "–", "-")
 
 func parseBarcode(id string) (specimen, bool) {
 	if len(id) < 12 || !strings.EqualFold(id[:4], "TCGA") {

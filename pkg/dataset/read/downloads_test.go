@@ -100,6 +100,9 @@ func TestWorkbook(t *testing.T) {
 	must(t, err)
 	must(t, book.SetCellValue("Legend", "A1", "about"))
 	must(t, book.SaveAs(path))
+	expect(t, load(t, Inputs{Table: path}), want...)
+	must(t, book.SetCellValue("Legend", "B1", "meaning"))
+	must(t, book.SaveAs(path))
 	refused(t, Inputs{Table: path}, "--sheet", "Sheet1, Legend")
 	expect(t, load(t, Inputs{Table: path, Sheet: "sheet1"}), want...)
 

@@ -136,8 +136,17 @@ func (l *loader) readSampleSheet(r *table.Reader, files map[string]gdcFile) erro
 		}
 	}
 	columns = append(columns, r.Column("Sample Type"), r.Column("Tissue Type"), r.Column("Tumor Descriptor"))
+	skipped := map[string]bool{}
+	defer func() {
+		if len(skipped) > 0 {
+			l.notef("The sample sheet's files of these types are not read: %s.", some(slices.Sorted(maps.Keys(skipped)), 8))
+		}
+	}()
 	return r.Records(columns, func(_ int, cells []string) error {
-		file := gdcFile{id: cells[0], name: cells[1], layer: gdcLayers[strings.ToLower(cells[2])]}
+		file := gdcFile{id: cells[0], name: cells[1], layer: gdcLayers[strings.ToLower(strings.Join(strings.Fields(cells[2]), " "))]}
+		if file.layer == "" && len(skipped) < 100 {
+			skipped[table.Clip(cells[2])] = true
+		}
 		// A tumour and its normal share a cell, in either order.
 		nth := func(cell string, i int) string {
 			items := strings.Split(cell, ",")

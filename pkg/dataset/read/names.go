@@ -182,14 +182,15 @@ func (l *loader) readProbeMaps(ctx context.Context) (map[string]string, error) {
 	for _, path := range l.ProbeMaps {
 		err := l.withFile(ctx, path, "", func(r *table.Reader) (string, error) {
 			gene := r.Column("gene_symbol", "genesymbol", "hugo_symbol", "hgnc_symbol", "symbol", "gene_name", "ucsc_refgene_name", "external_gene_name", "gene", "genes", "orf")
-			if gene <= 0 && len(r.Header) == 2 {
+			ids := max(0, r.Column("id", "probe", "probe_id", "ilmnid", "gene_id", "ensembl_gene_id"))
+			if (gene < 0 || gene == ids) && len(r.Header) == 2 {
 				r.UseHeader("id", "gene") // a header that is taken for a row maps nothing
-				gene = 1
+				ids, gene = 0, 1
 			}
-			if gene <= 0 {
+			if gene < 0 || gene == ids {
 				return "", r.Errorf(r.HeaderLine, -1, "a probe map has ids in its first column, and a column headed gene or gene_symbol", "there is no column of gene symbols")
 			}
-			return "probe map", r.Records([]int{0, gene}, func(_ int, cells []string) error {
+			return "probe map", r.Records([]int{ids, gene}, func(_ int, cells []string) error {
 				id := withoutVersion(cells[0])
 				if earlier := probes[id]; earlier != "" && len(earlier) < 1<<10 {
 					probes[id] = earlier + "," + cells[1]

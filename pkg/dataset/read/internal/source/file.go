@@ -78,9 +78,9 @@ func Decode(ctx context.Context, name string, stored io.Reader, sheet string) (*
 	start, _ := content.Peek(64) // a fault here comes again with the first Read
 	switch {
 	case bytes.HasPrefix(start, []byte(zipMagic)):
-		f.Container, err = "xlsx", f.render(func() (renderer, error) { return openWorkbook(name, content, sheet) })
+		f.Container, err = "xlsx", f.render(ctx, func() (renderer, error) { return openWorkbook(name, content, sheet) })
 	case bytes.HasPrefix(start, []byte("PAR1\x15")):
-		f.Container, err = "Parquet", f.render(func() (renderer, error) { return openParquet(name, content) })
+		f.Container, err = "Parquet", f.render(ctx, func() (renderer, error) { return openParquet(name, content) })
 	default:
 		f.text = transform.NewReader(content, unicode.BOMOverride(transform.Nop))
 		err = refuseKnownStart(name, start)
@@ -112,14 +112,15 @@ func (f *File) Close() {
 // A renderer writes a table as tab-separated text.
 type renderer func(io.Writer) error
 
-func (f *File) render(open func() (renderer, error)) error {
+func (f *File) render(ctx context.Context, open func() (renderer, error)) error {
 	write, err := open()
 	if err != nil {
 		return err
 	}
 	text, w := io.Pipe()
 	go func() { w.CloseWithError(write(w)) }()
-	f.text, f.closers = text, append(f.closers, func() { _ = text.Close() })
+	f.text = &guard{ctx: ctx, name: f.Name, r: text, stored: f.stored}
+	f.closers = append(f.closers, func() { _ = text.Close() })
 	return nil
 }
 

@@ -52,7 +52,7 @@ func openParquet(name string, content io.Reader) (write renderer, err error) {
 	}
 	return func(w io.Writer) (err error) {
 		defer recoverParquet(name, &err)
-		if err := writeParquet(w, name, file, columns); err != nil {
+		if err := writeParquet(w, file, columns); err != nil {
 			return damaged(name, "Parquet", err)
 		}
 		return nil
@@ -92,18 +92,13 @@ func parquetColumns(name string, file *parquet.File) ([]parquetColumn, error) {
 	return append(index, others...), nil
 }
 
-func writeParquet(w io.Writer, name string, file *parquet.File, columns []parquetColumn) error {
+func writeParquet(w io.Writer, file *parquet.File, columns []parquetColumn) error {
 	out := bufio.NewWriterSize(w, bufferBytes)
 	var line []byte
 	for _, c := range columns {
 		line = append(appendQuoted(line, []byte(c.name)), '\t')
 	}
-	var written int64
 	flush := func() error {
-		written += int64(len(line))
-		if err := checkGrowth(name, file.Size(), written); err != nil {
-			return err
-		}
 		_, err := out.Write(append(line, '\n'))
 		line = line[:0]
 		return err

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
@@ -48,19 +47,27 @@ func openWorkbook(name string, content io.Reader, sheet string) (renderer, error
 }
 
 func chooseSheet(name string, book *excelize.File, wanted string) (string, error) {
-	var filled []string
+	var filled, tables []string // a sheet of one column is taken for notes, if another is wider
 	for _, sheet := range book.GetSheetList() {
 		if strings.EqualFold(sheet, wanted) {
 			return sheet, nil
 		}
-		if visible, _ := book.GetSheetVisible(sheet); visible && slices.ContainsFunc(survey(book, sheet), func(row []string) bool { return len(row) > 0 }) {
-			filled = append(filled, sheet)
+		width := 0
+		for _, row := range survey(book, sheet) {
+			width = max(width, len(row))
+		}
+		if visible, _ := book.GetSheetVisible(sheet); visible && width > 0 {
+			if filled = append(filled, sheet); width > 1 {
+				tables = append(tables, sheet)
+			}
 		}
 	}
 	problem := fmt.Sprintf("the workbook has %d sheets with data", len(filled))
 	switch {
 	case wanted != "":
 		problem = fmt.Sprintf("the workbook has no sheet %q", wanted)
+	case len(tables) == 1:
+		return tables[0], nil
 	case len(filled) == 1:
 		return filled[0], nil
 	case len(filled) == 0:
