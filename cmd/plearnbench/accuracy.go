@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/stat"
@@ -29,6 +30,7 @@ Each figure is a mean over the data sets; ± is its standard error.`,
 		Example: "  plearnbench accuracy --seeds 20 --method paper hubs+hidden:300x900",
 	}
 	seeds := cmd.Flags().Uint64("seeds", 10, "data sets of each shape")
+	skeleton := cmd.Flags().Bool("skeleton", false, "score the direct links against the true arcs, instead of the moral graph")
 	first := cmd.Flags().Uint64("first-seed", 1, "seed of the first data set")
 	flags := study.AddFlags(cmd.Flags(), "Inputs", "out", "max-memory")
 	cmd.RunE = func(cmd *cobra.Command, shapes []string) error {
@@ -39,6 +41,9 @@ Each figure is a mean over the data sets; ± is its standard error.`,
 		if *seeds == 0 {
 			return errors.New("--seeds must be 1 or more")
 		}
+		if *skeleton && strings.EqualFold(settings.Method, plearn.MethodRefined) {
+			return errors.New("the refined method finds no skeleton: choose another with --method")
+		}
 		if len(shapes) == 0 {
 			shapes = accuracySuite
 		}
@@ -48,7 +53,7 @@ Each figure is a mean over the data sets; ± is its standard error.`,
 		fmt.Fprintf(out, row, "shape", "F1", "false share", "recall")
 		var all scores
 		for _, shape := range shapes {
-			s, err := scoreShape(cmd.Context(), shape, *first, *seeds, settings)
+			s, err := scoreShape(cmd.Context(), shape, *first, *seeds, *skeleton, settings)
 			if err != nil {
 				return err
 			}
@@ -67,7 +72,7 @@ func (s *scores) add(f1, falseShare, recall float64) {
 	s.f1, s.falseShare, s.recall = append(s.f1, f1), append(s.falseShare, falseShare), append(s.recall, recall)
 }
 
-func scoreShape(ctx context.Context, shape string, first, seeds uint64, settings study.Settings) (scores, error) {
+func scoreShape(ctx context.Context, shape string, first, seeds uint64, skeleton bool, settings study.Settings) (scores, error) {
 	var s scores
 	design, err := parseShape(shape)
 	if err != nil {
@@ -91,6 +96,9 @@ func scoreShape(ctx context.Context, shape string, first, seeds uint64, settings
 			return s, err
 		}
 		a := compare.Sets(learnt.EdgeNames(), simulated.Names(simulated.Moral()))
+		if skeleton {
+			a = compare.Sets(learnt.ArcNames(), simulated.Names(simulated.Arcs))
+		}
 		s.add(a.F1, a.FalseShare, a.Recall)
 	}
 	return s, nil

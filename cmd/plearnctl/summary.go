@@ -30,6 +30,9 @@ type summary struct {
 	Variables int           `json:"variables"`
 	Dropped   int           `json:"variables_dropped"`
 	Edges     int           `json:"edges"`
+	Arcs      int           `json:"arcs,omitempty"`
+	Directed  int           `json:"arcs_directed,omitempty"`
+	Trust     *float64      `json:"trust,omitempty"`
 	WhyEmpty  string        `json:"why_empty,omitempty"`
 	Strongest []summaryEdge `json:"strongest"`
 	Hubs      []hub         `json:"hubs"`
@@ -57,7 +60,12 @@ func summarize(dir string, r *plearn.Result, source result.Source) summary {
 		Out: dir, Method: r.Options.Method, FDR: r.Options.FDR,
 		Samples: r.Samples, Variables: r.Variables, Dropped: len(r.Nodes) - r.Variables,
 		Edges: len(r.Edges), WhyEmpty: r.WhyEmpty, Strongest: []summaryEdge{}, Hubs: topHubs(r.Nodes),
-		Notes: slices.Concat(source.Report.Notes, r.Notes), LeftOut: source.LeftOut,
+		Notes: slices.Concat(source.Report.Notes, r.Notes), LeftOut: source.LeftOut, Arcs: len(r.Arcs), Trust: r.Trust,
+	}
+	for _, arc := range r.Arcs {
+		if arc.Directed {
+			s.Directed++
+		}
 	}
 	for _, edge := range r.Edges[:min(edgesShown, len(r.Edges))] {
 		// An edge that a rule put there has no test to show.
@@ -101,6 +109,12 @@ func (s summary) write(w io.Writer) {
 	fmt.Fprintf(w, "\nEdges\t%s at a false discovery rate of %v (method %s)\n", comma(s.Edges), s.FDR, s.Method)
 	if s.WhyEmpty != "" {
 		fmt.Fprintf(w, "\t%s\n", printable(s.WhyEmpty))
+	}
+	if s.Arcs > 0 {
+		fmt.Fprintf(w, "Direct\t%s of them, and %s with a known direction\n", comma(s.Arcs), comma(s.Directed))
+	}
+	if s.Trust != nil && s.Edges > 0 {
+		fmt.Fprintf(w, "Trust\t%.2f (from 0 to 1: how far the data bear out the directions)\n", *s.Trust)
 	}
 	fmt.Fprintf(w, "Time\t%s\nResult\t%s\n", duration(s.Seconds), printable(shortPath(s.Out)))
 

@@ -18,6 +18,21 @@ type cell struct {
 	parse  func(string) error
 }
 
+// onlyIf leaves the cell's column out of a result that has no use for it.
+func (c cell) onlyIf(wanted bool) cell {
+	if !wanted {
+		c.format = nil
+	}
+	return c
+}
+
+func boolCell(b *bool) cell {
+	return cell{
+		func() string { return strconv.FormatBool(*b) },
+		func(text string) (err error) { *b, err = strconv.ParseBool(text); return err },
+	}
+}
+
 func textCell(s *string) cell {
 	return cell{
 		func() string { return EscapeText(*s) },

@@ -63,6 +63,7 @@ type Run struct {
 	Variables  int                `json:"variables"`
 	Edges      int                `json:"edges"`
 	WhyEmpty   string             `json:"why_empty,omitempty"`
+	Trust      *float64           `json:"trust,omitempty"`
 	Options    plearn.Options     `json:"options"`
 	Covariates []string           `json:"covariates,omitempty"`
 	Notes      []string           `json:"notes,omitempty"`
@@ -82,7 +83,7 @@ type threshold struct {
 
 func newRun(r *plearn.Result, source Source) Run {
 	run := Run{
-		Format: Format, Samples: r.Samples, Variables: r.Variables, Edges: len(r.Edges), WhyEmpty: r.WhyEmpty,
+		Format: Format, Samples: r.Samples, Variables: r.Variables, Edges: len(r.Edges), WhyEmpty: r.WhyEmpty, Trust: r.Trust,
 		Options: r.Options, Covariates: r.Covariates, Notes: r.Notes, Stages: r.Stages,
 		Source: source, Outputs: map[string]string{},
 	}
@@ -99,7 +100,7 @@ func newRun(r *plearn.Result, source Source) Run {
 // result returns the part of a Result that run.json holds.
 func (run *Run) result() *plearn.Result {
 	r := &plearn.Result{
-		Samples: run.Samples, Variables: run.Variables, WhyEmpty: run.WhyEmpty,
+		Samples: run.Samples, Variables: run.Variables, WhyEmpty: run.WhyEmpty, Trust: run.Trust,
 		Options: run.Options, Covariates: run.Covariates, Notes: run.Notes, Stages: run.Stages,
 	}
 	for _, stored := range run.Thresholds {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -111,6 +112,25 @@ func TestResultReadsBack(t *testing.T) {
 	checkSample(t, dir)
 	if want := "\n'=SUM(A1)\t\"a\"\"b\"\t-0.75\t1e-450\t2.5e-449\t1e-20\t0.125"; !strings.Contains(contentOf(t, dir, "edges.tsv"), want) {
 		t.Errorf("edges.tsv lacks %q:\n%s", want, contentOf(t, dir, "edges.tsv"))
+	}
+}
+
+func TestColumnsFollowTheMethod(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir)
+	if names := listing(t, dir); slices.Contains(names, "arcs.tsv") || strings.Contains(contentOf(t, dir, "edges.tsv"), "probability") {
+		t.Errorf("the refined method wrote %v and\n%s", names, contentOf(t, dir, "edges.tsv"))
+	}
+
+	want := sampleResult()
+	want.Options.Method, want.Trust = plearn.MethodAveraged, new(0.75)
+	want.Edges = []plearn.Edge{{To: 1, Kind: plearn.KindDirect, Probability: 0.99, Support: 0.8}}
+	want.Arcs = []plearn.Arc{{From: 1, Directed: true, Probability: 0.98, Direction: 0.97, Support: 0.7, DirectionSupport: 0.6}}
+	must(t, Write(t.Context(), dir, want, Source{}))
+	got, _, err := Read(dir)
+	must(t, err)
+	if !slices.Equal(got.Edges, want.Edges) || !slices.Equal(got.Arcs, want.Arcs) || *got.Trust != 0.75 {
+		t.Errorf("got %+v", got)
 	}
 }
 

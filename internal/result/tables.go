@@ -2,6 +2,7 @@ package result
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/plearn/plearn/pkg/plearn"
 )
@@ -11,8 +12,14 @@ import (
 func tablesOf(r *plearn.Result) []table {
 	nodes := &nodeNames{result: r}
 
+	averaged := r.Options.Method == plearn.MethodAveraged
+	oriented := len(r.Arcs) > 0 || len(r.Edges) == 0 && r.Options.Method != plearn.MethodRefined
+	labelled := oriented || slices.ContainsFunc(r.Edges, func(e plearn.Edge) bool { return e.Kind != "" })
+	resampled := slices.ContainsFunc(r.Edges, func(e plearn.Edge) bool { return e.Support > 0 })
+
 	var node plearn.Node
 	var edge plearn.Edge
+	var arc plearn.Arc
 	var owner, member int32
 	return []table{
 		{
@@ -38,9 +45,27 @@ func tablesOf(r *plearn.Result) []table {
 				{"q", logCell(&edge.LogQ)},
 				{"p_from", logCell(&edge.LogPFrom)},
 				{"p_to", logCell(&edge.LogPTo)},
+				{"probability", floatCell(&edge.Probability).onlyIf(averaged)},
+				{"kind", textCell(&edge.Kind).onlyIf(labelled)},
+				{"support", floatCell(&edge.Support).onlyIf(resampled)},
 			},
 			keys: 2,
 			rows: rowsOf(&r.Edges, &edge),
+		},
+		{
+			file: "arcs.tsv",
+			omit: !oriented,
+			columns: []column{
+				{"from", nodes.cell(&arc.From)},
+				{"to", nodes.cell(&arc.To)},
+				{"directed", boolCell(&arc.Directed)},
+				{"probability", floatCell(&arc.Probability).onlyIf(averaged)},
+				{"direction", floatCell(&arc.Direction).onlyIf(averaged)},
+				{"support", floatCell(&arc.Support).onlyIf(resampled)},
+				{"direction_support", floatCell(&arc.DirectionSupport).onlyIf(resampled)},
+			},
+			keys: 3,
+			rows: rowsOf(&r.Arcs, &arc),
 		},
 		{
 			file: "pairs.tsv",

@@ -52,15 +52,16 @@ func rowsOf[T any](list *[]T, current *T) rows {
 func (t table) write(ctx context.Context, w io.Writer) error {
 	out := csv.NewWriter(w)
 	out.Comma = '\t'
-	record := make([]string, len(t.columns))
-	for i, c := range t.columns {
+	columns := slices.DeleteFunc(slices.Clone(t.columns), func(c column) bool { return c.cell.format == nil })
+	record := make([]string, len(columns))
+	for i, c := range columns {
 		record[i] = c.name
 	}
 	if err := out.Write(record); err != nil {
 		return err
 	}
 	for range t.rows.each {
-		for i, c := range t.columns {
+		for i, c := range columns {
 			record[i] = c.cell.format()
 		}
 		if err := errors.Join(out.Write(record), ctx.Err()); err != nil {
