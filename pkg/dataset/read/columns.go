@@ -49,16 +49,19 @@ type textColumn struct {
 	fault func(i int, remedy, problem string) error
 	// declared is the type that the file gives the column, if any.
 	declared string
+	// noneIsMissing is whether the table writes None for no value, so that it is no level.
+	noneIsMissing bool
 }
 
 // featureOfText types a column that was kept as text.
-func featureOfText(r *table.Reader, name string, cells []string, fault func(int, string, string) error) feature {
+func featureOfText(r *table.Reader, name string, cells []string, column textColumn) feature {
 	values := make([]float32, len(cells))
 	for i, cell := range cells {
 		values[i] = r.Cell([]byte(cell))
 	}
 	f := feature{Variable: dataset.Variable{Name: name, Kind: dataset.Continuous, Values: values}}
-	textColumn{values: values, word: func(i int) string { return cells[i] }, fault: fault}.fill(&f)
+	column.values, column.word = values, func(i int) string { return cells[i] }
+	column.fill(&f)
 	return f
 }
 

@@ -37,9 +37,9 @@ func readSeriesSamples(r *table.Reader) (*layer, error) {
 		return nil, r.Errorf(0, -1, "give the clinical table itself", "the series matrix has no sample characteristics")
 	}
 	for _, key := range slices.Sorted(maps.Keys(columns)) {
-		y.features = append(y.features, featureOfText(r, key, columns[key], func(i int, remedy, problem string) error {
+		y.features = append(y.features, featureOfText(r, key, columns[key], textColumn{fault: func(i int, remedy, problem string) error {
 			return r.Errorf(0, i+1, remedy, "%s: %s", key, problem)
-		}))
+		}}))
 	}
 	return y, nil
 }

@@ -25,7 +25,7 @@ func (c textColumn) encode(f *feature, dashIsLevel bool) {
 		} else if !isNaN(value) {
 			level = formatNumber(value)
 		}
-		if level == "" || level == "-" && !dashIsLevel {
+		if level == "" || level == "-" && !dashIsLevel || level == "None" && c.noneIsMissing {
 			c.values[i] = nan
 			continue
 		}

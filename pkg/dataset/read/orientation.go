@@ -13,6 +13,7 @@ var (
 	// numberedSample matches ids such as patient_07, and briefSample ones such as S7, which could also be variables.
 	numberedSample = regexp.MustCompile(`(?i)^(sample|patient|subject|case|donor|tumou?r|normal|control|ctrl|individual|mouse|cell|pt|pat)[-_. ]?\d+([-_.]?\w{1,3})?$`)
 	briefSample    = regexp.MustCompile(`(?i)^[SPT][-_.]?\d+$`)
+	symbolLike     = regexp.MustCompile(`^[A-Z]{2}[A-Z0-9-]{1,8}$`)
 	briefFeature   = regexp.MustCompile(`(?i)^([GVX]|var)[-_.]?\d+$`)
 	featureID      = regexp.MustCompile(`(?i)^(ENS[A-Z]*[GT]\d{6,}.*|cg\d{8}.*|hsa[-.](mir|let).*|.+_at|ILMN_\d+|A_\d\d_P\d+|(gene|probe|feature)[-_. ]?\d+)$`)
 
@@ -64,7 +65,7 @@ func signOfVariablesInRows(r *table.Reader, header, ids []string) string {
 		return ""
 	case looksLikeFeatures(ids):
 		return "its rows are named like genes or probes"
-	case mostly(header, numberedSample.MatchString):
+	case mostly(header, numberedSample.MatchString) || mostly(ids, symbolLike.MatchString) && 2*stems(ids) > max(4, len(ids)) && stems(header) == 1 && len(header) > 1:
 		return "its header has names like " + table.Clip(header[0])
 	case namesSamples(r.Header[0]) && !strings.EqualFold(r.Header[0], "id") || mostly(ids, briefSample.MatchString):
 		return ""
@@ -74,6 +75,16 @@ func signOfVariablesInRows(r *table.Reader, header, ids []string) string {
 		return "its rows have names like " + table.Clip(ids[0])
 	}
 	return ""
+}
+
+// stems counts the distinct names that are left without their numbers. Gene
+// symbols have many, and numbered samples one.
+func stems(names []string) int {
+	seen := map[string]bool{}
+	for _, name := range names {
+		seen[strings.TrimRight(name, "0123456789")] = true
+	}
+	return len(seen)
 }
 
 // isNumberedID is true for ids such as 01005, and X01005 as R writes it.

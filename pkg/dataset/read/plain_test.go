@@ -50,6 +50,7 @@ func TestEverySpellingOfATableReadsAlike(t *testing.T) {
 		"title":               "Levels in the pilot cohort\n\n" + cleanTable,
 		"padded titles":       "Table S1,,,\nExported,2024-01-02,,\n" + cleanTable,
 		"title with commas":   "Pilot cohort, first visit, all sites\n" + cleanTable,
+		"title above spaces":  "Levels in the pilot cohort of 2024\n" + replace(",", " "),
 		"separator hint":      "sep=;\n" + replace(",", ";"),
 		"comments":            "# made by, a script\n" + cleanTable + "# end\n",
 		"commented header":    "# " + cleanTable,
@@ -64,7 +65,7 @@ func TestEverySpellingOfATableReadsAlike(t *testing.T) {
 		"level spellings":     replace("7,low", "7,low.", "9,low", "9, ｌｏｗ"),
 		"ids last":            "level,count,grade,Sample ID\n0.125,1,NA,01008\n1.5,7,low,01005\n-2.25,NA,high,01006\n1250.5,9,low,01007\n",
 	}
-	for _, missing := range []string{"", "NaN", "n/a", "#N/A", "NULL", ".", "?", "-", "--", "<NA>", "[Not Available]", "Unknown"} {
+	for _, missing := range []string{"", "NaN", "n/a", "#N/A", "NULL", ".", "?", "-", "None", "--", "<NA>", "[Not Available]", "Unknown"} {
 		spellings["missing as "+missing] = replace("NA", missing)
 	}
 	for name, text := range spellings {
@@ -79,6 +80,8 @@ func TestPlainTables(t *testing.T) {
 		in   Inputs
 		want []string
 	}{
+		"a title above words": {text: "Cohort A, batch 3\nw,x,y,z\na,a,a,a\nb,b,b,a\nb,b,b,a\n", in: Inputs{Select: []string{"w"}}, want: []string{
+			"", "w binary [a b] [0 1 1]", "x dropped: not in --select", "y dropped: not in --select", "z dropped: not in --select"}},
 		"no ids":                         {text: "a,b\n1,0.5\n0,1.5\nNA,NA\n1,2.5\n", want: []string{"", "a [1 0 1]", "b [0.5 1.5 2.5]"}},
 		"unnamed ids":                    {text: "who,b\nkim,1\nlee,2\nann,3\n", want: []string{"ann kim lee", "b [3 1 2]"}},
 		"row numbers":                    {text: "X,b\n1,5\n2,7\n3,6\n", want: []string{"1 2 3", "b [5 7 6]"}},
@@ -90,8 +93,8 @@ func TestPlainTables(t *testing.T) {
 			text: ",who,b\n1,tcga.aa.0002,5\n2,tcga.aa.0001,7\n", want: []string{"TCGA-AA-0001 TCGA-AA-0002", "b [7 5]"},
 		},
 		"a named id column": {text: "b,tube\n5,12\n7,11\n", in: Inputs{IDColumn: "tube"}, want: []string{"11 12", "b [7 5]"}},
-		"None is a level among words only": {
-			text: "a,b\n1.5,None\nNone,Mild\n2.5,Mild\n", want: []string{"", "a [1.5 NaN 2.5]", "b binary [Mild None] [1 0 0]"},
+		"None is a level, unless it is also among numbers": {
+			text: "a,b\n1.5,None\nNA,Mild\n2.5,Mild\n", want: []string{"", "a [1.5 NaN 2.5]", "b binary [Mild None] [1 0 0]"},
 		},
 		"a dash beside a plus": {text: "a,er\n1.5,+\n2,-\n3,+\n", want: []string{"", "a [1.5 2 3]", "er binary [+ -] [0 1 0]"}},
 		"a level seen once, and genotypes": {
@@ -180,6 +183,7 @@ func TestBadTablesNameTheirCause(t *testing.T) {
 		"genes by header":    {text: "gene,k,l\nfoo,1,2\nbar,3,4\n", want: []string{"--variables-in-rows", "headed gene"}},
 		"genes by name":      {text: ",k,l\nTP53,1,2\nMYC,3,4\n", want: []string{"--variables-in-rows"}},
 		"patients in header": {text: "x,patient_1,patient_2\nfoo,1,2\nbar,3,4\n", want: []string{"--variables-in-rows", "patient_1"}},
+		"Xena's corner":      {text: "sample,A01,A02\nELMO2,1,2\nRPS11,3,4\nPNMA1,5,6\n", want: []string{"--variables-in-rows"}},
 		"numbered patients":  {text: ",01005,01006\nfoo,1,2\nbar,3,4\n", want: []string{"--variables-in-rows"}},
 		"unknown covariate":  {text: "a,purity\n1.5,2\n", in: Inputs{AdjustFor: []string{"puritty"}}, want: []string{`"puritty"`, `did you mean "purity"`}},
 		"unknown id column":  {text: "a,tube\n1.5,2\n", in: Inputs{IDColumn: "tub"}, want: []string{`did you mean "tube"`}},

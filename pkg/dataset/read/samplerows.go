@@ -57,6 +57,7 @@ func (l *loader) readSampleRows(ctx context.Context, r *table.Reader) (*layer, e
 	}
 	columns := transposed(len(rows), len(rows[0].Cells), func(i int) []float32 { return rows[i].Cells })
 	anyWords := slices.ContainsFunc(rows, func(row table.Row) bool { return row.HasWords })
+	noneIsMissing := anyWords && hasNoneAmongNumbers(rows, columns)
 	for j, use := range uses {
 		fault := func(i int, remedy, problem string) error { return r.Errorf(rows[i].Line, j, remedy, "%s", problem) }
 		f := feature{Variable: dataset.Variable{Name: r.Header[j], Kind: dataset.Continuous}}
@@ -64,12 +65,12 @@ func (l *loader) readSampleRows(ctx context.Context, r *table.Reader) (*layer, e
 		case use == table.Value:
 			f.Values, columns = columns[0], columns[1:]
 			if values := f.Values; anyWords && slices.ContainsFunc(values, table.IsWord) {
-				textColumn{values: values, word: func(i int) string { return rows[i].Word(values[i]) }, fault: fault, declared: declaredType(r, j)}.fill(&f)
+				textColumn{values: values, word: func(i int) string { return rows[i].Word(values[i]) }, fault: fault, declared: declaredType(r, j), noneIsMissing: noneIsMissing}.fill(&f)
 			}
 		case j == id:
 			continue
 		default:
-			if f = featureOfText(r, f.Name, labels[j], fault); isIDColumn(r, j, labels[j]) || idHeader.MatchString(f.Name) && mostlyDistinct(labels[j]) {
+			if f = featureOfText(r, f.Name, labels[j], textColumn{fault: fault, noneIsMissing: noneIsMissing}); isIDColumn(r, j, labels[j]) || idHeader.MatchString(f.Name) && mostlyDistinct(labels[j]) {
 				f.Dropped, f.fault = droppedID, nil
 			}
 		}
@@ -85,6 +86,20 @@ func (l *loader) readSampleRows(ctx context.Context, r *table.Reader) (*layer, e
 		y.features = append(y.features, f)
 	}
 	return y, nil
+}
+
+func hasNoneAmongNumbers(rows []table.Row, columns [][]float32) bool {
+	for _, values := range columns {
+		for i, value := range values {
+			if table.IsWord(value) && rows[i].Word(value) == "None" {
+				if slices.ContainsFunc(values, func(v float32) bool { return !isNaN(v) }) {
+					return true
+				}
+				break
+			}
+		}
+	}
+	return false
 }
 
 // planSampleRows keeps as text the columns that could be ids, so that 01005 stays whole.

@@ -155,14 +155,18 @@ func (r *Reader) isCommentedHeader(row, next []string) bool {
 func (r *Reader) isTitle(rows [][]string, width int) bool {
 	row, next := rows[0], rows[1]
 	cells := filled(row)
-	if cells >= width {
-		return false
-	}
-	if len(rows) > 2 && filled(next) > cells && !r.hasNumber(next) && r.hasNumber(rows[2]) && !r.holdsMissing(next) {
-		// The next line is a better header, unless this one is as full as a header can be.
-		if cells < width-1 || row[0] != "" && r.separator != ' ' && strings.Contains(strings.Join(row, ""), " ") {
+	// Prose that holds the separator is told by the next line, which makes a better header.
+	if len(rows) > 2 && !r.hasNumber(next) && !r.holdsMissing(next) {
+		isProse := row[0] != "" && r.separator != ' ' && strings.Contains(strings.Join(row, ""), " ")
+		switch fewer, aboveNumbers := filled(next)-cells, r.hasNumber(rows[2]); {
+		case fewer > 1 && (aboveNumbers || isProse), fewer == 1 && aboveNumbers && isProse:
+			return true
+		case aboveNumbers && extent(row) > len(next) && len(next) == len(rows[2]):
 			return true
 		}
+	}
+	if cells >= width {
+		return false
 	}
 	if cells == 1 && width == 2 {
 		return row[0] != "" && !r.hasNumber(next)
