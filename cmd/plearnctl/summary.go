@@ -23,21 +23,23 @@ const (
 
 // summary is what a finished run tells its user.
 type summary struct {
-	Out       string        `json:"out"`
-	Method    string        `json:"method"`
-	FDR       float64       `json:"fdr"`
-	Samples   int           `json:"samples"`
-	Variables int           `json:"variables"`
-	Dropped   int           `json:"variables_dropped"`
-	Edges     int           `json:"edges"`
-	Arcs      int           `json:"arcs,omitempty"`
-	Directed  int           `json:"arcs_directed,omitempty"`
-	Trust     *float64      `json:"trust,omitempty"`
-	WhyEmpty  string        `json:"why_empty,omitempty"`
-	Strongest []summaryEdge `json:"strongest"`
-	Hubs      []hub         `json:"hubs"`
-	Notes     []string      `json:"notes,omitempty"`
-	Seconds   float64       `json:"seconds"`
+	Out       string          `json:"out"`
+	Method    string          `json:"method"`
+	FDR       float64         `json:"fdr"`
+	Samples   int             `json:"samples"`
+	Variables int             `json:"variables"`
+	Dropped   int             `json:"variables_dropped"`
+	Edges     int             `json:"edges"`
+	Arcs      int             `json:"arcs,omitempty"`
+	Directed  int             `json:"arcs_directed,omitempty"`
+	Trust     *float64        `json:"trust,omitempty"`
+	WhyEmpty  string          `json:"why_empty,omitempty"`
+	Factors   []plearn.Factor `json:"factors,omitempty"`
+	Decoys    *plearn.Decoys  `json:"decoys,omitempty"`
+	Strongest []summaryEdge   `json:"strongest"`
+	Hubs      []hub           `json:"hubs"`
+	Notes     []string        `json:"notes,omitempty"`
+	Seconds   float64         `json:"seconds"`
 
 	LeftOut []result.LeftOut `json:"samples_left_out,omitempty"`
 }
@@ -61,6 +63,7 @@ func summarize(dir string, r *plearn.Result, source result.Source) summary {
 		Samples: r.Samples, Variables: r.Variables, Dropped: len(r.Nodes) - r.Variables,
 		Edges: len(r.Edges), WhyEmpty: r.WhyEmpty, Strongest: []summaryEdge{}, Hubs: topHubs(r.Nodes),
 		Notes: slices.Concat(source.Report.Notes, r.Notes), LeftOut: source.LeftOut, Arcs: len(r.Arcs), Trust: r.Trust,
+		Factors: r.Factors, Decoys: r.Decoys,
 	}
 	for _, arc := range r.Arcs {
 		if arc.Directed {
@@ -115,6 +118,17 @@ func (s summary) write(w io.Writer) {
 	}
 	if s.Trust != nil && s.Edges > 0 {
 		fmt.Fprintf(w, "Trust\t%.2f (from 0 to 1: how far the data bear out the directions)\n", *s.Trust)
+	}
+	if s.Decoys != nil {
+		fmt.Fprintf(w, "Decoys\t%s further edges touched a decoy, so about %.1f%% of the edges are due to chance: a lower bound on the false share\n",
+			comma(s.Decoys.Edges), 100*s.Decoys.ChanceShare)
+	}
+	if len(s.Factors) > 0 {
+		var share float64
+		for _, factor := range s.Factors {
+			share += factor.Share
+		}
+		fmt.Fprintf(w, "Factors\t%d hidden, with %.0f%% of the variance, adjusted for (factors.tsv)\n", len(s.Factors), 100*share)
 	}
 	fmt.Fprintf(w, "Time\t%s\nResult\t%s\n", duration(s.Seconds), printable(shortPath(s.Out)))
 

@@ -51,6 +51,18 @@ func (p *Panel) Pack(m *Matrix, first, count int) {
 	}
 }
 
+// PackRows fills the panel with the columns of these rows.
+func (p *Panel) PackRows(rows []Row) {
+	p.depth = Padded(len(rows))
+	p.values = append(p.values[:0], make([]float32, PanelWidth*p.depth)...)
+	width := active.strip
+	for k := range rows {
+		for column := 0; column < PanelWidth; column += width {
+			copy(p.values[column*p.depth+k*width:], rows[k][column:column+width])
+		}
+	}
+}
+
 // Multiply sets out[i][c] to the dot product of row first+i of m with vector c
 // of the panel. It also overwrites the rows past len(out) up to a multiple of
 // RowGroup, for which out must have the capacity.

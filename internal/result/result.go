@@ -67,6 +67,8 @@ type Run struct {
 	Options    plearn.Options     `json:"options"`
 	Covariates []string           `json:"covariates,omitempty"`
 	Notes      []string           `json:"notes,omitempty"`
+	Factors    []plearn.Factor    `json:"factors,omitempty"`
+	Decoys     *plearn.Decoys     `json:"decoys,omitempty"`
 	Stages     []plearn.StageTime `json:"stages"`
 	Source
 	// Outputs holds the SHA-256 of every other file of the folder, which is
@@ -85,7 +87,7 @@ func newRun(r *plearn.Result, source Source) Run {
 	run := Run{
 		Format: Format, Samples: r.Samples, Variables: r.Variables, Edges: len(r.Edges), WhyEmpty: r.WhyEmpty, Trust: r.Trust,
 		Options: r.Options, Covariates: r.Covariates, Notes: r.Notes, Stages: r.Stages,
-		Source: source, Outputs: map[string]string{},
+		Factors: r.Factors, Decoys: r.Decoys, Source: source, Outputs: map[string]string{},
 	}
 	for _, t := range r.Thresholds {
 		stored := threshold{Threshold: t}
@@ -102,6 +104,7 @@ func (run *Run) result() *plearn.Result {
 	r := &plearn.Result{
 		Samples: run.Samples, Variables: run.Variables, WhyEmpty: run.WhyEmpty, Trust: run.Trust,
 		Options: run.Options, Covariates: run.Covariates, Notes: run.Notes, Stages: run.Stages,
+		Factors: run.Factors, Decoys: run.Decoys,
 	}
 	for _, stored := range run.Thresholds {
 		t := stored.Threshold

@@ -48,6 +48,7 @@ func tablesOf(r *plearn.Result) []table {
 				{"probability", floatCell(&edge.Probability).onlyIf(averaged)},
 				{"kind", textCell(&edge.Kind).onlyIf(labelled)},
 				{"support", floatCell(&edge.Support).onlyIf(resampled)},
+				{"rule", textCell(&edge.Rule).onlyIf(r.Options.Restricted || len(r.Options.Require) > 0)},
 			},
 			keys: 2,
 			rows: rowsOf(&r.Edges, &edge),
@@ -79,6 +80,7 @@ func tablesOf(r *plearn.Result) []table {
 			keys: 2,
 			rows: rowsOf(&r.Pairs, &edge),
 		},
+		factorTable(r, nodes),
 		{
 			file:    "blankets.tsv",
 			columns: []column{{"name", nodes.cell(&owner)}, {"member", nodes.cell(&member)}},
@@ -97,6 +99,35 @@ func tablesOf(r *plearn.Result) []table {
 			},
 		},
 	}
+}
+
+// factorTable has a row for each variable in use and a column for each factor.
+func factorTable(r *plearn.Result, nodes *nodeNames) table {
+	var node int32
+	loadings := make([]float64, len(r.Factors))
+	t := table{file: "factors.tsv", columns: []column{{"name", nodes.cell(&node)}}, keys: 1}
+	for k, factor := range r.Factors {
+		t.columns = append(t.columns, column{factor.Name, floatCell(&loadings[k])})
+	}
+	t.rows.each = func(yield func() bool) {
+		for i, n := range r.Nodes {
+			for k, factor := range r.Factors {
+				loadings[k] = factor.Loadings[i]
+			}
+			if node = int32(i); len(r.Factors) > 0 && n.Status == plearn.StatusUsed && !yield() {
+				return
+			}
+		}
+	}
+	t.rows.add = func() {
+		for k, loading := range loadings {
+			if r.Factors[k].Loadings == nil {
+				r.Factors[k].Loadings = make([]float64, len(r.Nodes))
+			}
+			r.Factors[k].Loadings[node] = loading
+		}
+	}
+	return t
 }
 
 // nodeNames shows indexes into a result's nodes as their names.

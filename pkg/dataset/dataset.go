@@ -16,8 +16,9 @@ const (
 	Count       Kind = "count"
 )
 
-// The layers whose variables get special treatment when prepared.
+// The layers whose variables get special treatment.
 const (
+	LayerClinical    = "clinical"
 	LayerMethylation = "methylation"
 	LayerMutations   = "mutations"
 )

@@ -137,6 +137,20 @@ func (m *Model) Residualise(v *Variable, given ...*Variable) [][]float64 {
 	return m.linear.scratch
 }
 
+// Fitted returns the least-squares fit of each of v's columns on the given
+// variables. Call Condition again before a test.
+func (m *Model) Fitted(v *Variable, given ...*Variable) *Variable {
+	fitted := &Variable{Missing: v.Missing}
+	for c, residual := range m.Residualise(v, given...) {
+		column := make([]float32, len(residual))
+		for sample, value := range v.Columns[c] {
+			column[sample] = value - float32(residual[sample])
+		}
+		fitted.Columns = append(fitted.Columns, column)
+	}
+	return fitted
+}
+
 // span makes the design that of the given variables, on the complete samples.
 func (m *Model) span(response *Variable, given []*Variable, alsoMissing []int32) {
 	wasComplete := m.design.samples == m.n

@@ -75,9 +75,11 @@ func NewScreen(space *Space, models []NullModel, floor float64) *Screen {
 	for v := range s.nodes {
 		s.nodes[v].variable = int32(v)
 	}
-	// Equal sizes side by side make the kernel's branches predictable.
+	// A class's rows are skipped together, and equal sizes side by side make the
+	// kernel's branches predictable.
 	slices.SortStableFunc(s.nodes, func(a, b screenNode) int {
-		return cmp.Compare(len(models[a.variable].Given), len(models[b.variable].Given))
+		v, w := a.variable, b.variable
+		return cmp.Or(cmp.Compare(space.mask.class[v], space.mask.class[w]), cmp.Compare(len(models[v].Given), len(models[w].Given)))
 	})
 
 	gramRow := make([]int32, len(models))
@@ -121,7 +123,7 @@ func (s *Screen) gatherMembers(models []NullModel) (memberRow []int32, vectors [
 		for _, member := range model.Given {
 			if memberRow[member] < 0 {
 				memberRow[member] = int32(len(vectors))
-				vectors = append(vectors, s.responseOf(member, NullModel{})...)
+				vectors = append(vectors, s.space.Own(member)...)
 			}
 		}
 	}
@@ -133,11 +135,7 @@ func (s *Screen) responseOf(v int32, model NullModel) [][]float32 {
 	if model.Residuals != nil {
 		return model.Residuals
 	}
-	columns := make([][]float32, s.space.Width(v))
-	for c := range columns {
-		columns[c] = s.space.Column(v, c)
-	}
-	return columns
+	return s.space.Own(v)
 }
 
 // regress orthonormalises the blanket's rows and then each response row, in
@@ -225,11 +223,15 @@ func (s *Screen) Sweep(ctx context.Context, tile int, gram *[]kernel.Row, hit fu
 	var shares, more kernel.Row
 	for _, predictors := range s.space.panelsOf(tile) {
 		plain := s.space.pack(&panel, predictors)
-		used := uint64(1)<<predictors.Len() - 1
+		used, shut := uint64(1)<<predictors.Len()-1, s.space.mask.shut(predictors)
+		open := func(node screenNode) bool { return !shut[s.space.mask.class[node.variable]] }
 		panel.Multiply((*gram)[:s.members], s.rows, 0)
 		for _, b := range s.batches {
 			if err := ctx.Err(); err != nil {
 				return err
+			}
+			if !slices.ContainsFunc(s.nodes[b.nodes.From:b.nodes.To], open) {
+				continue
 			}
 			panel.Multiply((*gram)[s.members:][:b.rows.Len()], s.rows, int(b.rows.From))
 			for i := b.nodes.From; i < b.nodes.To; i++ {
@@ -249,7 +251,7 @@ func (s *Screen) Sweep(ctx context.Context, tile int, gram *[]kernel.Row, hit fu
 				}
 				for mask &= used; mask != 0; mask &= mask - 1 {
 					c := bits.TrailingZeros64(mask)
-					if predictor := predictors.From + int32(c); predictor != node.variable {
+					if predictor := predictors.From + int32(c); s.space.mask.Allows(node.variable, predictor) {
 						hit(node.variable, predictor, s.estimate(node, shares[c], predictor))
 					}
 				}

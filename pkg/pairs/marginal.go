@@ -3,6 +3,7 @@ package pairs
 import (
 	"context"
 	"math/bits"
+	"slices"
 
 	"github.com/plearn/plearn/internal/kernel"
 )
@@ -40,6 +41,9 @@ func (s *Space) Strongest(ctx context.Context, tile, size int, floor float64, ma
 		partners = s.nextBlock(partners.To)
 		rows := s.columns(partners)
 		for i := range sweeps {
+			if !slices.ContainsFunc(s.mask.class[partners.From:partners.To], sweeps[i].open) {
+				continue
+			}
 			sweeps[i].panel.Multiply(gram[:rows.Len()], s.unit, int(rows.From))
 			kernel.Exceeds(masks, gram[:rows.Len()], &sweeps[i].bounds)
 			sweeps[i].collect(partners, gram, masks)
@@ -66,10 +70,14 @@ type marginalSweep struct {
 	panel     kernel.Panel
 	owner     [kernel.PanelWidth]int32 // the variable of each column
 	bounds    kernel.Row
+	shut      []bool
 }
+
+func (m *marginalSweep) open(class int32) bool { return !m.shut[class] }
 
 func (m *marginalSweep) begin(size int, floor float64) {
 	m.pack(&m.panel, m.variables)
+	m.shut = m.mask.shut(m.variables)
 	for c := range m.bounds {
 		m.bounds[c] = 2 // no product reaches this in an unused column
 	}
@@ -113,7 +121,7 @@ func (m *marginalSweep) collect(partners Range, gram []kernel.Row, masks []uint6
 					share += r * r
 				}
 			}
-			if v == partner || share <= m.bounds[place.From]*float32(place.Len()) {
+			if share <= m.bounds[place.From]*float32(place.Len()) || !m.mask.Allows(v, partner) {
 				continue
 			}
 			score := m.estimate(share, 0, v, partner, place.Len()).Score(m.margins.Pair(v, partner))

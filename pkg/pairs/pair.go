@@ -39,37 +39,48 @@ func unrank(place int64) Pair {
 	return Pair{int32(place - Count(b)), b}
 }
 
-// Sample returns size different pairs, or all if there are no more: one from
-// each of size equal stretches of the pairs. It depends on nothing but its
-// arguments, so with variables in name order it follows from their names.
-func Sample(variables int32, size int) []Pair {
-	total := Count(variables)
-	sample := make([]Pair, min(int64(size), total))
-	random := rand.NewPCG(uint64(variables), uint64(size))
-	whole, rest := total/int64(len(sample)), total%int64(len(sample))
-	edge := func(i int) int64 { return int64(i)*whole + int64(i)*rest/int64(len(sample)) }
-	for i := range sample {
-		sample[i] = unrank(edge(i) + int64(random.Uint64()%uint64(edge(i+1)-edge(i))))
+// maxDraws bounds the search for a sample where nearly all pairs are forbidden.
+const maxDraws = 50_000_000
+
+// Sample returns about size different pairs that the mask allows, or all if
+// there are no more: it draws one from each of many equal stretches of the
+// pairs. It depends on nothing else, so with variables in name order it follows
+// from their names.
+func (m *Mask) Sample(size int) []Pair {
+	total := Count(m.Variables())
+	draws := int64(min(math.Ceil(float64(size)*(float64(total)/float64(max(m.allowed, 1)))), float64(total), maxDraws))
+	random := rand.NewPCG(uint64(m.Variables()), uint64(size))
+	edge := func(i int64) int64 { return i*(total/draws) + i*(total%draws)/draws }
+	var sample []Pair
+	for i := range draws {
+		if p := unrank(edge(i) + int64(random.Uint64()%uint64(edge(i+1)-edge(i)))); m.Allows(p.A, p.B) {
+			sample = append(sample, p)
+		}
 	}
 	return sample
 }
 
-// Blocks cuts all pairs into square tiles.
-type Blocks struct{ variables, side int32 }
+// Squares cuts the allowed pairs into square tiles.
+type Squares struct {
+	mask            *Mask
+	variables, side int32
+}
 
-// NewBlocks returns at most a few thousand tiles, of at least 32 × 32 pairs.
-func NewBlocks(variables int32) Blocks { return Blocks{variables, max(32, (variables+63)/64)} }
+// Squares returns at most a few thousand tiles, of at least 32 × 32 pairs.
+func (m *Mask) Squares() Squares { return Squares{m, m.Variables(), max(32, (m.Variables()+63)/64)} }
 
 // Tiles returns their number.
-func (b Blocks) Tiles() int { return int(Count((b.variables+b.side-1)/b.side + 1)) }
+func (b Squares) Tiles() int { return int(Count((b.variables+b.side-1)/b.side + 1)) }
 
 // Pairs returns those of one tile.
-func (b Blocks) Pairs(tile int) []Pair {
+func (b Squares) Pairs(tile int) []Pair {
 	corner := unrank(int64(tile))
 	var list []Pair
 	for v := corner.A * b.side; v < (corner.A+1)*b.side; v++ {
 		for w := max((corner.B-1)*b.side, v+1); w < min(corner.B*b.side, b.variables); w++ {
-			list = append(list, Pair{v, w})
+			if b.mask.Allows(v, w) {
+				list = append(list, Pair{v, w})
+			}
 		}
 	}
 	return list

@@ -25,12 +25,13 @@ type Space struct {
 	first    []int32 // each variable's first column, then the total
 	panels   []Range // of variables
 	patterns patterns
+	mask     *Mask
 }
 
 // NewSpace returns a Space for variables of these numbers of columns, each at
 // most kernel.PanelWidth. Screens are fastest if those of one column come first.
-func NewSpace(samples, covariateColumns int, widths []int) *Space {
-	s := &Space{samples: samples, free: float64(samples - 1 - covariateColumns), first: make([]int32, len(widths)+1)}
+func NewSpace(samples, covariateColumns int, widths []int, mask *Mask) *Space {
+	s := &Space{mask: mask, samples: samples, free: float64(samples - 1 - covariateColumns), first: make([]int32, len(widths)+1)}
 	for v, width := range widths {
 		s.first[v+1] = s.first[v] + int32(width)
 		last := len(s.panels) - 1
@@ -65,6 +66,15 @@ func (s *Space) Width(v int32) int { return int(s.first[v+1] - s.first[v]) }
 
 // Column returns one of a variable's columns, which the caller must not change.
 func (s *Space) Column(v int32, c int) []float32 { return s.unit.Row(int(s.first[v]) + c) }
+
+// Own returns all of a variable's columns.
+func (s *Space) Own(v int32) [][]float32 {
+	columns := make([][]float32, s.Width(v))
+	for c := range columns {
+		columns[c] = s.Column(v, c)
+	}
+	return columns
+}
 
 // Correlation returns that of two variables' first columns.
 func (s *Space) Correlation(a, b int32) float32 { return kernel.Dot32(s.Column(a, 0), s.Column(b, 0)) }

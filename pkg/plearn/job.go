@@ -34,7 +34,15 @@ type Job struct {
 	variables []*prepare.Variable
 	nodeOf    []int32
 
+	rules *rules
+	// inputs is the number of data.Variables that are not decoys.
+	inputs int
+
 	frame func() *frame
+	// root is the job of NewJob, of which this one may be a variant.
+	root     *Job
+	variant  variant
+	variants *variantCache
 }
 
 // NewJob prepares the data, which it does not keep or change. Faults of the
@@ -48,15 +56,24 @@ func NewJob(data *dataset.Dataset, options Options) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	inputs := len(prepared.Variables)
+	if options.Decoys {
+		prepared.AddDecoys(options.Seed)
+	}
 	j := newJob(prepared, options)
+	j.inputs = inputs
 	if err := j.checkSize(); err != nil {
 		return nil, err
 	}
-	return j, nil
+	if j.rules, err = newRules(j); err != nil {
+		return nil, err
+	}
+	return j, j.checkFactors()
 }
 
 func newJob(data *prepare.Data, options Options) *Job {
-	j := &Job{options: options, data: data}
+	j := &Job{options: options, data: data, variants: new(variantCache)}
+	j.root = j
 	for node, v := range data.Variables {
 		if v.Dropped == "" {
 			j.nodeOf = append(j.nodeOf, int32(node))
@@ -81,15 +98,15 @@ func (o Options) preparation() prepare.Options {
 
 func (j *Job) checkSize() error {
 	switch used := len(j.variables); {
-	case used < 2:
-		problem := fmt.Sprintf("a network needs two variables, and %d of %d can be used", used, len(j.data.Variables))
+	case j.used() < 2:
+		problem := fmt.Sprintf("a network needs two variables, and %d of %d can be used", j.used(), j.inputs)
 		if i := slices.IndexFunc(j.data.Variables, func(v prepare.Variable) bool { return v.Dropped != "" }); i >= 0 {
 			problem += fmt.Sprintf(" (%s: %s)", j.data.Variables[i].Name, j.data.Variables[i].Dropped)
 		}
 		return &dataset.InputError{Problem: problem, Remedy: "check that the file has a column for each variable, and that they vary"}
 	case used > MaxAllPairs && j.options.AllPairs:
 		return &dataset.InputError{
-			Problem: fmt.Sprintf("--all-pairs is limited to %d variables, and there are %d, with %d pairs", MaxAllPairs, used, j.pairCount()),
+			Problem: fmt.Sprintf("--all-pairs is limited to %d variables, and there are %d, with %d pairs", MaxAllPairs, used, pairs.Count(j.size())),
 			Remedy:  "leave it out, or select fewer variables",
 		}
 	}
@@ -98,8 +115,12 @@ func (j *Job) checkSize() error {
 
 // Nodes describes every input variable, in name order.
 func (j *Job) Nodes() []Node {
-	nodes := make([]Node, len(j.data.Variables))
-	for i, v := range j.data.Variables {
+	return describe(j.data.Variables[:j.inputs])
+}
+
+func describe(variables []prepare.Variable) []Node {
+	nodes := make([]Node, len(variables))
+	for i, v := range variables {
 		nodes[i] = Node{Name: v.Name, Layer: v.Layer, Type: string(v.Kind), Status: cmp.Or(v.Dropped, StatusUsed), Missing: v.Missing}
 	}
 	return nodes
@@ -112,7 +133,16 @@ func (j *Job) paper() bool { return j.options.Method == MethodPaper }
 
 func (j *Job) size() int32 { return int32(len(j.variables)) }
 
-func (j *Job) pairCount() int64 { return pairs.Count(j.size()) }
+// used counts the input variables in use.
+func (j *Job) used() int {
+	if j.options.Decoys {
+		return len(j.variables) / 2
+	}
+	return len(j.variables)
+}
+
+// pairCount counts the pairs that are tested.
+func (j *Job) pairCount() int64 { return j.rules.mask.Allowed() }
 
 // listLimit returns the paper's n/(c log n), the most neighbours or spouses.
 func (j *Job) listLimit(c float64) int {

@@ -11,6 +11,7 @@ import (
 
 // The names of the stages, as Progress and StageTime give them.
 const (
+	stageFactors     = "factors"
 	stageMarginal    = "marginal"
 	stageSpouses     = "spouses"
 	stagePrune       = "prune"
@@ -34,15 +35,18 @@ type run struct {
 // progress may be nil, and is never called concurrently.
 func (j *Job) Learn(ctx context.Context, executor Executor, progress func(Progress)) (*Result, error) {
 	r := &run{Job: j, ctx: ctx, executor: executor, result: &Result{
-		Options: j.options, Samples: j.data.Samples, Variables: len(j.variables),
-		Covariates: covariateNames(j.data), Nodes: j.Nodes(), Notes: j.Notes(),
+		Options: j.options, Samples: j.data.Samples, Variables: j.used(),
+		Covariates: covariateNames(j.data), Nodes: describe(j.data.Variables), Notes: j.Notes(),
 	}}
 	r.meter = meter{report: progress, work: j.work(), last: time.Now()}
-	blankets, err := r.blankets()
+	blankets, err := r.adjustedBlankets()
 	if err != nil {
 		return nil, err
 	}
 	if err := r.edges(blankets); err != nil {
+		return nil, err
+	}
+	if err := r.marry(blankets); err != nil {
 		return nil, err
 	}
 	for v, blanket := range blankets {
@@ -52,14 +56,17 @@ func (j *Job) Learn(ctx context.Context, executor Executor, progress func(Progre
 		}
 		slices.Sort(node.Blanket)
 	}
+	r.removeDecoys()
+	r.result.order()
 	r.meter.stop(stageThreshold)
 	r.result.Stages = r.meter.times
 	return r.result, nil
 }
 
-// blankets returns what each variable's conditional tests are given.
-func (r *run) blankets() ([][]int32, error) {
-	neighbours, err := r.neighbours()
+// blankets returns what each variable's conditional tests are given. If every
+// is above 1, it does only one in so many tiles of variables.
+func (r *run) blankets(every int) ([][]int32, error) {
+	neighbours, err := r.neighbours(every)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +85,7 @@ func execute[T Output](r *run, stage Stage) ([]T, error) {
 	}
 	done := 0
 	r.meter.advance(stage.Name(), 0, len(outputs))
-	err := r.executor.Execute(r.ctx, r.Job, stage, func(tile int, output Output) {
+	err := r.executor.Execute(r.ctx, r.root, r.wrap(stage), func(tile int, output Output) {
 		if typed, ok := output.(T); ok {
 			outputs[tile] = typed
 			done++

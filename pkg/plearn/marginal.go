@@ -27,7 +27,10 @@ func (l link) candidate() pairs.Candidate { return pairs.Candidate{Variable: l.T
 type linkLists [][]link
 
 // marginalStage finds each variable's strongest marginal tests above a floor.
-type marginalStage struct{ Floor float64 }
+type marginalStage struct {
+	Floor float64
+	Every int // only one tile in so many is done; the others give empty lists
+}
 
 func (marginalStage) Name() string     { return stageMarginal }
 func (marginalStage) Tiles(j *Job) int { return j.frame().space.PanelTiles() }
@@ -36,6 +39,10 @@ func (s marginalStage) Open(j *Job) TileFunc {
 	f, limit := j.frame(), j.listLimit(j.options.C1)
 	return func(ctx context.Context, tile int) (Output, error) {
 		variables, t := f.space.TileVariables(tile), f.newTester()
+		lists := make(linkLists, variables.Len())
+		if tile%s.Every != 0 {
+			return lists, nil
+		}
 		var shortlists []pairs.Shortlist
 		if !j.options.Exact {
 			var err error
@@ -43,7 +50,6 @@ func (s marginalStage) Open(j *Job) TileFunc {
 				return nil, err
 			}
 		}
-		lists := make(linkLists, variables.Len())
 		for i := range lists {
 			if err := ctx.Err(); err != nil {
 				return nil, err
@@ -62,7 +68,7 @@ func (s marginalStage) Open(j *Job) TileFunc {
 func (j *Job) everyPartner(v int32) []pairs.Candidate {
 	partners := make([]pairs.Candidate, 0, j.size())
 	for partner := range j.size() {
-		if partner != v {
+		if j.rules.mask.Allows(v, partner) {
 			partners = append(partners, pairs.Candidate{Variable: partner, Score: float32(math.Inf(1))})
 		}
 	}
@@ -99,8 +105,8 @@ func marginalScore(logP float64) float32 { return float32(tails.Z(logP)) }
 //
 // Lists are cut short, so they count all discoveries only where those are few.
 // Where they are many, a sample of the tests gives the threshold.
-func (r *run) neighbours() (linkLists, error) {
-	sample, err := r.test(stageMarginal, pairs.Sample(r.size(), leastSample), nil)
+func (r *run) neighbours(every int) (linkLists, error) {
+	sample, err := r.test(stageMarginal, r.rules.mask.Sample(leastSample), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +132,7 @@ func (r *run) neighbours() (linkLists, error) {
 	}
 
 	most := int64(r.size()) * int64(r.listLimit(r.options.C1))
-	lists, err := concatenated[linkLists](r, marginalStage{Floor: min(record.Z, procedure.Cut(most, record.Tests))})
+	lists, err := concatenated[linkLists](r, marginalStage{Floor: min(record.Z, procedure.Cut(most, record.Tests)), Every: every})
 	if err != nil {
 		return nil, err
 	}
@@ -138,12 +144,13 @@ func (r *run) neighbours() (linkLists, error) {
 			}
 		}
 	}
-	record.Z = min(record.Z, lowestBelow(procedure, listed, lists.count()-len(listed), record.Tests))
+	record.Z = min(record.Z, lowestBelow(procedure, listed, lists.count()-len(listed), record.Tests/int64(every)))
 	for v, list := range lists {
 		lists[v] = slices.DeleteFunc(list, func(l link) bool { return float64(l.Z) < record.Z })
 	}
 	record.Passed = max(record.Passed, int64(lists.count()))
-	r.result.Thresholds = append(r.result.Thresholds, record)
+	r.result.Thresholds = []Threshold{record}
+	r.addRequired(lists)
 	r.meter.stop(stageMarginal)
 	return lists, nil
 }

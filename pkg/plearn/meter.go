@@ -10,13 +10,18 @@ type meter struct {
 	report   func(Progress)
 	work     []StageTime // expected, in the order of the stages
 	fraction float64
-	last     time.Time
-	times    []StageTime
+	// rehearsal is set while stages run on a few variables, to find the factors.
+	rehearsal bool
+	last      time.Time
+	times     []StageTime
 }
 
 func (m *meter) advance(stage string, done, tiles int) {
 	if m.report == nil {
 		return
+	}
+	if m.rehearsal {
+		stage = stageFactors
 	}
 	var total, finished float64
 	for _, w := range m.work {
@@ -31,6 +36,9 @@ func (m *meter) advance(stage string, done, tiles int) {
 
 // stop charges the time since the last stop to the stage.
 func (m *meter) stop(stage string) {
+	if m.rehearsal {
+		stage = stageFactors
+	}
 	i := slices.IndexFunc(m.times, func(t StageTime) bool { return t.Name == stage })
 	if i < 0 {
 		i, m.times = len(m.times), append(m.times, StageTime{Name: stage})

@@ -3,6 +3,7 @@ package plearn
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/plearn/plearn/pkg/dataset"
@@ -21,29 +22,37 @@ const (
 	TransformNone   = "none"
 )
 
+// FactorsAuto is the value of Options.Factors that lets the data decide.
+const FactorsAuto = "auto"
+
 // Options holds all that decides a result besides the data. The tags define
 // each option once: json names its flag and its key in study.yaml and
 // run.json, and help describes it.
 type Options struct {
-	Method       string  `json:"method" help:"refined, or paper for the published algorithm to the letter"`
-	FDR          float64 `json:"fdr" help:"false discovery rate of the edges (the paper's α2)"`
-	ScreenFDR    float64 `json:"screen-fdr" help:"false discovery rate of the marginal stage (the paper's α1)"`
-	MultipleTest string  `json:"multiple-test" help:"eb (empirical Bayes), bky (Benjamini-Krieger-Yekutieli) or bh (Benjamini-Hochberg)"`
-	Transform    string  `json:"transform" help:"of continuous variables: normal (scores of ranks) or none (default normal; none with --method paper)"`
-	C1           float64 `json:"c1" help:"a variable keeps at most n/(c1 log n) neighbours"`
-	C2           float64 `json:"c2" help:"a variable keeps at most n/(c2 log n) spouses"`
-	MinCarriers  int     `json:"min-carriers" help:"fewest samples that a binary value or a level needs"`
-	MaxMissing   float64 `json:"max-missing" help:"largest share of missing values that a variable may have"`
-	Seed         uint64  `json:"seed" help:"seed of every random choice"`
-	Exact        bool    `json:"exact" help:"skip the screen and give every pair its exact test (slow)"`
-	AllPairs     bool    `json:"all-pairs" help:"also write pairs.tsv, with every pair's test; implies --exact"`
+	Method       string   `json:"method" help:"refined, or paper for the published algorithm to the letter"`
+	FDR          float64  `json:"fdr" help:"false discovery rate of the edges (the paper's α2)"`
+	ScreenFDR    float64  `json:"screen-fdr" help:"false discovery rate of the marginal stage (the paper's α1)"`
+	MultipleTest string   `json:"multiple-test" help:"eb (empirical Bayes), bky (Benjamini-Krieger-Yekutieli) or bh (Benjamini-Hochberg)"`
+	Transform    string   `json:"transform" help:"of continuous variables: normal (scores of ranks) or none (default normal; none with --method paper)"`
+	C1           float64  `json:"c1" help:"a variable keeps at most n/(c1 log n) neighbours"`
+	C2           float64  `json:"c2" help:"a variable keeps at most n/(c2 log n) spouses"`
+	MinCarriers  int      `json:"min-carriers" help:"fewest samples that a binary value or a level needs"`
+	MaxMissing   float64  `json:"max-missing" help:"largest share of missing values that a variable may have"`
+	Factors      string   `json:"factors" help:"hidden factors to adjust for: auto, or their number (default auto; 0 with --method paper)"`
+	Forbid       []string `json:"forbid" help:"pairs that cannot be edges, as A~B, where each side is a variable, a layer or a pattern with *"`
+	Require      []string `json:"require" help:"pairs that must be edges, as A~B"`
+	Restricted   bool     `json:"restricted" help:"the paper's restriction: mutations and methylation (in a plain table, discrete variables) are joined to each other only by a shared child"`
+	Decoys       bool     `json:"decoys" help:"run a permuted copy of each variable too, and report the share of edges that chance gives"`
+	Seed         uint64   `json:"seed" help:"seed of every random choice"`
+	Exact        bool     `json:"exact" help:"skip the screen and give every pair its exact test (slow)"`
+	AllPairs     bool     `json:"all-pairs" help:"also write pairs.tsv, with every pair's test; implies --exact"`
 }
 
 // DefaultOptions returns the options of a run with no flags.
 func DefaultOptions() Options {
 	return Options{
 		Method: MethodRefined, FDR: 0.05, ScreenFDR: 0.1, MultipleTest: "eb",
-		C1: 1, C2: 1, MinCarriers: 5, MaxMissing: 0.3, Seed: 1,
+		C1: 1, C2: 1, MinCarriers: 5, MaxMissing: 0.4, Seed: 1,
 	}
 }
 
@@ -58,6 +67,13 @@ func (o Options) Resolve() (Options, error) {
 			o.Transform = TransformNone
 		}
 	}
+	if o.Factors = strings.ToLower(o.Factors); o.Factors == "" {
+		o.Factors = FactorsAuto
+		if o.Method == MethodPaper {
+			o.Factors = "0"
+		}
+	}
+	factors, factorsErr := strconv.Atoi(o.Factors)
 	o.Exact = o.Exact || o.AllPairs
 
 	for _, check := range []struct {
@@ -69,6 +85,7 @@ func (o Options) Resolve() (Options, error) {
 		{"method", o.Method, slices.Contains([]string{MethodRefined, MethodPaper}, o.Method), "refined or paper"},
 		{"multiple-test", o.MultipleTest, slices.Contains([]string{"eb", "bky", "bh"}, o.MultipleTest), "eb, bky or bh"},
 		{"transform", o.Transform, o.Transform == TransformNormal || o.Transform == TransformNone, "normal or none"},
+		{"factors", o.Factors, o.Factors == FactorsAuto || factorsErr == nil && factors >= 0 && factors <= maxFactors, fmt.Sprintf("auto, or a number from 0 to %d", maxFactors)},
 		{"fdr", o.FDR, o.FDR > 0 && o.FDR < 1, "a number between 0 and 1, such as 0.05"},
 		{"screen-fdr", o.ScreenFDR, o.ScreenFDR > 0 && o.ScreenFDR < 1, "a number between 0 and 1, such as 0.1"},
 		{"c1", o.C1, o.C1 > 0 && o.C1 <= 1e6, "a positive number, such as 1"},

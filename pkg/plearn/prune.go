@@ -39,8 +39,8 @@ type pruner struct {
 }
 
 func (p *pruner) prune(v int32, pool []int32) []int32 {
-	var blanket []int32
-	p.pool.Reset(p.space, pool)
+	blanket := slices.Clone(p.rules.partners[v])
+	p.restart(pool, blanket)
 	// With missing values, tests differ in their samples, and steps could cycle.
 	for range 3 * len(pool) {
 		if best, ok := p.bestAddition(v, pool, blanket); ok {
@@ -55,12 +55,16 @@ func (p *pruner) prune(v int32, pool []int32) []int32 {
 		if len(blanket) == size {
 			break
 		}
-		p.pool.Reset(p.space, pool)
-		for _, member := range blanket {
-			p.pool.Choose(member)
-		}
+		p.restart(pool, blanket)
 	}
 	return blanket
+}
+
+func (p *pruner) restart(pool, blanket []int32) {
+	p.pool.Reset(p.space, pool)
+	for _, member := range blanket {
+		p.pool.Choose(member)
+	}
 }
 
 // room returns how many more columns the blanket may have.
@@ -114,6 +118,9 @@ func (p *pruner) bestAddition(v int32, pool, blanket []int32) (best int32, ok bo
 func (p *pruner) weakest(v int32, blanket []int32) int {
 	place, lowest := -1, p.needed
 	for i, member := range blanket {
+		if p.rules.requires(v, member) {
+			continue
+		}
 		p.rest = without(p.rest, blanket, member, v)
 		if z := tails.Z(p.test(v, member, p.rest).LogP); z < lowest {
 			place, lowest = i, z

@@ -20,6 +20,8 @@ type Result struct {
 	// averaged method found. It is nil for the other methods.
 	Trust      *float64
 	Thresholds []Threshold
+	Factors    []Factor // the hidden factors that every test was adjusted for
+	Decoys     *Decoys  // nil without Options.Decoys
 	Stages     []StageTime
 	// Notes are sentences for the user about how the data was treated.
 	Notes []string
@@ -51,6 +53,8 @@ type Edge struct {
 	Probability float64
 	// Support is the share of Options.Bootstrap resamples that have the edge.
 	Support float64
+	// Rule is RuleRequired or RuleMarried for an edge that a rule put there.
+	Rule string
 }
 
 // The values of Edge.Kind.
@@ -71,6 +75,49 @@ type Arc struct {
 	// Support is the share of Options.Bootstrap resamples that have the link,
 	// and DirectionSupport the share that also claim it points this way.
 	Support, DirectionSupport float64
+}
+
+// The values of Edge.Rule.
+const (
+	RuleRequired = "required"
+	// RuleMarried is a restricted pair with a shared child. Its q is the larger
+	// of those of its two edges to that child.
+	RuleMarried = "married"
+)
+
+// Factor is a principal component that drives variables beyond what their
+// blankets explain, as subtype, purity and batch do.
+type Factor struct {
+	Name string `json:"name"`
+	// Share is its part of the variance of the standardised variables.
+	Share     float64   `json:"share_of_variance"`
+	Strongest []Loading `json:"strongest"`
+	// GoesWith lists the mutations and clinical columns associated with it, at
+	// a false discovery rate of 5%.
+	GoesWith []Loading `json:"goes_with"`
+	// Loadings holds each node's correlation with the factor, given the
+	// covariates, and 0 for one that was not used. The factor is the sum of
+	// the standardised variables times these, scaled to unit variance.
+	Loadings []float64 `json:"-"`
+}
+
+// Loading is a variable's correlation with a factor.
+type Loading struct {
+	Name    string  `json:"name"`
+	Loading float64 `json:"loading"`
+}
+
+// Decoys is what the permuted copies of the variables showed. They reveal
+// edges that arise by chance, but not indirect links taken for direct ones.
+type Decoys struct {
+	Variables int `json:"variables"`
+	// Edges touch a decoy, and are not in the Result.
+	Edges int `json:"edges"`
+	// ShareTouching is their share of all edges, the real ones included.
+	ShareTouching float64 `json:"share_touching"`
+	// ChanceShare estimates the share of the Result's edges that are due to
+	// chance. It is a lower bound on the share that are false.
+	ChanceShare float64 `json:"chance_share"`
 }
 
 // Threshold records one multiple test.

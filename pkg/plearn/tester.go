@@ -15,38 +15,59 @@ const leastEventsPerColumn = 3
 
 // tester runs the method's exact tests, and keeps the last null fit. Each tile
 // makes its own.
+//
+// A rare response cannot afford twenty covariates. So where they are many, a
+// discrete response is given their best linear predictor of it, and all else
+// in its model is replaced by residuals on them. The burden stays as it is.
 type tester struct {
 	*frame
-	model    *glm.Model
-	response int32
-	set      []int32
-	given    []*glm.Variable
-	crowded  bool
+	model, folder *glm.Model
+	response      int32
+	set           []int32
+	given         []*glm.Variable
+	fixed         int // how many of given are not the set
+	crowded       bool
 }
 
 func (f *frame) newTester() *tester {
-	return &tester{frame: f, model: glm.NewModel(f.data.Samples), response: -1}
+	return &tester{frame: f, model: glm.NewModel(f.data.Samples), folder: glm.NewModel(f.data.Samples), response: -1}
+}
+
+func (f *frame) folds(response int32) bool { return f.adjusted != nil && f.discrete(response) }
+
+// predictor returns v as it enters the current response's model.
+func (t *tester) predictor(v int32) *glm.Variable {
+	if t.folds(t.response) {
+		return &t.adjusted[v]
+	}
+	return t.variables[v].Predictor
 }
 
 // condition sets the null model: the response on the covariates and the set.
 func (t *tester) condition(response int32, set []int32) {
-	if response == t.response && slices.Equal(set, t.set) {
+	variable := t.variables[response]
+	switch {
+	case response == t.response && slices.Equal(set, t.set):
 		return
+	case response == t.response:
+	case t.folds(response):
+		t.given = append(append(t.given[:0], t.burden()...), t.folder.Fitted(variable.Response, t.covariates...))
+		t.fixed = len(t.given)
+	default:
+		t.given, t.fixed = append(t.given[:0], t.covariates...), len(t.covariates)
 	}
-	t.response, t.set = response, append(t.set[:0], set...)
-	t.given = append(t.given[:0], t.covariates...)
+	t.response, t.set, t.given = response, append(t.set[:0], set...), t.given[:t.fixed]
 	for _, v := range set {
-		t.given = append(t.given, t.variables[v].Predictor)
+		t.given = append(t.given, t.predictor(v))
 	}
-	t.crowded = t.paper() && t.variables[response].Minority < leastEventsPerColumn*columnsOf(t.given[len(t.covariates):]...)
-	t.model.Condition(t.variables[response].Response, t.given...)
+	t.crowded = t.paper() && variable.Minority < leastEventsPerColumn*columnsOf(t.given[t.fixed:]...)
+	t.model.Condition(variable.Response, t.given...)
 }
 
 // test tests the predictor given a set that holds neither it nor the response.
 func (t *tester) test(response, predictor int32, set []int32) glm.Result {
 	t.condition(response, set)
-	x := t.variables[predictor]
-	return t.model.Test(x.Predictor, t.crowded || bothMutations(t.variables[response], x))
+	return t.model.Test(t.predictor(predictor), t.crowded || bothMutations(t.variables[response], t.variables[predictor]))
 }
 
 func bothMutations(a, b *prepare.Variable) bool {

@@ -141,11 +141,11 @@ type exhaustiveStage struct {
 }
 
 func (exhaustiveStage) Name() string     { return stageConditional }
-func (exhaustiveStage) Tiles(j *Job) int { return pairs.NewBlocks(j.size()).Tiles() }
+func (exhaustiveStage) Tiles(j *Job) int { return j.rules.mask.Squares().Tiles() }
 
 func (s exhaustiveStage) Open(j *Job) TileFunc {
 	return func(ctx context.Context, tile int) (Output, error) {
-		list := pairs.NewBlocks(j.size()).Pairs(tile)
+		list := j.rules.mask.Squares().Pairs(tile)
 		out, err := j.frame().newTester().run(ctx, j.orders(list, s.Blankets), s.Blankets)
 		if err != nil {
 			return nil, err

@@ -32,7 +32,7 @@ func (t *Threshold) begin(method empbayes.Method) empbayes.Procedure {
 
 // edges is step (c): the conditional tests, and a multiple test at α2.
 func (r *run) edges(blankets variableLists) error {
-	tested, err := r.test(stageSample, pairs.Sample(r.size(), r.sampleSize()), blankets)
+	tested, err := r.test(stageSample, r.rules.mask.Sample(r.sampleSize()), blankets)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,9 @@ func (r *run) edges(blankets variableLists) error {
 	for _, z := range sampled {
 		record.Histogram.Add(z)
 	}
-	record.Tests = r.pairCount() * int64(len(sampled)/len(tested))
+	if record.Tests = r.pairCount(); r.paper() {
+		record.Tests *= 2
+	}
 	procedure := record.begin(empbayes.Method(r.options.MultipleTest))
 	r.meter.stop(stageSample)
 
@@ -50,7 +52,7 @@ func (r *run) edges(blankets variableLists) error {
 	// low is made again.
 	floor, scores := float64(tails.MinZ), sampled
 	_, passed := lowestPassing(procedure, sampled, int64(len(sampled)))
-	guess := max(r.expectedDiscoveries(blankets), 2*int64(passed/leastSampleHits*leastSampleHits)*(record.Tests/int64(len(sampled))+1))
+	guess := max(r.expectedDiscoveries(blankets), 2*int64(passed/leastSampleHits*leastSampleHits)*(record.Tests/int64(len(sampled)+1)+1))
 	for complete := int64(len(sampled)) == record.Tests; !complete; guess = 4 * int64(len(scores)) {
 		if !r.options.AllPairs {
 			floor = procedure.Cut(guess, record.Tests)
@@ -61,7 +63,11 @@ func (r *run) edges(blankets variableLists) error {
 		scores = r.scoresAbove(tested, floor)
 		complete = int64(len(scores)) < guess || floor == tails.MinZ
 	}
-	r.decide(record, procedure, tested, scores)
+	required, err := r.test(stageConditional, r.rules.required, blankets)
+	if err != nil {
+		return err
+	}
+	r.decide(record, procedure, tested, scores, required)
 	return nil
 }
 
@@ -107,7 +113,7 @@ func (j *Job) scoresAbove(tested evidenceList, floor float64) (scores []float64)
 }
 
 // decide applies the multiple test, and fills in the result's edges.
-func (r *run) decide(record Threshold, procedure empbayes.Procedure, tested evidenceList, scores []float64) {
+func (r *run) decide(record Threshold, procedure empbayes.Procedure, tested evidenceList, scores []float64, required evidenceList) {
 	logQ, passed := procedure.Decide(scores, record.Tests)
 	record.Passed, record.Z = int64(passed), procedure.Cut(1, record.Tests)
 	if passed > 0 {
@@ -118,22 +124,36 @@ func (r *run) decide(record Threshold, procedure empbayes.Procedure, tested evid
 	for i := range tested {
 		z, _ := r.scores(&tested[i])
 		place, _ := slices.BinarySearchFunc(scores, z[0], descending)
-		if place < passed {
+		if place < passed && !r.rules.requires(tested[i].Pair.A, tested[i].Pair.B) {
 			r.result.Edges = append(r.result.Edges, r.edge(&tested[i], z[0], logQ[place]))
 		}
 		if r.options.AllPairs {
 			r.result.Pairs = append(r.result.Pairs, r.edge(&tested[i], z[0], logQ[place]))
 		}
 	}
-	for _, list := range [][]Edge{r.result.Edges, r.result.Pairs} {
+	for i := range required {
+		z, _ := r.scores(&required[i])
+		edge := r.edge(&required[i], z[0], 0) // below the floor, all that is known is q ≤ 1
+		if place, found := slices.BinarySearchFunc(scores, z[0], descending); found {
+			edge.LogQ = logQ[place]
+		}
+		edge.Rule = RuleRequired
+		r.result.Edges = append(r.result.Edges, edge)
+	}
+	r.result.WhyEmpty = r.whyEmpty(record)
+}
+
+// order sorts the edges and counts them, once they are final.
+func (r *Result) order() {
+	for _, list := range [][]Edge{r.Edges, r.Pairs} {
 		slices.SortFunc(list, func(a, b Edge) int { return cmp.Or(cmp.Compare(a.LogP, b.LogP), int(a.From-b.From), int(a.To-b.To)) })
 	}
-	for _, e := range r.result.Edges {
-		r.result.Nodes[e.From].Degree++
-		r.result.Nodes[e.To].Degree++
+	for _, e := range r.Edges {
+		r.Nodes[e.From].Degree++
+		r.Nodes[e.To].Degree++
 	}
-	if passed == 0 {
-		r.result.WhyEmpty = r.whyEmpty(record)
+	if len(r.Edges) > 0 {
+		r.WhyEmpty = ""
 	}
 }
 

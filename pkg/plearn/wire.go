@@ -12,7 +12,7 @@ const EngineVersion = 1
 
 var registerTypes = sync.OnceFunc(func() {
 	for _, value := range []any{
-		marginalStage{}, spouseStage{}, pruneStage{}, testStage{}, screenStage{}, exhaustiveStage{},
+		variantStage{}, marginalStage{}, spouseStage{}, pruneStage{}, testStage{}, screenStage{}, exhaustiveStage{},
 		linkLists{}, variableLists{}, testOutput{}, pairList{}, evidenceList{},
 	} {
 		gob.Register(value)

@@ -37,6 +37,9 @@ type Variable struct {
 	// Minority is the size of a discrete response's smallest class.
 	Minority int
 
+	// Original is the index of the variable that a decoy copies.
+	Original int
+
 	regrouped bool
 }
 

@@ -1,0 +1,215 @@
+package plearn
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/plearn/plearn/internal/kernel"
+	"github.com/plearn/plearn/internal/parallel"
+	"github.com/plearn/plearn/internal/tails"
+	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/empbayes"
+	"github.com/plearn/plearn/pkg/glm"
+	"github.com/plearn/plearn/pkg/pairs"
+)
+
+const (
+	maxFactors = pairs.MaxComponents
+	// factorWitnesses is about how many variables decide whether a component is hidden.
+	factorWitnesses = 2000
+	// loadingsShown bounds each list of a Factor.
+	loadingsShown = 10
+)
+
+// checkFactors refuses a number of factors that the data cannot bear.
+func (j *Job) checkFactors() error {
+	count, _ := strconv.Atoi(j.options.Factors)
+	if most := min((j.data.Samples-columnsOf(covariatesOf(j.data)...))/2, j.used()/2); count > most {
+		return &dataset.InputError{
+			Problem: fmt.Sprintf("--factors %d is too many for %d samples and %d variables", count, j.data.Samples, j.used()),
+			Remedy:  fmt.Sprintf("use auto, or at most %d", most),
+		}
+	}
+	return nil
+}
+
+// adjustedBlankets finds the hidden factors, makes the run one of the variant
+// that is adjusted for them, and returns its blankets.
+//
+// A component is hidden if it still predicts variables given their blankets. A
+// real hub makes a component too, but the blankets then hold the hub itself.
+func (r *run) adjustedBlankets() (variableLists, error) {
+	var inputs []int32
+	for v, node := range r.nodeOf {
+		if !r.isDecoy(node) {
+			inputs = append(inputs, int32(v))
+		}
+	}
+	count, _ := strconv.Atoi(r.options.Factors)
+	if r.options.Factors == FactorsAuto {
+		halves := r.frame().componentsOfHalves(inputs)
+		r.meter.stop(stageFactors)
+		if len(halves[0]) > 0 {
+			every := max(1, len(inputs)/factorWitnesses)
+			r.meter.rehearsal = every > 1
+			blankets, err := r.blankets(every)
+			if r.meter.rehearsal = false; err != nil {
+				return nil, err
+			}
+			if count = r.frame().hiddenCount(halves, inputs, blankets, every); count == 0 && every == 1 {
+				return blankets, nil
+			}
+		}
+	}
+	if count > 0 {
+		var scores [][]float32
+		for _, component := range r.frame().space.Components(inputs, count) {
+			scores = append(scores, component.Scores)
+		}
+		r.result.Factors = r.frame().describeFactors(scores, inputs)
+		r.Job = r.derive(variant{Factors: scores})
+		r.frame()
+		r.meter.stop(stageFactors)
+	}
+	return r.blankets(1)
+}
+
+// componentsOfHalves returns the components that stand above the noise in both
+// the even and the odd variables: at most one for ten samples or ten variables.
+func (f *frame) componentsOfHalves(inputs []int32) (halves [2][]*glm.Variable) {
+	count := min(maxFactors, (f.data.Samples-columnsOf(f.covariates...))/10, len(inputs)/10)
+	if count == 0 {
+		return halves
+	}
+	var group sync.WaitGroup
+	for half := range halves {
+		group.Go(func() {
+			var variables []int32
+			for i := half; i < len(inputs); i += 2 {
+				variables = append(variables, inputs[i])
+			}
+			for _, component := range f.space.Components(variables, count) {
+				if component.AboveNoise {
+					halves[half] = append(halves[half], glm.Numeric(component.Scores))
+				}
+			}
+		})
+	}
+	group.Wait()
+	count = min(len(halves[0]), len(halves[1]))
+	return [2][]*glm.Variable{halves[0][:count], halves[1][:count]}
+}
+
+// hiddenCount tests each half's components on the variables of the other, and
+// returns the number of the last whose mean deviance is well above its null 1.
+func (f *frame) hiddenCount(halves [2][]*glm.Variable, inputs []int32, blankets variableLists, every int) (count int) {
+	var witnesses []int
+	for tile := 0; tile < f.space.PanelTiles(); tile += every {
+		variables := f.space.TileVariables(tile)
+		from, _ := slices.BinarySearch(inputs, variables.From)
+		for i := from; i < len(inputs) && inputs[i] < variables.To; i++ {
+			witnesses = append(witnesses, i)
+		}
+	}
+	deviances := make([][maxFactors]float64, len(witnesses))
+	parallel.Ranges(len(witnesses), func(from, to int) {
+		t := f.newTester()
+		for w := from; w < to; w++ {
+			v := inputs[witnesses[w]]
+			t.condition(v, blankets[v])
+			for k, component := range halves[1-witnesses[w]%2] {
+				root := tails.Z(t.model.Test(component, false).LogP - math.Ln2)
+				deviances[w][k] = root * root
+			}
+		}
+	})
+	m := float64(len(witnesses))
+	for k := range halves[0] {
+		var sum float64
+		for w := range deviances {
+			sum += deviances[w][k]
+		}
+		if sum/m > 1.5+3*math.Sqrt(2/m) {
+			count = k + 1
+		}
+	}
+	return count
+}
+
+// describeFactors also turns each factor so that its largest loading is positive.
+func (f *frame) describeFactors(scores [][]float32, inputs []int32) []Factor {
+	factors := make([]Factor, len(scores))
+	units := make([][]float32, len(scores))
+	for k := range factors {
+		factors[k] = Factor{Name: fmt.Sprint("factor", k+1), Loadings: make([]float64, f.inputs)}
+		units[k] = glm.Numeric(scores[k]).Columns[0]
+	}
+	var columns int
+	for _, v := range inputs {
+		own := f.space.Own(v)
+		columns += len(own)
+		for k, unit := range units {
+			var squares, loading float64
+			for _, column := range own {
+				loading = float64(kernel.Dot32(column, unit)) / math.Sqrt(float64(f.data.Samples))
+				squares += loading * loading
+			}
+			if len(own) > 1 {
+				loading = math.Sqrt(squares)
+			}
+			factors[k].Loadings[f.nodeOf[v]] = loading
+			factors[k].Share += squares
+		}
+	}
+	for k := range factors {
+		factor := &factors[k]
+		factor.Share /= float64(columns)
+		if -slices.Min(factor.Loadings) > slices.Max(factor.Loadings) {
+			for _, v := range inputs {
+				if f.space.Width(v) == 1 {
+					factor.Loadings[f.nodeOf[v]] *= -1
+				}
+			}
+		}
+		factor.Strongest = f.strongestLoadings(factor, inputs)
+		factor.GoesWith = f.strongestLoadings(factor, f.associated(glm.Numeric(scores[k]), inputs))
+	}
+	return factors
+}
+
+func (j *Job) strongestLoadings(factor *Factor, variables []int32) []Loading {
+	var list pairs.Shortlist
+	list.Reset(loadingsShown, 0)
+	for _, v := range variables {
+		list.Add(pairs.Candidate{Variable: v, Score: float32(math.Abs(factor.Loadings[j.nodeOf[v]]))})
+	}
+	loadings := []Loading{}
+	for _, c := range list.Sorted() {
+		loadings = append(loadings, Loading{j.variables[c.Variable].Name, math.Round(factor.Loadings[j.nodeOf[c.Variable]]*1e4) / 1e4})
+	}
+	return loadings
+}
+
+// associated returns the mutations and clinical columns that predict a factor.
+func (f *frame) associated(factor *glm.Variable, inputs []int32) []int32 {
+	model := glm.NewModel(f.data.Samples)
+	model.Condition(factor, f.covariates...)
+	var variables []int32
+	z := map[int32]float64{}
+	for _, v := range inputs {
+		if layer := f.variables[v].Layer; layer == dataset.LayerMutations || layer == dataset.LayerClinical {
+			variables, z[v] = append(variables, v), tails.Z(model.Test(f.variables[v].Predictor, false).LogP)
+		}
+	}
+	slices.SortStableFunc(variables, func(v, w int32) int { return cmp.Compare(z[w], z[v]) })
+	scores := make([]float64, len(variables))
+	for i, v := range variables {
+		scores[i] = z[v]
+	}
+	_, passed := empbayes.New(empbayes.StepUp, 0.05, nil).Decide(scores, int64(len(scores)))
+	return variables[:passed]
+}

@@ -1,0 +1,50 @@
+package plearn
+
+import (
+	"reflect"
+	"sync"
+)
+
+// variant is how a Job differs from the one that NewJob made. Executors know
+// only that one, so a variant travels with each stage that needs it.
+type variant struct {
+	// Factors are further covariates: a score of each hidden factor for each sample.
+	Factors [][]float32
+}
+
+// variantCache keeps a job's latest variant, which successive stages share.
+type variantCache struct {
+	sync.Mutex
+	latest *Job
+}
+
+// derive returns a variant of the root job.
+func (j *Job) derive(v variant) *Job {
+	j.variants.Lock()
+	defer j.variants.Unlock()
+	if latest := j.variants.latest; latest != nil && reflect.DeepEqual(latest.variant, v) {
+		return latest
+	}
+	derived := *j.root
+	derived.variant = v
+	derived.frame = sync.OnceValue(func() *frame { return newFrame(&derived) })
+	j.variants.latest = &derived
+	return &derived
+}
+
+// wrap makes a stage of this job into a stage of its root.
+func (j *Job) wrap(stage Stage) Stage {
+	if j == j.root {
+		return stage
+	}
+	return variantStage{j.variant, stage}
+}
+
+type variantStage struct {
+	Variant variant
+	Stage   Stage
+}
+
+func (s variantStage) Name() string         { return s.Stage.Name() }
+func (s variantStage) Tiles(j *Job) int     { return s.Stage.Tiles(j.derive(s.Variant)) }
+func (s variantStage) Open(j *Job) TileFunc { return s.Stage.Open(j.derive(s.Variant)) }
