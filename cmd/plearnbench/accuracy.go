@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/stat"
@@ -41,7 +40,7 @@ Each figure is a mean over the data sets; ± is its standard error.`,
 		if *seeds == 0 {
 			return errors.New("--seeds must be 1 or more")
 		}
-		if *skeleton && strings.EqualFold(settings.Method, plearn.MethodRefined) {
+		if options, _ := settings.Resolve(); *skeleton && !options.HasArcs() {
 			return errors.New("the refined method finds no skeleton: choose another with --method")
 		}
 		if len(shapes) == 0 {

@@ -126,10 +126,11 @@ func TestColumnsFollowTheMethod(t *testing.T) {
 	want.Options.Method, want.Trust = plearn.MethodAveraged, new(0.75)
 	want.Edges = []plearn.Edge{{To: 1, Kind: plearn.KindDirect, Probability: 0.99, Support: 0.8}}
 	want.Arcs = []plearn.Arc{{From: 1, Directed: true, Probability: 0.98, Direction: 0.97, Support: 0.7, DirectionSupport: 0.6}}
+	want.Factors = []plearn.Factor{{Name: "factor1", Share: 0.3, Loadings: []float64{0.5, -0.25, 0.125, 0}}}
 	must(t, Write(t.Context(), dir, want, Source{}))
 	got, _, err := Read(dir)
 	must(t, err)
-	if !slices.Equal(got.Edges, want.Edges) || !slices.Equal(got.Arcs, want.Arcs) || *got.Trust != 0.75 {
+	if !slices.Equal(got.Edges, want.Edges) || !slices.Equal(got.Arcs, want.Arcs) || *got.Trust != 0.75 || !reflect.DeepEqual(got.Factors, want.Factors) {
 		t.Errorf("got %+v", got)
 	}
 }
