@@ -54,26 +54,26 @@ If NETWORK was run with --all-pairs, the areas under its ROC and precision-recal
 	}
 }
 
-// network is a list of edges, with its result if it came from a folder.
-type network struct {
+// comparand is a list of edges, with its result if it came from a folder.
+type comparand struct {
 	edges  [][2]string
 	result *plearn.Result
 }
 
-func readNetwork(ctx context.Context, path string) (network, error) {
+func readNetwork(ctx context.Context, path string) (comparand, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		edges, err := readEdgeList(ctx, path)
-		return network{edges: edges}, err
+		return comparand{edges: edges}, err
 	}
 	r, _, err := result.Read(path)
 	if err != nil {
-		return network{}, err
+		return comparand{}, err
 	}
-	return network{r.EdgeNames(), r}, nil
+	return comparand{r.EdgeNames(), r}, nil
 }
 
 // variables returns the names that a network knows.
-func (n network) variables() map[string]bool {
+func (n comparand) variables() map[string]bool {
 	names := map[string]bool{}
 	for _, edge := range n.edges {
 		names[edge[0]], names[edge[1]] = true, true
@@ -97,7 +97,7 @@ func compareNetworks(ctx context.Context, path, referencePath string) (*comparis
 	}
 	c := &comparison{Agreement: compare.Sets(found.edges, reference.edges)}
 	all := found.variables()
-	for _, side := range [][2]network{{found, reference}, {reference, found}} {
+	for _, side := range [][2]comparand{{found, reference}, {reference, found}} {
 		// Only a result lists all of its variables.
 		if side[0].result == nil {
 			continue

@@ -35,6 +35,7 @@ it shows how they were read, which patients were matched and what was dropped.`,
 		exampleCommand(),
 		simulateCommand(),
 		compareCommand(),
+		graphCommand(),
 		versionCommand(),
 	)
 	format := formatText

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plearn/plearn/internal/network"
 	"github.com/plearn/plearn/internal/result"
 	"github.com/plearn/plearn/pkg/plearn"
 )
@@ -61,7 +62,7 @@ func summarize(dir string, r *plearn.Result, source result.Source) summary {
 	s := summary{
 		Out: dir, Method: r.Options.Method, FDR: r.Options.FDR,
 		Samples: r.Samples, Variables: r.Variables, Dropped: len(r.Nodes) - r.Variables,
-		Edges: len(r.Edges), WhyEmpty: r.WhyEmpty, Strongest: []summaryEdge{}, Hubs: topHubs(r.Nodes),
+		Edges: len(r.Edges), WhyEmpty: r.WhyEmpty, Strongest: []summaryEdge{}, Hubs: hubsOf(network.New(r), hubsShown),
 		Notes: slices.Concat(source.Report.Notes, r.Notes), LeftOut: source.LeftOut, Arcs: len(r.Arcs), Trust: r.Trust,
 		Factors: r.Factors, Decoys: r.Decoys,
 	}
@@ -81,26 +82,6 @@ func summarize(dir string, r *plearn.Result, source result.Source) summary {
 		s.Seconds += stage.Seconds
 	}
 	return s
-}
-
-// topHubs returns each layer's best-connected variables.
-func topHubs(nodes []plearn.Node) []hub {
-	var all []hub
-	for _, node := range nodes {
-		if node.Degree > 0 {
-			all = append(all, hub{node.Name, node.Layer, node.Degree})
-		}
-	}
-	slices.SortFunc(all, func(a, b hub) int {
-		return cmp.Or(cmp.Compare(a.Layer, b.Layer), cmp.Compare(b.Degree, a.Degree), cmp.Compare(a.Name, b.Name))
-	})
-	top, taken := []hub{}, map[string]int{}
-	for _, h := range all {
-		if taken[h.Layer]++; taken[h.Layer] <= hubsShown {
-			top = append(top, h)
-		}
-	}
-	return top
 }
 
 func (s summary) write(w io.Writer) {

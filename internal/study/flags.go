@@ -21,6 +21,7 @@ const positional = "table"
 // Flags holds the settings given on a command line.
 type Flags struct {
 	set   *pflag.FlagSet
+	names []string
 	given Settings
 }
 
@@ -33,6 +34,7 @@ func AddFlags(set *pflag.FlagSet, omitted ...string) *Flags {
 		if f.name == positional || slices.Contains(omitted, f.name) || slices.Contains(omitted, f.group) {
 			continue
 		}
+		flags.names = append(flags.names, f.name)
 		shorthand := map[string]string{"out": "o", "threads": "j"}[f.name]
 		flag := set.VarPF(&flagValue{field: f}, f.name, shorthand, f.help)
 		if f.value.Kind() == reflect.Bool {
@@ -47,8 +49,15 @@ func AddFlags(set *pflag.FlagSet, omitted ...string) *Flags {
 
 // Settings returns what the parsed command line asks for. Its argument, if it
 // has one, is a table or a study.yaml, which the flags override.
-func (f *Flags) Settings(args []string) (Settings, error) {
-	settings := defaults()
+func (f *Flags) Settings(args []string) (Settings, error) { return f.Over(defaults(), args) }
+
+// Given reports whether the command line has any of the flags.
+func (f *Flags) Given() bool {
+	return slices.ContainsFunc(f.names, f.set.Changed)
+}
+
+// Over is like Settings, but starts from other settings than the defaults.
+func (f *Flags) Over(settings Settings, args []string) (Settings, error) {
 	if len(args) > 1 {
 		return settings, &dataset.InputError{
 			Problem: fmt.Sprintf("got %d inputs (%s)", len(args), strings.Join(args, ", ")),
@@ -65,7 +74,7 @@ func (f *Flags) Settings(args []string) (Settings, error) {
 
 	given := fieldsOf(&f.given)
 	for i, field := range fieldsOf(&settings) {
-		if f.set.Changed(field.name) {
+		if slices.Contains(f.names, field.name) && f.set.Changed(field.name) {
 			field.value.Set(given[i].value)
 		}
 		if err := field.anchor("."); err != nil {

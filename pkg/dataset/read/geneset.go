@@ -137,3 +137,13 @@ func (l *loader) genesOfGMT(lines []string) (genes []string, err error) {
 	}
 	return genes, nil
 }
+
+// GeneSet returns the members of a GMT file or a list, read as --gene-set reads them.
+func GeneSet(ctx context.Context, path string, setNames []string) ([]string, error) {
+	members, err := (&loader{Inputs: Inputs{GeneSet: path, GeneSetNames: setNames}}).readGeneSet(ctx)
+	genes := slices.Sorted(maps.Values(members))
+	for i, gene := range genes {
+		genes[i] = withoutVersion(gene)
+	}
+	return genes, err
+}
