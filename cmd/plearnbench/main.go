@@ -29,11 +29,11 @@ func main() {
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{Use: "plearnbench", Short: "Measure plearn's speed and accuracy", SilenceUsage: true}
 	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(speedCommand(), accuracyCommand())
+	root.AddCommand(speedCommand(), accuracyCommand(), calibrateCommand())
 	return root
 }
 
-var shapePattern = regexp.MustCompile(`^([a-z0-9-]+)(\+hidden)?:(\d{1,9})x(\d{1,9})$`)
+var shapePattern = regexp.MustCompile(`^([a-z0-9+-]+):(\d{1,9})x(\d{1,9})$`)
 
 // parseShape reads KIND:NxP, where KIND is one of plearnctl simulate's.
 func parseShape(shape string) (simulate.Design, error) {
@@ -41,7 +41,9 @@ func parseShape(shape string) (simulate.Design, error) {
 	if parts == nil {
 		return simulate.Design{}, fmt.Errorf("%q is no shape such as hubs:300x900", shape)
 	}
-	samples, _ := strconv.Atoi(parts[3])
-	variables, _ := strconv.Atoi(parts[4])
-	return simulate.Design{Kind: parts[1], Hidden: parts[2] != "", Samples: samples, Variables: variables}, nil
+	samples, _ := strconv.Atoi(parts[2])
+	variables, _ := strconv.Atoi(parts[3])
+	design := simulate.ParseKind(parts[1])
+	design.Samples, design.Variables = samples, variables
+	return design, nil
 }

@@ -117,7 +117,7 @@ func (t *speedTest) input(ctx context.Context, name, dir string) (string, error)
 	kind, _, _ := strings.Cut(name, ":")
 	_, _, err = call(ctx, t.plearnctl, "simulate", kind, "--out", dir,
 		"--samples", fmt.Sprint(design.Samples), "--variables", fmt.Sprint(design.Variables), "--seed", fmt.Sprint(t.seed))
-	if design.Kind == simulate.TCGA {
+	if design.Kind == simulate.TCGA || design.Scenario == simulate.Mutations || design.Scenario == simulate.Batch {
 		return filepath.Join(dir, "study.yaml"), err
 	}
 	return filepath.Join(dir, "data.csv"), err

@@ -40,7 +40,20 @@ KIND is one of:
   genome      for timing: correlated as tumours are, with no network to find
   FILE        a list of arcs, with columns from and to
 
-KIND+hidden adds five unobserved factors to the continuous variables.`,
+KIND+hidden adds five unobserved factors to the continuous variables.
+
+KIND+SCENARIO changes the data, for any kind but tcga and genome:
+  binary       every variable is binary
+  multinomial  a third have three to five levels, some rare
+  low-counts   Poisson and negative binomial counts near 0.5 to 5; high-counts, near 20 to 2,000
+  ordinal      copy-number calls from -2 to 2
+  skewed       long-tailed continuous variables
+  rare         binary variables with 2% of carriers
+  mutations    mutated genes in patients of widely varying burden, with a study.yaml
+  zeros        genes that are zero in 10% to 90% of samples, and share a driver
+  missing      a tenth of the values missing at random
+  blocks       a third of the variables missing in the same 30% of samples
+  batch        four batches, given as a covariate in a study.yaml`,
 		Example: `  plearnctl simulate hubs --samples 300 --variables 900 --out sim
   plearnctl run sim/data.csv --out result
   plearnctl compare result sim/moral.tsv`,
@@ -74,8 +87,9 @@ KIND+hidden adds five unobserved factors to the continuous variables.`,
 }
 
 func setKind(ctx context.Context, design *simulate.Design, kind string) (err error) {
-	kind, design.Hidden = strings.CutSuffix(kind, "+hidden")
-	design.Kind = strings.ToLower(kind)
+	parsed := simulate.ParseKind(kind)
+	kind = parsed.Kind
+	design.Kind, design.Scenario, design.Hidden = strings.ToLower(kind), parsed.Scenario, parsed.Hidden
 	if _, missing := os.Stat(kind); missing == nil && !slices.Contains(simulate.Kinds, design.Kind) {
 		design.Kind = simulate.ArcList
 		design.Arcs, err = readEdgeList(ctx, kind)
@@ -90,10 +104,16 @@ func writeSimulation(ctx context.Context, dir string, design simulate.Design) (*
 		return nil, nil, err
 	}
 	files := []newFile{{"data.csv", s.WriteTable}}
-	if design.Kind == simulate.TCGA {
+	expression := newFile{"expression.tsv", func(w io.Writer) error { return s.WriteMatrix(w, simulate.LayerExpression) }}
+	switch {
+	case design.Scenario == simulate.Batch:
+		files = append(files, studyFile("table: data.csv\nadjust-for: ["+simulate.BatchCovariate+"]\n"))
+	case design.Scenario == simulate.Mutations:
+		files = []newFile{studyFile("expression: expression.tsv\nmutations: mutations.maf\n"), expression, {"mutations.maf", s.WriteMAF}}
+	case design.Kind == simulate.TCGA:
 		files = []newFile{
-			{"study.yaml", func(w io.Writer) error { _, err := io.WriteString(w, simulatedStudyFile); return err }},
-			{"expression.tsv", func(w io.Writer) error { return s.WriteMatrix(w, simulate.LayerExpression) }},
+			studyFile(simulatedStudyFile),
+			expression,
 			{"methylation.tsv", func(w io.Writer) error { return s.WriteMatrix(w, dataset.LayerMethylation) }},
 			{"mutations.maf", s.WriteMAF},
 		}
@@ -106,6 +126,10 @@ func writeSimulation(ctx context.Context, dir string, design simulate.Design) (*
 		names = append(names, file.name)
 	}
 	return s, names, createFiles(ctx, dir, files)
+}
+
+func studyFile(text string) newFile {
+	return newFile{"study.yaml", func(w io.Writer) error { _, err := io.WriteString(w, text); return err }}
 }
 
 func edgeListFile(name string, edges [][2]string) newFile {

@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -31,6 +32,8 @@ type node struct {
 	// measure turns a state into a continuous reading; if nil, the state is
 	// the variable's value.
 	measure func(rng *rand.Rand, state float64) float64
+	offset  func(sample int) float64 // if not nil, is added to the sum
+	family  *family                  // if not nil, replaces the normal noise or the coin
 }
 
 func (n *node) addParent(parent int, weight float64) {
@@ -46,11 +49,19 @@ func sample(rng *rand.Rand, nodes []node, design Design) *Study {
 	for i, n := range nodes {
 		sum := make([]float64, design.Samples)
 		floats.AddConst(n.intercept, sum)
-		if n.layer == dataset.LayerMutations {
+		if n.offset != nil {
+			for s := range sum {
+				sum[s] += n.offset(s)
+			}
+		} else if n.layer == dataset.LayerMutations {
 			floats.AddScaled(sum, burdenSpread, burden)
 		}
 		for k, parent := range n.parents {
-			floats.AddScaled(sum, n.weights[k], states[parent])
+			effect := states[parent]
+			if f := nodes[parent].family; f != nil {
+				effect = f.effect(rng, effect)
+			}
+			floats.AddScaled(sum, n.weights[k], effect)
 		}
 		n.draw(rng, sum)
 		states[i] = sum
@@ -60,7 +71,7 @@ func sample(rng *rand.Rand, nodes []node, design Design) *Study {
 	if design.Hidden {
 		factors := newFactors(rng, hiddenFactors, design.Samples)
 		for i, n := range nodes {
-			if !n.binary {
+			if !n.binary && n.family == nil {
 				factors.add(rng, states[i], stat.PopStdDev(states[i], nil))
 			}
 		}
@@ -74,8 +85,12 @@ func sample(rng *rand.Rand, nodes []node, design Design) *Study {
 			}
 		}
 		v := newVariable(column[i], states[i], n.binary && n.measure == nil)
-		if n.name != "" {
-			v.Name, v.Layer = n.name, n.layer
+		if n.family != nil {
+			v.Kind, v.Levels = n.family.kind, n.family.levels
+		}
+		v.Name, v.Layer = cmp.Or(n.name, v.Name), n.layer
+		if n.layer != "" {
+			v.Name = n.layer + ":" + v.Name
 		}
 		study.Data.Variables[column[i]] = v
 		for _, parent := range n.parents {
@@ -88,6 +103,10 @@ func sample(rng *rand.Rand, nodes []node, design Design) *Study {
 
 // draw replaces each sample's weighted sum by a state.
 func (n *node) draw(rng *rand.Rand, sums []float64) {
+	if n.family != nil {
+		n.family.draw(rng, sums)
+		return
+	}
 	for s, sum := range sums {
 		if n.binary {
 			sums[s] = indicator(rng.Float64() < logistic(sum))

@@ -50,7 +50,9 @@ type Design struct {
 	// Hidden adds five unobserved factors to the continuous variables. Genome
 	// has factors of its own, and ignores it.
 	Hidden bool
-	Seed   uint64
+	// Scenario is empty or one of Scenarios. Genome and TCGA take none.
+	Scenario string
+	Seed     uint64
 }
 
 // Pair is two indexes into a Study's Data.Variables.
@@ -72,6 +74,9 @@ func Generate(design Design) (*Study, error) {
 			Problem: fmt.Sprintf("cannot simulate %d samples of %d variables", design.Samples, design.Variables),
 			Remedy:  fmt.Sprintf("ask for at least %d samples and 2 variables, and at most %d values", MinSamples, MaxValues),
 		}
+	}
+	if err := design.checkScenario(); err != nil {
+		return nil, err
 	}
 	rng := rand.New(rand.NewPCG(design.Seed, 0))
 
@@ -96,8 +101,8 @@ func Generate(design Design) (*Study, error) {
 		return nil, err
 	}
 
-	study := sample(rng, nodes, design)
-	if design.Kind == TCGA {
+	study := sampleScenario(rng, nodes, design)
+	if design.Kind == TCGA || design.Scenario == Mutations {
 		for i := range study.Data.Samples {
 			study.Data.Samples[i] = patientBarcode(i)
 		}

@@ -81,8 +81,8 @@ func (t *tumour) addNamedGenes() {
 }
 
 func (t *tumour) add(layer, gene string, n node) int {
-	n.name, n.layer = layer+":"+gene, layer
-	t.index[n.name] = len(t.nodes)
+	n.name, n.layer = gene, layer
+	t.index[layer+":"+gene] = len(t.nodes)
 	t.nodes = append(t.nodes, n)
 	return len(t.nodes) - 1
 }

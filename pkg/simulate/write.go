@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,12 +14,13 @@ import (
 	"github.com/plearn/plearn/pkg/dataset"
 )
 
-// WriteTable writes the data as CSV, with samples in rows. Every value reads
-// back to the same float32.
+// WriteTable writes the data as CSV, with samples in rows and covariates last.
+// Every value reads back to the same float32.
 func (s *Study) WriteTable(w io.Writer) error {
 	out := bufio.NewWriter(w)
-	names := make([]string, len(s.Data.Variables))
-	for j, v := range s.Data.Variables {
+	columns := slices.Concat(s.Data.Variables, s.Data.Covariates)
+	names := make([]string, len(columns))
+	for j, v := range columns {
 		names[j] = v.Name
 	}
 	if err := csv.NewWriter(out).WriteAll([][]string{names}); err != nil {
@@ -27,8 +29,8 @@ func (s *Study) WriteTable(w io.Writer) error {
 	var line []byte
 	for i := range s.Data.Samples {
 		line = line[:0]
-		for j := range s.Data.Variables {
-			line = append(appendValue(line, s.Data.Variables[j].Values[i]), ',')
+		for j := range columns {
+			line = append(appendCell(line, &columns[j], i), ',')
 		}
 		line[len(line)-1] = '\n'
 		if _, err := out.Write(line); err != nil {
@@ -88,6 +90,17 @@ func (s *Study) genes(layer string) []dataset.Variable {
 	}
 	slices.SortFunc(genes, func(a, b dataset.Variable) int { return cmp.Compare(a.Name, b.Name) })
 	return genes
+}
+
+func appendCell(line []byte, v *dataset.Variable, sample int) []byte {
+	switch value := v.Values[sample]; {
+	case math.IsNaN(float64(value)):
+		return append(line, "NA"...)
+	case v.Kind == dataset.Categorical:
+		return append(line, v.Levels[int(value)]...)
+	default:
+		return appendValue(line, value)
+	}
 }
 
 func appendValue(line []byte, value float32) []byte {
