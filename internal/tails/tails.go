@@ -36,6 +36,9 @@ func Z(logP float64) float64 {
 		return max(-mathext.NormalQuantile(min(math.Exp(logP), 1)), MinZ)
 	}
 	z := math.Sqrt(-2 * logP)
+	if math.IsInf(z, 1) {
+		return z
+	}
 	for range 4 {
 		z += (Normal(z) - logP) / (z + 1/z)
 	}
@@ -56,6 +59,9 @@ func ChiSquared(x float64, df int) float64 {
 
 // Gamma returns log P(X > x) for X gamma-distributed with unit scale.
 func Gamma(x, shape float64) float64 {
+	if math.IsInf(x, 1) {
+		return -x
+	}
 	if p := mathext.GammaIncRegComp(shape, x); p > smallest {
 		return math.Log(p)
 	}

@@ -33,6 +33,7 @@ type point struct {
 	eta, residual [][]float64 // for each class
 	weight        [][]float64 // Cov(yₐ, y_b), for b ≤ a
 	logLikelihood float64
+	maximum       float64 // of the log-likelihood, once maximise has found it
 }
 
 // triangle returns the place of entry (a, b ≤ a) in a lower triangle.
@@ -46,7 +47,7 @@ func (f *discreteFit) reset(response *Variable) {
 }
 
 // levels loads the indicators of the levels that occur in the samples in use,
-// less the first such level, and counts them.
+// less the baseline or, if that is absent, the last, and counts them.
 func (d *design) levels(indicators [][]float64, counts []float64, v *Variable) ([][]float64, []float64) {
 	indicators, counts = d.vectors(indicators, len(v.Columns)), counts[:0]
 	baseline := float64(d.samples)
@@ -167,7 +168,7 @@ func (f *discreteFit) test(x *Variable, firth bool) Result {
 	if !firth {
 		f.extend(&f.current, null)
 		if f.maximise(&f.current) {
-			return f.result(f.current.logLikelihood-null.logLikelihood, added, false)
+			return f.result(f.current.maximum-null.maximum, added, false)
 		}
 		d.truncate(given)
 		null, _ = f.null(true)

@@ -25,11 +25,12 @@ type solver struct {
 	firth          firthMemory
 }
 
-// maximise moves p to the maximum likelihood, and reports false if there is
-// none because the data are separated.
+// maximise moves p to within a short step of the maximum likelihood, and
+// reports false if there is none because the data are separated.
 func (f *discreteFit) maximise(p *point) bool {
 	s := &f.solver
 	f.allocate(&s.trial)
+	previous := math.Inf(1)
 	for range maxIterations {
 		// Above -log 2 every sample is on its own side of the boundary.
 		if p.logLikelihood > -math.Ln2 || !f.factorise(p) {
@@ -43,14 +44,17 @@ func (f *discreteFit) maximise(p *point) bool {
 		case decrement < 1e-6 && size < 0.5:
 			// A step this short proves that the maximum exists, and its gain is
 			// known to far more digits than are needed.
-			p.logLikelihood += decrement / 2
+			p.maximum = p.logLikelihood + decrement/2
 			for i, step := range s.step {
 				p.beta[i] += step
 			}
 			return true
-		case decrement < 1e-9:
-			return false // long steps that gain nothing lead to infinity
+		case decrement < 1e-9 && decrement > previous/10:
+			// Long steps that gain nothing lead to infinity, each gaining 1/e of
+			// the last. A far outlier makes steps long too, but they converge fast.
+			return false
 		}
+		previous = decrement
 		if !f.advance(p, size, func() bool { return s.trial.logLikelihood >= p.logLikelihood-1e-9 }) {
 			return false
 		}
