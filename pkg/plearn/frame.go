@@ -76,4 +76,4 @@ func columnsOf(variables ...*glm.Variable) (columns int) {
 	return columns
 }
 
-func (j *Job) discrete(v int32) bool { return j.variables[v].Response.Discrete }
+func (j *Job) discrete(v int32) bool { return j.traits[v].discrete }

@@ -33,6 +33,7 @@ type Job struct {
 	// variable by its index here; nodeOf gives its index in data.Variables.
 	variables []*prepare.Variable
 	nodeOf    []int32
+	traits    []traits
 
 	rules *rules
 	// inputs is the number of data.Variables that are not decoys.
@@ -43,6 +44,15 @@ type Job struct {
 	root     *Job
 	variant  variant
 	variants *variantCache
+}
+
+// traits is what the screens ask of a variable for every hit, kept small
+// enough to stay in the cache.
+type traits struct {
+	missing  float32 // the share of samples
+	discrete bool    // as a response
+	// plainBinary is 0/1 as a predictor too, and is not a mutation.
+	plainBinary bool
 }
 
 // NewJob prepares the data, which it does not keep or change. Faults of the
@@ -83,7 +93,12 @@ func newJob(data *prepare.Data, options Options) *Job {
 		return cmp.Compare(len(data.Variables[a].Predictor.Columns), len(data.Variables[b].Predictor.Columns))
 	})
 	for _, node := range j.nodeOf {
-		j.variables = append(j.variables, &data.Variables[node])
+		v := &data.Variables[node]
+		j.variables = append(j.variables, v)
+		j.traits = append(j.traits, traits{
+			missing: float32(v.Missing) / float32(data.Samples), discrete: v.Response.Discrete,
+			plainBinary: v.Kind == dataset.Binary && v.Layer != dataset.LayerMutations,
+		})
 	}
 	j.frame = sync.OnceValue(func() *frame { return newFrame(j) })
 	return j

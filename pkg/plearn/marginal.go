@@ -46,7 +46,7 @@ func (s marginalStage) Open(j *Job) TileFunc {
 		var shortlists []pairs.Shortlist
 		if !j.options.Exact {
 			var err error
-			if shortlists, err = f.space.Strongest(ctx, tile, 2*limit, s.Floor, f.marginalMargins()); err != nil {
+			if shortlists, err = f.space.Strongest(ctx, tile, 2*limit, s.Floor, t.marginalMargins(variables)); err != nil {
 				return nil, err
 			}
 		}

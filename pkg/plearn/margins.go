@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/plearn/plearn/internal/kernel"
+	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/glm"
 	"github.com/plearn/plearn/pkg/pairs"
 )
@@ -15,10 +16,15 @@ const (
 	// roundingMargin is for a Gaussian response, whose estimate is its test.
 	roundingMargin = 0.02
 	// logisticMargin is for a discrete response whose weights are all equal.
-	logisticMargin = 0.35
+	logisticMargin = 0.3
 	// unevenMargin is added for each unit of the weights' coefficient of
 	// variation, which an estimate takes to be zero.
-	unevenMargin = 0.7
+	unevenMargin = 0.45
+	// skewMargin is added to a marginal test that is penalised, or whose
+	// response is cut in two.
+	skewMargin = 0.8
+	// tableMargin is added until a pair's 2×2 table has been counted.
+	tableMargin = 0.3
 	// linearMargin is for a discrete response fitted as if it were Gaussian.
 	linearMargin = 2.0
 	// widestMargin is for a null model that separates.
@@ -50,7 +56,7 @@ func (j *Job) nullMargin(null glm.Null) float64 {
 
 // missingMargin is for the samples that one variable lacks.
 func (j *Job) missingMargin(v int32) float64 {
-	return gapMargin * float64(j.variables[v].Missing) / float64(j.data.Samples)
+	return gapMargin * float64(j.traits[v].missing)
 }
 
 // routeMargin is for the paper's spouse test.
@@ -62,27 +68,32 @@ func (j *Job) routeMargin(v, spouse int32) float64 {
 	return margin + j.missingMargin(v) + j.missingMargin(spouse)
 }
 
-func (f *frame) marginalMargins() pairs.Margins {
-	plainTable := func(v int32) bool {
-		variable := f.variables[v]
-		return variable.Predictor.Discrete && len(variable.Predictor.Columns) == 1
+// marginalMargins returns those of some variables' marginal tests.
+func (t *tester) marginalMargins(variables pairs.Range) pairs.Margins {
+	own := make([]float64, variables.Len())
+	for v := variables.From; v < variables.To; v++ {
+		margin := roundingMargin
+		if variable := t.variables[v]; variable.Response.Discrete {
+			t.condition(v, nil)
+			if margin = t.nullMargin(t.model.Null()) + logisticMargin; variable.Response != variable.Predictor || variable.Layer == dataset.LayerMutations {
+				margin += skewMargin
+			}
+		}
+		own[v-variables.From] = margin + t.missingMargin(v)
 	}
 	return pairs.Margins{
 		Pair: func(v, partner int32) float64 {
-			margin := 1.0
-			switch {
-			case !f.discrete(v) || f.reversed(v, partner):
-				margin = roundingMargin
-			case len(f.covariates) == 0 && plainTable(v) && plainTable(partner):
-				margin = roundingMargin
+			exact := t.reversed(v, partner) || len(t.covariates) == 0 && t.traits[v].plainBinary && t.traits[partner].plainBinary
+			if exact {
+				return roundingMargin + t.missingMargin(v) + t.missingMargin(partner)
 			}
-			return margin + f.missingMargin(v) + f.missingMargin(partner)
+			return own[v-variables.From] + t.missingMargin(partner)
 		},
 		Most: func(v int32) float64 {
-			if f.discrete(v) {
-				return 1.0 + 2*f.missingMargin(v)
+			if t.discrete(v) { // a 2×2 table's deviance can exceed what its correlation shows
+				return own[v-variables.From] + t.missingMargin(v) + tableMargin
 			}
-			return roundingMargin + 2*f.missingMargin(v)
+			return own[v-variables.From] + t.missingMargin(v)
 		},
 	}
 }
