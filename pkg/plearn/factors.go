@@ -19,8 +19,6 @@ import (
 
 const (
 	maxFactors = pairs.MaxComponents
-	// factorWitnesses is about how many variables decide whether a component is hidden.
-	factorWitnesses = 2000
 	// loadingsShown bounds each list of a Factor.
 	loadingsShown = 10
 )
@@ -54,10 +52,12 @@ func (r *run) adjustedBlankets() (variableLists, error) {
 		halves := r.frame().componentsOfHalves(inputs)
 		r.meter.stop(stageFactors)
 		if len(halves[0]) > 0 {
-			every := max(1, len(inputs)/factorWitnesses)
-			r.meter.rehearsal = every > 1
+			every := r.pilotStride()
+			if every > 1 {
+				r.meter.rehearsal = stageFactors
+			}
 			blankets, err := r.blankets(every)
-			if r.meter.rehearsal = false; err != nil {
+			if r.meter.rehearsal = ""; err != nil {
 				return nil, err
 			}
 			if count = r.frame().hiddenCount(halves, inputs, blankets, every); count == 0 && every == 1 {

@@ -1,6 +1,7 @@
 package plearn
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -10,8 +11,8 @@ type meter struct {
 	report   func(Progress)
 	work     []StageTime // expected, in the order of the stages
 	fraction float64
-	// rehearsal is set while stages run on a few variables, to find the factors.
-	rehearsal bool
+	// rehearsal names what is charged while stages run on a few variables only.
+	rehearsal string
 	last      time.Time
 	times     []StageTime
 }
@@ -20,8 +21,9 @@ func (m *meter) advance(stage string, done, tiles int) {
 	if m.report == nil {
 		return
 	}
-	if m.rehearsal {
-		stage = stageFactors
+	if m.rehearsal != "" {
+		m.report(Progress{Stage: m.rehearsal, Tiles: tiles, Fraction: m.fraction})
+		return
 	}
 	var total, finished float64
 	for _, w := range m.work {
@@ -36,9 +38,7 @@ func (m *meter) advance(stage string, done, tiles int) {
 
 // stop charges the time since the last stop to the stage.
 func (m *meter) stop(stage string) {
-	if m.rehearsal {
-		stage = stageFactors
-	}
+	stage = cmp.Or(m.rehearsal, stage)
 	i := slices.IndexFunc(m.times, func(t StageTime) bool { return t.Name == stage })
 	if i < 0 {
 		i, m.times = len(m.times), append(m.times, StageTime{Name: stage})
