@@ -82,15 +82,7 @@ func scoreShape(ctx context.Context, shape string, first, seeds uint64, skeleton
 	}
 	for i := range seeds {
 		design.Seed = first + i
-		simulated, err := simulate.Generate(design)
-		if err != nil {
-			return s, err
-		}
-		job, err := plearn.NewJob(simulated.Data, settings.Options)
-		if err != nil {
-			return s, err
-		}
-		learnt, err := job.Learn(ctx, plearn.Local{Threads: settings.Threads}, nil)
+		simulated, learnt, err := learnDesign(ctx, design, settings.Options, settings.Threads)
 		if err != nil {
 			return s, err
 		}
@@ -101,6 +93,19 @@ func scoreShape(ctx context.Context, shape string, first, seeds uint64, skeleton
 		s.add(a.F1, a.FalseShare, a.Recall)
 	}
 	return s, nil
+}
+
+func learnDesign(ctx context.Context, design simulate.Design, options plearn.Options, threads int) (*simulate.Study, *plearn.Result, error) {
+	simulated, err := simulate.Generate(design)
+	if err != nil {
+		return nil, nil, err
+	}
+	job, err := plearn.NewJob(simulated.Data, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	learnt, err := job.Learn(ctx, plearn.Local{Threads: threads}, nil)
+	return simulated, learnt, err
 }
 
 func mean(values []float64) string { return fmt.Sprintf("%.3f", stat.Mean(values, nil)) }
