@@ -1,0 +1,8 @@
+// Package plearnv1 is version 1 of the cluster's API. All but this file is
+// generated from the .proto files beside it, by `buf generate`.
+package plearnv1
+
+import "strings"
+
+// Word returns a state as users read it, such as "running".
+func (s State) Word() string { return strings.ToLower(strings.TrimPrefix(s.String(), "STATE_")) }
