@@ -1,0 +1,120 @@
+package scheduler
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+const (
+	// A task straggles once it has taken this many times its stage's mean,
+	// and at least minPatience; or firstPatience, if there is no mean yet.
+	stragglerFactor = 3
+	minPatience     = time.Second
+	firstPatience   = 10 * time.Second
+	maxCopies       = 3
+)
+
+// Plan hands out tiles, and returns all the orders since it was last called.
+// Call it after every event, and a few times a second for the stragglers.
+func (s *Scheduler) Plan(now time.Time) Orders {
+	s.deal(1, func(w *worker) bool { return s.startWaiting(w, now) || s.startDuplicate(w, now) })
+	if len(s.stages) == 1 {
+		// A second tile for each thread hides the round trip. It would delay
+		// another job's turn, and unbalance the end of a stage.
+		threads := s.Threads()
+		s.deal(2, func(w *worker) bool { return s.Waiting() > threads && s.startWaiting(w, now) })
+	}
+	orders := s.orders
+	s.orders = Orders{}
+	return orders
+}
+
+// deal goes round the workers, least busy first, until each holds depth tasks
+// a thread or start has nothing for it.
+func (s *Scheduler) deal(depth int, start func(*worker) bool) {
+	full := func(w *worker) bool {
+		return w.draining || len(w.tasks) >= depth*w.threads || len(w.tasks) > 0 && w.tasks[0].tile.suspect()
+	}
+	free := slices.DeleteFunc(slices.Clone(s.workers), full)
+	slices.SortStableFunc(free, func(a, b *worker) int { return cmp.Compare(len(a.tasks)*b.threads, len(b.tasks)*a.threads) })
+	for len(free) > 0 {
+		free = slices.DeleteFunc(free, func(w *worker) bool { return !start(w) || full(w) })
+	}
+}
+
+// byNeed returns the stages that take tiles: first the one with the fewest
+// running, and of equals the one that has had the least time.
+func (s *Scheduler) byNeed() []*stage {
+	stages := slices.DeleteFunc(slices.Clone(s.stages), func(open *stage) bool { return open.held })
+	slices.SortStableFunc(stages, func(a, b *stage) int {
+		return cmp.Or(cmp.Compare(len(a.tasks), len(b.tasks)), cmp.Compare(a.served(), b.served()))
+	})
+	return stages
+}
+
+func (s *Scheduler) startWaiting(w *worker, now time.Time) bool {
+	for _, open := range s.byNeed() {
+		next := find(open.waiting, func(t *tile) bool { return s.suits(w, t) })
+		if next == nil {
+			continue
+		}
+		if next.suspect() && len(w.tasks) > 0 {
+			return false // let the worker run dry
+		}
+		if next == open.waiting[0] {
+			open.waiting = open.waiting[1:]
+		} else {
+			open.waiting = without(open.waiting, next)
+		}
+		s.start(w, open, next, now)
+		return true
+	}
+	return false
+}
+
+// suits keeps a tile from a worker that has failed it while another could try.
+func (s *Scheduler) suits(w *worker, t *tile) bool {
+	untried := func(other *worker) bool { return !other.draining && !slices.Contains(t.failedOn, other.id) }
+	return untried(w) || !slices.ContainsFunc(s.workers, untried)
+}
+
+func (s *Scheduler) startDuplicate(w *worker, now time.Time) bool {
+	for _, open := range s.byNeed() {
+		deadline := now.Add(-open.patience())
+		for _, slow := range open.tasks {
+			if slow.started.After(deadline) {
+				break
+			}
+			t := slow.tile
+			covered := slices.ContainsFunc(t.tasks, func(other *task) bool { return other.worker == w || other.started.After(deadline) })
+			if covered || len(t.tasks) == maxCopies || slices.Contains(t.failedOn, w.id) || t.suspect() && len(w.tasks) > 0 {
+				continue
+			}
+			s.start(w, open, t, now)
+			s.orders.Duplicates++
+			return true
+		}
+	}
+	return false
+}
+
+func (open *stage) patience() time.Duration {
+	if open.finished == 0 {
+		return firstPatience
+	}
+	return max(minPatience, stragglerFactor*open.spent/time.Duration(open.finished))
+}
+
+func (s *Scheduler) start(w *worker, open *stage, next *tile, now time.Time) {
+	s.lastID++
+	t := &task{Task{s.lastID, open.job, w.id, next.index}, next, open, w, now}
+	if s.tasks == nil {
+		s.tasks = map[uint64]*task{}
+	}
+	s.tasks[t.ID] = t
+	next.tasks = append(next.tasks, t)
+	open.tasks = append(open.tasks, t)
+	w.tasks = append(w.tasks, t)
+	s.orders.Start = append(s.orders.Start, t.Task)
+}

@@ -1,0 +1,271 @@
+// Package scheduler decides which worker runs which tile. It does no I/O,
+// reads no clock and starts no goroutine: the caller reports what happened,
+// calls Plan, and carries out the orders that it returns.
+//
+// Jobs with tiles waiting get equal shares of the workers' threads. A tile
+// whose worker is lost is queued again, a slow one is duplicated, and the
+// first result counts.
+package scheduler
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+const (
+	// MaxFailures is how many errors a tile may return before its job fails.
+	MaxFailures = 3
+	// MaxLosses is how many workers may vanish with a tile before its job
+	// fails.
+	MaxLosses = 8
+	// After this many losses a tile may be what kills its workers. It then
+	// runs alone, so that the tiles beside it are not blamed too.
+	suspectLosses = 2
+)
+
+// Task is one try at a tile, on one worker.
+type Task struct {
+	ID          uint64
+	Job, Worker string
+	Tile        int
+}
+
+// Abort says that a job cannot finish. The scheduler has closed its stage.
+type Abort struct {
+	Job   string
+	Tile  int
+	Cause string
+}
+
+// Orders is what the caller must do: tell the workers of Withdraw and then of
+// Start, and fail the jobs in Abort.
+type Orders struct {
+	Withdraw []Task
+	Start    []Task
+	Abort    []Abort
+	// Duplicates counts the tasks in Start whose tile another worker holds.
+	Duplicates int
+}
+
+type task struct {
+	Task
+	tile    *tile
+	stage   *stage
+	worker  *worker
+	started time.Time
+}
+
+type tile struct {
+	index    int
+	tasks    []*task
+	losses   int
+	failedOn []string // a worker for each failure
+}
+
+func (t *tile) suspect() bool { return t.losses >= suspectLosses }
+
+// stage is the one open stage of a job.
+type stage struct {
+	job      string
+	waiting  []*tile
+	tasks    []*task // oldest first
+	held     bool
+	finished int
+	spent    time.Duration // by the finished tasks
+	handicap time.Duration // puts a new stage level with the least served
+}
+
+func (open *stage) served() time.Duration { return open.handicap + open.spent }
+
+type worker struct {
+	id       string
+	threads  int
+	tasks    []*task
+	finished int64
+	draining bool
+}
+
+// Scheduler holds the workers and the open stages. Its zero value is ready,
+// and it is not safe for concurrent use.
+type Scheduler struct {
+	workers []*worker // in order of joining
+	stages  []*stage  // in order of opening
+	tasks   map[uint64]*task
+	lastID  uint64
+	orders  Orders
+}
+
+// Join adds a worker that runs the given number of tiles at once.
+func (s *Scheduler) Join(id string, threads int) {
+	s.workers = append(s.workers, &worker{id: id, threads: threads})
+}
+
+// Drain gives a worker no more tiles.
+func (s *Scheduler) Drain(id string) {
+	if w := s.worker(id); w != nil {
+		w.draining = true
+	}
+}
+
+// Leave removes a worker, queues its tiles again, and returns its tasks.
+func (s *Scheduler) Leave(id string) (lost []Task) {
+	w := s.worker(id)
+	if w == nil {
+		return nil
+	}
+	s.workers = without(s.workers, w)
+	for len(w.tasks) > 0 {
+		t := w.tasks[len(w.tasks)-1]
+		lost = append(lost, t.Task)
+		s.requeue(t)
+		if w.draining {
+			continue
+		}
+		if t.tile.losses++; t.tile.losses == MaxLosses {
+			s.abort(t, fmt.Sprintf("%d workers were lost while they held it, the last being %s; they may have too little memory", MaxLosses, id))
+		}
+	}
+	return lost
+}
+
+// Open queues the given tiles as a job's stage, in place of any earlier one.
+func (s *Scheduler) Open(job string, tiles []int) {
+	s.Close(job)
+	opened := &stage{job: job}
+	if len(s.stages) > 0 {
+		opened.handicap = slices.MinFunc(s.stages, func(a, b *stage) int { return cmp.Compare(a.served(), b.served()) }).served()
+	}
+	for _, index := range tiles {
+		opened.waiting = append(opened.waiting, &tile{index: index})
+	}
+	s.stages = append(s.stages, opened)
+}
+
+// Close forgets a job's stage and withdraws its tasks.
+func (s *Scheduler) Close(job string) {
+	closed := s.stage(job)
+	if closed == nil {
+		return
+	}
+	s.withdraw(closed.tasks)
+	s.stages = without(s.stages, closed)
+}
+
+// Hold stops, or resumes, the handing out of a job's open stage.
+func (s *Scheduler) Hold(job string, held bool) {
+	if open := s.stage(job); open != nil {
+		open.held = held
+	}
+}
+
+// Finish records a task's success. It returns true once for each tile, and
+// false for a task that is withdrawn or is not that worker's.
+func (s *Scheduler) Finish(worker string, id uint64, now time.Time) (Task, bool) {
+	t := s.tasks[id]
+	if t == nil || t.Worker != worker {
+		return Task{}, false
+	}
+	t.worker.finished++
+	t.stage.finished++
+	t.stage.spent += now.Sub(t.started)
+	s.remove(t)
+	s.withdraw(t.tile.tasks)
+	return t.Task, true
+}
+
+// Fail records a task's error. Like Finish, it ignores a task that is not open.
+func (s *Scheduler) Fail(worker string, id uint64, cause string) (Task, bool) {
+	t := s.tasks[id]
+	if t == nil || t.Worker != worker {
+		return Task{}, false
+	}
+	s.requeue(t)
+	if t.tile.failedOn = append(t.tile.failedOn, worker); len(t.tile.failedOn) == MaxFailures {
+		s.abort(t, fmt.Sprintf("it failed %d times, last on %s: %s", MaxFailures, worker, cause))
+	}
+	return t.Task, true
+}
+
+// Load describes a worker.
+type Load struct {
+	ID             string
+	Threads, Tasks int
+	Finished       int64
+	Draining       bool
+}
+
+// Workers describes the workers, in order of joining.
+func (s *Scheduler) Workers() []Load {
+	loads := make([]Load, len(s.workers))
+	for i, w := range s.workers {
+		loads[i] = Load{w.id, w.threads, len(w.tasks), w.finished, w.draining}
+	}
+	return loads
+}
+
+// Threads counts the threads of the workers that take tiles.
+func (s *Scheduler) Threads() (threads int) {
+	for _, w := range s.workers {
+		if !w.draining {
+			threads += w.threads
+		}
+	}
+	return threads
+}
+
+// Waiting counts the tiles that no worker holds.
+func (s *Scheduler) Waiting() (tiles int) {
+	for _, open := range s.stages {
+		tiles += len(open.waiting)
+	}
+	return tiles
+}
+
+func (s *Scheduler) abort(t *task, cause string) {
+	s.orders.Abort = append(s.orders.Abort, Abort{t.Job, t.Tile, cause})
+	s.Close(t.Job)
+}
+
+// requeue ends a task without a result. Its tile goes first, so that one that
+// can never succeed is found out soon.
+func (s *Scheduler) requeue(t *task) {
+	s.remove(t)
+	if len(t.tile.tasks) == 0 {
+		t.stage.waiting = slices.Insert(t.stage.waiting, 0, t.tile)
+	}
+}
+
+func (s *Scheduler) withdraw(tasks []*task) {
+	for _, t := range slices.Clone(tasks) {
+		s.remove(t)
+		s.orders.Withdraw = append(s.orders.Withdraw, t.Task)
+	}
+}
+
+func (s *Scheduler) remove(t *task) {
+	delete(s.tasks, t.ID)
+	t.tile.tasks = without(t.tile.tasks, t)
+	t.stage.tasks = without(t.stage.tasks, t)
+	t.worker.tasks = without(t.worker.tasks, t)
+}
+
+func (s *Scheduler) worker(id string) *worker {
+	return find(s.workers, func(w *worker) bool { return w.id == id })
+}
+
+func (s *Scheduler) stage(job string) *stage {
+	return find(s.stages, func(open *stage) bool { return open.job == job })
+}
+
+func find[T any](items []*T, wanted func(*T) bool) *T {
+	if i := slices.IndexFunc(items, wanted); i >= 0 {
+		return items[i]
+	}
+	return nil
+}
+
+func without[T comparable](items []T, item T) []T {
+	return slices.DeleteFunc(items, func(other T) bool { return other == item })
+}
