@@ -1,0 +1,30 @@
+package wire
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/plearn/plearn/pkg/plearn"
+)
+
+var resultFormat = format{"result", 1}
+
+// EncodeResult returns a result in its stored format.
+func EncodeResult(result *plearn.Result) ([]byte, error) {
+	var buffer bytes.Buffer
+	err := resultFormat.encoder(&buffer).Encode(result)
+	return buffer.Bytes(), err
+}
+
+// DecodeResult reads what EncodeResult wrote, in this or an earlier release.
+func DecodeResult(content []byte) (*plearn.Result, error) {
+	decoder, err := resultFormat.decoder(content)
+	if err != nil {
+		return nil, err
+	}
+	var result plearn.Result
+	if err := decoder.Decode(&result); err != nil {
+		return nil, fmt.Errorf("the result is malformed: %w", err)
+	}
+	return &result, nil
+}
