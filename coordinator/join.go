@@ -1,0 +1,122 @@
+package coordinator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+
+	"github.com/plearn/plearn/internal/credentials"
+	"github.com/plearn/plearn/internal/registry"
+	"github.com/plearn/plearn/internal/retry"
+	"github.com/plearn/plearn/internal/store"
+)
+
+// markerObject shows that a store is the one that etcd's records refer to.
+const markerObject = "marker"
+
+var errWrongStore = errors.New("the store is not this cluster's: give every coordinator the --store that the first one had")
+
+// join waits for etcd and the store, and makes them ready for use.
+func (c *coordinator) join(ctx context.Context, access *etcdAccess, embedded bool) error {
+	for backoff := (retry.Backoff{}); ; {
+		err := access.secure(ctx)
+		if err == nil && embedded {
+			err = c.registry.Depose(ctx)
+		}
+		if err == nil {
+			err = c.claimStore(ctx)
+		}
+		switch {
+		case err == nil || errors.Is(err, errWrongStore):
+			return err
+		case errors.Is(err, registry.ErrShared):
+			return fmt.Errorf("%w: give plearn an etcd of its own, or set the rules yourself and pass --shared-etcd", err)
+		case errors.Is(err, rpctypes.ErrPermissionDenied):
+			c.Log.Warn("etcd does not admit this coordinator: use the first coordinator's credentials, or give that one --admit "+c.bundle.Identity.String(), "cause", err)
+		case ctx.Err() == nil:
+			c.Log.Warn("waiting for etcd and the store", "cause", err)
+		}
+		if !backoff.Wait(ctx) {
+			return ctx.Err()
+		}
+	}
+}
+
+// claimStore narrows c.store to the objects of this cluster. Their names
+// start with an id that only its etcd knows, so a coordinator that is given
+// the wrong etcd cannot take them for litter.
+func (c *coordinator) claimStore(ctx context.Context) error {
+	objectsOf := func(id string) *store.Store { return c.store.Within("plearn-" + id + "-") }
+	id, err := c.registry.ClusterID(ctx)
+	if errors.Is(err, registry.ErrAbsent) {
+		proposed := randomName()
+		if err := objectsOf(proposed).Write(ctx, markerObject, []byte("plearn store 1\n")); err != nil {
+			return err
+		}
+		if err := c.registry.ProposeClusterID(ctx, proposed); err != nil {
+			return err
+		}
+		if id, err = c.registry.ClusterID(ctx); err == nil && id != proposed {
+			err = objectsOf(proposed).Delete(ctx, markerObject)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if _, err = objectsOf(id).Read(ctx, markerObject, 0); store.Missing(err) {
+		return fmt.Errorf("%w (it has no object plearn-%s-%s)", errWrongStore, id, markerObject)
+	}
+	if err == nil {
+		c.store = objectsOf(id)
+	}
+	return err
+}
+
+// etcdAccess keeps etcd's access rules.
+type etcdAccess struct {
+	*coordinator
+	admitted []credentials.Identity
+}
+
+func (a *etcdAccess) secure(ctx context.Context) error {
+	if a.SharedEtcd {
+		return nil
+	}
+	if err := a.registry.Secure(ctx, a.bundle.Identity); err != nil {
+		return err
+	}
+	return a.admit(ctx)
+}
+
+// keep admits workers as their credentials are issued, until ctx ends.
+func (a *etcdAccess) keep(ctx context.Context) {
+	if a.SharedEtcd {
+		return
+	}
+	every(ctx, time.Second, func() {
+		if err := a.admit(ctx); err != nil && ctx.Err() == nil {
+			a.Log.Warn("cannot update etcd's access rules", "cause", err)
+		}
+	})
+}
+
+func (a *etcdAccess) admit(ctx context.Context) error {
+	issued, err := credentials.EtcdUsers(a.DataDir)
+	if err != nil {
+		return err
+	}
+	for _, holder := range slices.Concat(a.Admit, issued) {
+		if slices.Contains(a.admitted, holder) {
+			continue
+		}
+		if err := a.registry.Admit(ctx, holder); err != nil {
+			return err
+		}
+		a.admitted = append(a.admitted, holder)
+	}
+	return nil
+}

@@ -1,0 +1,159 @@
+package coordinator
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	healthpb "google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/reflection"
+
+	"github.com/plearn/plearn/coordinator/scheduler"
+	"github.com/plearn/plearn/internal/registry"
+	"github.com/plearn/plearn/internal/transport"
+	pb "github.com/plearn/plearn/proto/plearn/v1"
+)
+
+const (
+	planEvery   = 200 * time.Millisecond
+	upkeepEvery = time.Minute
+	// keptRevisions is the history that etcd keeps. A watch that falls
+	// further behind starts again.
+	keptRevisions = 1000
+	// uploadsAtOnce bounds the memory that submissions take.
+	uploadsAtOnce = 4
+)
+
+// leader is the state of one term. The next term starts afresh, from etcd and
+// the store.
+type leader struct {
+	*coordinator
+	term    *registry.Term
+	ctx     context.Context // the term's
+	tasks   sync.WaitGroup
+	uploads chan struct{} // a semaphore
+
+	// writing is held from the reading of a job's record to the end of its
+	// write to etcd. Take it before mu.
+	writing sync.Mutex
+
+	// mu guards all below, and every job. It is never held during I/O.
+	mu        sync.Mutex
+	jobs      map[string]*job
+	queue     []*job          // waiting to run, oldest first
+	running   []*job          // whose run has not returned
+	uploading map[string]bool // the storage of submissions that have no record yet
+	workers   map[string]*link
+	scheduler scheduler.Scheduler
+}
+
+// lead serves one term, and returns why it ended.
+func (c *coordinator) lead(term *registry.Term) error {
+	l := &leader{
+		coordinator: c, term: term, ctx: term.Context(), uploads: make(chan struct{}, uploadsAtOnce),
+		jobs: map[string]*job{}, uploading: map[string]bool{}, workers: map[string]*link{},
+	}
+	if err := l.load(); err != nil {
+		return err
+	}
+	c.Log.Info("leading", "term", term.Number(), "jobs", len(l.jobs), "unfinished", len(l.queue))
+	c.metrics.leader.Store(l)
+	defer c.metrics.leader.Store(nil)
+	l.locked(l.admit)
+
+	server := transport.NewServer(c.bundle)
+	pb.RegisterJobServiceServer(server, jobService{leader: l})
+	pb.RegisterTileServiceServer(server, tileService{leader: l})
+	healthpb.RegisterHealthServer(server, c.monitor.Health)
+	reflection.Register(server)
+	l.tasks.Go(func() { _ = server.Serve(c.door.open()) })
+	l.tasks.Go(func() { every(l.ctx, planEvery, func() { l.locked(l.plan) }) })
+	l.tasks.Go(func() { every(l.ctx, upkeepEvery, l.upkeep) })
+
+	<-l.ctx.Done()
+	server.Stop()
+	l.tasks.Wait()
+	c.Log.Info("no longer leading", "term", term.Number())
+	return context.Cause(l.ctx)
+}
+
+func (l *leader) locked(do func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	do()
+}
+
+// every calls do now and at each interval, until ctx ends.
+func every(ctx context.Context, interval time.Duration, do func()) {
+	for ticks := time.Tick(interval); ctx.Err() == nil; {
+		do()
+		select {
+		case <-ctx.Done():
+		case <-ticks:
+		}
+	}
+}
+
+func (l *leader) upkeep() {
+	_ = l.sweep("")
+	if l.SharedEtcd {
+		return
+	}
+	if err := l.registry.Compact(l.ctx, keptRevisions); err != nil && l.ctx.Err() == nil {
+		l.Log.Warn("cannot compact etcd", "cause", err)
+	}
+}
+
+// admit starts queued jobs while the limits allow: each time, the oldest of
+// the users who have the fewest running. It needs mu.
+func (l *leader) admit() {
+	for len(l.queue) > 0 && len(l.running) < l.Limits.Running && l.ctx.Err() == nil {
+		var memory int64
+		byUser := map[string]int{}
+		for _, j := range l.running {
+			memory += j.record.GetMemory()
+			byUser[j.user()]++
+		}
+		next := slices.MinFunc(l.queue, func(a, b *job) int { return byUser[a.user()] - byUser[b.user()] })
+		if len(l.running) > 0 && memory+next.record.GetMemory() > l.Limits.Memory {
+			return
+		}
+		l.queue, l.running = without(l.queue, next), append(l.running, next)
+		l.start(next)
+	}
+}
+
+func without(jobs []*job, j *job) []*job {
+	return slices.DeleteFunc(jobs, func(other *job) bool { return other == j })
+}
+
+// plan carries out the scheduler's orders. It needs mu.
+func (l *leader) plan() {
+	if l.ctx.Err() != nil {
+		return
+	}
+	now := time.Now()
+	for _, j := range l.running {
+		l.scheduler.Hold(j.id, j.run.checkpoints.behind(now))
+	}
+	orders := l.scheduler.Plan(now)
+	for _, task := range orders.Withdraw {
+		if worker := l.workers[task.Worker]; worker != nil {
+			worker.send(&pb.WorkResponse{Order: &pb.WorkResponse_Withdraw{Withdraw: task.ID}})
+		}
+	}
+	for _, task := range orders.Start {
+		run := l.jobs[task.Job].run
+		l.workers[task.Worker].send(&pb.WorkResponse{Order: &pb.WorkResponse_Task{Task: &pb.Task{
+			Id: task.ID, Job: task.Job, Data: run.data, Options: run.options.blob,
+			Stage: run.stage.inputs.blob, Step: int32(run.stage.step), Tile: int32(task.Tile),
+		}}})
+	}
+	for _, abort := range orders.Abort {
+		stage := l.jobs[abort.Job].run.stage
+		stage.outputs <- tileOutput{err: fmt.Errorf("tile %d of stage %s cannot be finished: %s", abort.Tile, stage.name, abort.Cause)}
+	}
+	l.metrics.tiles.WithLabelValues("duplicated").Add(float64(orders.Duplicates))
+}

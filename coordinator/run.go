@@ -1,0 +1,287 @@
+package coordinator
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/plearn/plearn/internal/retry"
+	"github.com/plearn/plearn/internal/store"
+	"github.com/plearn/plearn/internal/wire"
+	"github.com/plearn/plearn/pkg/plearn"
+	pb "github.com/plearn/plearn/proto/plearn/v1"
+)
+
+// run is one leader's attempt at a job, and the job's plearn.Executor.
+type run struct {
+	leader      *leader
+	job         *job
+	record      *pb.Record // for the fields that never change
+	data        *pb.Blob
+	objects     *store.Store
+	checkpoints *checkpoints
+	stop        context.CancelFunc
+	returned    chan struct{}
+	steps       int // stages begun
+
+	// These need leader.mu.
+	options      heldBlob
+	stage        *openStage // nil between stages
+	progress     *pb.Progress
+	storeTrouble string
+}
+
+// heldBlob is a blob that workers read from the leader's memory.
+type heldBlob struct {
+	blob    *pb.Blob
+	content []byte
+}
+
+func hold(content []byte) heldBlob { return heldBlob{wire.Describe(content), content} }
+
+// openStage is a stage whose tiles are with the scheduler.
+type openStage struct {
+	name    string
+	step    int
+	inputs  heldBlob
+	outputs chan tileOutput // with room for every tile
+}
+
+type tileOutput struct {
+	tile    int
+	output  plearn.Output
+	encoded []byte
+	err     error // the stage has failed
+}
+
+// start runs a job in the background. It needs mu.
+func (l *leader) start(j *job) {
+	ctx, stop := context.WithCancel(l.ctx)
+	r := &run{
+		leader: l, job: j, record: j.record, data: j.record.GetData(), objects: l.objectsOf(j.record.GetStorage()),
+		stop: stop, returned: make(chan struct{}),
+	}
+	r.checkpoints = &checkpoints{objects: r.objects, log: l.Log.With("job", j.id)}
+	j.run = r
+	prepared := j.prepared
+	l.tasks.Go(func() {
+		var saving sync.WaitGroup
+		saving.Go(func() { r.keepSaving(ctx) })
+		result, err := r.learn(ctx, prepared)
+		if err == nil {
+			_ = l.end(j, pb.State_STATE_SUCCEEDED, "", result)
+		} else if ctx.Err() == nil {
+			_ = l.end(j, pb.State_STATE_FAILED, err.Error(), nil)
+		}
+		stop()
+		saving.Wait()
+		l.locked(func() {
+			j.run, l.running = nil, without(l.running, j)
+			l.admit()
+		})
+		close(r.returned)
+		_ = l.sweep(r.record.GetStorage())
+	})
+}
+
+// learn runs the engine's driver, and stores its result. Given no prepared
+// job, it reads the data and any checkpoints from the store.
+func (r *run) learn(ctx context.Context, prepared *plearn.Job) (_ *pb.Blob, err error) {
+	defer wire.Recover(&err)
+	l := r.leader
+	var study *pb.Study
+	if err := r.persist(ctx, func() (err error) { study, err = l.readStudy(ctx, r.record); return err }); err != nil {
+		return nil, err
+	}
+	l.locked(func() { r.options = hold(study.GetOptions()) })
+	if prepared == nil {
+		if prepared, err = r.restore(ctx, study); err != nil {
+			return nil, err
+		}
+	}
+	result, err := prepared.Learn(ctx, r, func(p plearn.Progress) {
+		progress := &pb.Progress{Stage: p.Stage, Done: int32(p.Done), Tiles: int32(p.Tiles), Fraction: p.Fraction}
+		l.locked(func() { r.progress = progress })
+	})
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := wire.EncodeResult(result)
+	if err != nil {
+		return nil, err
+	}
+	blob := wire.Describe(encoded)
+	return blob, r.persist(ctx, func() error { return r.objects.Write(ctx, resultObject(blob), encoded) })
+}
+
+func (r *run) restore(ctx context.Context, study *pb.Study) (*plearn.Job, error) {
+	var data []byte
+	var discarded bool
+	err := r.persist(ctx, func() (err error) {
+		if discarded, err = r.checkpoints.find(ctx); err == nil {
+			data, err = r.leader.read(ctx, r.record, dataObject, r.data)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if discarded {
+		r.note("the checkpoints of another engine were discarded, for engine %s", engine)
+	}
+	prepared, _, err := wire.DecodeJob(data, study.GetOptions())
+	return prepared, err
+}
+
+// Execute replays a stage's saved outputs, and has workers run the rest.
+func (r *run) Execute(ctx context.Context, job *plearn.Job, stage plearn.Stage, gather func(int, plearn.Output)) error {
+	at := place{Step: r.steps, Stage: stage.Name(), Tiles: stage.Tiles(job)}
+	r.steps++
+	done := make([]bool, at.Tiles)
+	err := r.persist(ctx, func() error {
+		return r.checkpoints.replay(ctx, at, func(tile int, encoded []byte) {
+			if done[tile] {
+				return
+			}
+			if output, err := plearn.DecodeOutput(encoded); err == nil {
+				done[tile] = true
+				gather(tile, output)
+			}
+		})
+	})
+	if err != nil {
+		return err
+	}
+	var missing []int
+	for tile := range done {
+		if !done[tile] {
+			missing = append(missing, tile)
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	inputs, err := plearn.EncodeStage(stage)
+	if err != nil {
+		return err
+	}
+	open := &openStage{name: at.Stage, step: at.Step, inputs: hold(inputs), outputs: make(chan tileOutput, len(missing))}
+	r.note("stage %d, %s: %d of %d tiles to run", at.Step+1, at.Stage, len(missing), at.Tiles)
+	r.setStage(open, missing)
+	defer r.setStage(nil, nil)
+	for range missing {
+		select {
+		case finished := <-open.outputs:
+			if finished.err != nil {
+				return finished.err
+			}
+			r.checkpoints.add(at, finished.tile, finished.encoded)
+			gather(finished.tile, finished.output)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+func (r *run) setStage(stage *openStage, tiles []int) {
+	l := r.leader
+	l.locked(func() {
+		if r.stage = stage; stage == nil {
+			l.scheduler.Close(r.job.id)
+		} else {
+			l.scheduler.Open(r.job.id, tiles)
+		}
+		l.plan()
+	})
+}
+
+func (r *run) note(format string, values ...any) {
+	r.leader.locked(func() { r.leader.note(r.job, format, values...) })
+}
+
+// keepSaving writes checkpoints and events until ctx ends, and once more if
+// the job is to go on under another leader.
+func (r *run) keepSaving(ctx context.Context) {
+	l := r.leader
+	for ticks := time.Tick(l.CheckpointEvery); ctx.Err() == nil; {
+		select {
+		case <-ticks:
+			_ = r.persist(ctx, func() error { return r.checkpoints.save(ctx) })
+			l.saveEvents(r.job)
+		case <-ctx.Done():
+		}
+	}
+	select {
+	case <-r.job.ended:
+	default:
+		// Outputs are the same under any leader, so this needs no fence.
+		ctx, cancel := context.WithTimeout(context.Background(), lastSaveTimeout)
+		defer cancel()
+		_ = r.checkpoints.save(ctx)
+	}
+}
+
+// persist repeats a request for as long as the store fails.
+func (r *run) persist(ctx context.Context, request func() error) error {
+	var backoff retry.Backoff
+	for failed := false; ; failed = true {
+		err := request()
+		if err == nil && failed {
+			r.setStoreTrouble(nil)
+		}
+		if err == nil || errors.Is(err, errLost) || ctx.Err() != nil {
+			return err
+		}
+		r.setStoreTrouble(r.leader.storeFailed(err))
+		if !backoff.Wait(ctx) {
+			return ctx.Err()
+		}
+	}
+}
+
+func (r *run) setStoreTrouble(err error) {
+	trouble := brief(status.Convert(err).Message())
+	r.leader.locked(func() {
+		if trouble != "" && r.storeTrouble == "" {
+			r.leader.note(r.job, "%s", trouble)
+		}
+		r.storeTrouble = trouble
+	})
+}
+
+// sendData streams the dataset from the store to a worker, which verifies it.
+func (r *run) sendData(ctx context.Context, send func([]byte) error) error {
+	failed := func(err error) error {
+		if err = r.leader.diagnose(ctx, dataObject, err); errors.Is(err, errLost) {
+			return status.Error(codes.DataLoss, err.Error())
+		}
+		if ctx.Err() != nil {
+			return errStepDown
+		}
+		err = r.leader.storeFailed(err)
+		r.setStoreTrouble(err)
+		return err
+	}
+	reader, err := r.objects.Reader(ctx, dataObject)
+	if err != nil {
+		return failed(err)
+	}
+	defer reader.Close()
+	for left := r.data.GetSize(); left > 0; left -= wire.ChunkSize {
+		chunk := make([]byte, min(left, wire.ChunkSize))
+		if _, err := io.ReadFull(reader, chunk); err != nil {
+			return failed(err)
+		}
+		if err := send(chunk); err != nil {
+			return err
+		}
+	}
+	r.setStoreTrouble(nil)
+	return nil
+}

@@ -1,0 +1,184 @@
+package coordinator
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"regexp"
+
+	"github.com/dustin/go-humanize"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/plearn/plearn/internal/transport"
+	"github.com/plearn/plearn/internal/wire"
+	"github.com/plearn/plearn/pkg/plearn"
+	pb "github.com/plearn/plearn/proto/plearn/v1"
+)
+
+// maxStudy leaves room for a Study in one message, beside the rest of an Outcome.
+const maxStudy = 3 << 20
+
+var validID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
+
+func malformed(format string, values ...any) error {
+	return status.Errorf(codes.InvalidArgument, format, values...)
+}
+
+func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
+
+// Submit refuses what it can before the upload. It stores the data, and only
+// then writes the record that makes the job exist.
+func (s jobService) Submit(stream pb.JobService_SubmitServer) error {
+	ctx := stream.Context()
+	first, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	record, study, err := s.draft(first.GetSubmission(), transport.Caller(ctx).Name)
+	if err != nil {
+		return err
+	}
+	view, err := s.existing(record)
+	if err == nil && view == nil {
+		view, err = s.accept(ctx, record, study, stream.Recv)
+	}
+	if err != nil {
+		return err
+	}
+	return stream.SendAndClose(&pb.SubmitResponse{Job: view})
+}
+
+// draft checks a submission, and begins its record.
+func (l *leader) draft(submission *pb.Submission, user string) (*pb.Record, *pb.Study, error) {
+	switch bytes := submission.GetData().GetSize(); {
+	case !validID.MatchString(submission.GetId()):
+		return nil, nil, malformed("%q cannot be a job's id: use up to 63 letters, digits and . _ -, starting with a letter or digit", brief(submission.GetId()))
+	case bytes <= 0:
+		return nil, nil, malformed("the job has no data")
+	case bytes > l.Limits.Data:
+		return nil, nil, malformed("the data takes %s, and this cluster accepts %s (the coordinator's --max-data)", size(bytes), size(l.Limits.Data))
+	case proto.Size(submission.GetStudy()) > maxStudy:
+		return nil, nil, malformed("the options and the description of the inputs take more than %s", size(maxStudy))
+	}
+	options, err := wire.DecodeOptions(submission.GetStudy().GetOptions())
+	if err != nil {
+		return nil, nil, malformed("%v", err)
+	}
+	// Stored in full, the options do not change with a later release's defaults.
+	resolved, err := json.Marshal(options)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &pb.Record{
+		Format: recordFormat, Storage: storageName(l.term.Number()),
+		Job:  &pb.Job{Id: submission.GetId(), User: user, State: pb.State_STATE_QUEUED, Method: options.Method},
+		Data: submission.GetData(), OptionsSha256: wire.Describe(resolved).GetSha256(),
+	}, &pb.Study{Options: resolved, Provenance: submission.GetStudy().GetProvenance()}, nil
+}
+
+// existing returns the job that an earlier try made. If there is none, it
+// checks that there is room for one.
+func (l *leader) existing(draft *pb.Record) (*pb.Job, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if j := l.jobs[draft.GetJob().GetId()]; j != nil {
+		if !proto.Equal(j.record.GetData(), draft.GetData()) || j.record.GetOptionsSha256() != draft.GetOptionsSha256() {
+			return nil, status.Errorf(codes.AlreadyExists, "job %s exists, with other data or options; choose another id, or delete it", j.id)
+		}
+		return l.describe(j), nil
+	}
+	unfinished := len(l.queue)
+	for _, j := range l.running {
+		if !j.final() {
+			unfinished++
+		}
+	}
+	if unfinished >= l.Limits.Queued {
+		return nil, status.Errorf(codes.ResourceExhausted, "the queue is full, with %d unfinished jobs (the coordinator's --max-queued); submit again when one has ended", unfinished)
+	}
+	if len(l.jobs) >= l.Limits.Kept {
+		return nil, status.Errorf(codes.ResourceExhausted, "the cluster keeps %d jobs, and can keep no more (the coordinator's --max-kept); delete some", len(l.jobs))
+	}
+	return nil, nil
+}
+
+// accept receives a new job's data, and queues it.
+func (l *leader) accept(ctx context.Context, record *pb.Record, study *pb.Study, receive func() (*pb.SubmitRequest, error)) (*pb.Job, error) {
+	select {
+	case l.uploads <- struct{}{}:
+		defer func() { <-l.uploads }()
+	case <-ctx.Done():
+		return nil, errStepDown
+	}
+	data, err := wire.Receive(record.GetData(), receive)
+	if errors.Is(err, wire.ErrDamaged) {
+		return nil, malformed("the upload is damaged: %v", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	encodedStudy, err := proto.Marshal(study)
+	if err != nil {
+		return nil, err
+	}
+	record.Study = wire.Describe(encodedStudy)
+
+	storage := record.GetStorage()
+	l.locked(func() { l.uploading[storage] = true })
+	defer func() {
+		l.locked(func() { delete(l.uploading, storage) })
+		l.tasks.Go(func() { _ = l.sweep(storage) }) // if the job was not made
+	}()
+	stored := make(chan error, 1)
+	go func() {
+		objects := l.objectsOf(storage)
+		stored <- errors.Join(objects.Write(ctx, dataObject, data), objects.Write(ctx, studyObject, encodedStudy))
+	}()
+	prepared, err := l.prepare(record, data, study)
+	if storeErr := <-stored; err == nil && storeErr != nil {
+		err = l.storeFailed(storeErr)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l.enqueue(record, prepared)
+}
+
+// prepare has the engine check a job, and completes its record.
+func (l *leader) prepare(record *pb.Record, data []byte, study *pb.Study) (*plearn.Job, error) {
+	prepared, shape, err := wire.DecodeJob(data, study.GetOptions())
+	if err != nil {
+		return nil, malformed("%s", brief(err.Error()))
+	}
+	record.Job.Samples, record.Job.Variables = int32(shape.Samples), int32(shape.Variables)
+	record.Memory = prepared.Estimate(1).Bytes
+	if record.Memory > l.Limits.Memory {
+		return nil, malformed("the job needs about %s of memory, and this cluster allows %s (the coordinator's --max-memory)", size(record.Memory), size(l.Limits.Memory))
+	}
+	return prepared, nil
+}
+
+func (l *leader) enqueue(record *pb.Record, prepared *plearn.Job) (view *pb.Job, err error) {
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	if view, err = l.existing(record); view != nil || err != nil {
+		return view, err
+	}
+	record.Job.Submitted = timestamppb.Now()
+	j := newJob(record)
+	l.note(j, "submitted by %s: %d samples, %d variables", j.user(), record.Job.Samples, record.Job.Variables)
+	if err := l.save(record); err != nil {
+		return nil, err
+	}
+	l.locked(func() {
+		l.jobs[j.id], l.queue = j, append(l.queue, j)
+		j.prepared = prepared
+		l.admit()
+		j.prepared = nil
+		view = l.describe(j)
+	})
+	return view, nil
+}

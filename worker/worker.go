@@ -1,0 +1,166 @@
+// Package worker runs tiles for whichever coordinator leads. It keeps nothing
+// but a cache, so it may join or die at any time.
+package worker
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"regexp"
+	"runtime"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/plearn/plearn/internal/credentials"
+	"github.com/plearn/plearn/internal/monitor"
+	"github.com/plearn/plearn/internal/registry"
+	"github.com/plearn/plearn/internal/retry"
+	"github.com/plearn/plearn/internal/transport"
+	pb "github.com/plearn/plearn/proto/plearn/v1"
+)
+
+// Config holds the settings of `plearnd worker`.
+type Config struct {
+	Etcd        []string
+	Credentials string // the folder
+	Threads     int
+	Cache       int64 // bytes
+	Lease       time.Duration
+	// Drain is how long the tiles in hand may take once the worker is told to stop.
+	Drain   time.Duration
+	Monitor monitor.Config
+	Log     *slog.Logger
+}
+
+// DefaultConfig returns the settings of a worker with no flags.
+func DefaultConfig() Config {
+	return Config{
+		Etcd: []string{transport.DefaultEtcd}, Threads: runtime.GOMAXPROCS(0), Cache: 4 << 30,
+		Lease: 10 * time.Second, Drain: 25 * time.Second, Log: slog.Default(),
+	}
+}
+
+type worker struct {
+	Config
+	bundle   *credentials.Bundle
+	registry *registry.Registry
+	monitor  *monitor.Monitor
+	metrics  *metrics
+	cache    *cache
+	threads  chan struct{} // a semaphore
+
+	backoff       retry.Backoff
+	lastComplaint string
+}
+
+// Run works until ctx ends, and then drains. It returns an error if the
+// coordinator refuses it, and waits out any other trouble.
+func Run(ctx context.Context, config Config) (err error) {
+	w := &worker{Config: config, cache: newCache(config.Cache), threads: make(chan struct{}, config.Threads)}
+	// A coordinator that was started in the same breath may be writing them.
+	for {
+		if w.bundle, err = credentials.Load(w.Credentials, credentials.Worker); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		if !w.wait(ctx, err) {
+			return nil
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if w.monitor, err = monitor.Start(w.Monitor, w.bundle, w.Log); err != nil {
+		return err
+	}
+	defer w.monitor.Close()
+	w.metrics = newMetrics(w.monitor.Metrics, w.cache)
+	if w.registry, err = registry.Connect(w.Etcd, w.Credentials, credentials.Worker); err != nil {
+		return err
+	}
+	defer w.registry.Close()
+	go w.cache.expire(ctx)
+
+	w.backoff.Reset()
+	for {
+		err := w.serveLeader(ctx)
+		if refusal, ok := errors.AsType[refusal](err); ok {
+			return refusal
+		}
+		if !w.wait(ctx, err) {
+			w.Log.Info("worker stopped")
+			return nil
+		}
+	}
+}
+
+// wait pauses before another try, and logs each new cause once.
+func (w *worker) wait(ctx context.Context, cause error) bool {
+	if ctx.Err() == nil && cause.Error() != w.lastComplaint {
+		w.lastComplaint = cause.Error()
+		w.Log.Warn("waiting to join the cluster", "cause", cause)
+	}
+	return w.backoff.Wait(ctx)
+}
+
+// refusal is an answer that trying again will not change.
+type refusal struct{ error }
+
+// serveLeader works for the present leader, under a new lease, until either
+// ends or the worker has drained.
+func (w *worker) serveLeader(stopping context.Context) error {
+	leader, err := w.registry.Leader(stopping)
+	if errors.Is(err, registry.ErrAbsent) {
+		return errors.New("no coordinator leads")
+	}
+	if err != nil {
+		return err
+	}
+	// Told to stop, a worker that has joined has time to drain.
+	ctx, abandon := context.WithCancel(context.WithoutCancel(stopping))
+	defer abandon()
+	joining := context.AfterFunc(stopping, abandon)
+	defer joining()
+
+	instance := newInstance()
+	lease, err := w.registry.Register(ctx, w.bundle.Identity.Name, instance, w.Lease)
+	if err != nil {
+		return err
+	}
+	defer lease.Release()
+	ctx, end := w.registry.While(lease.Context(), leader, errors.New("the leader changed"))
+	defer end(nil)
+	connection, err := transport.Dial([]string{leader.Value}, w.bundle)
+	if err != nil {
+		return err
+	}
+	defer connection.Close()
+
+	session, err := w.join(ctx, pb.NewTileServiceClient(connection), instance)
+	switch status.Code(err) {
+	case codes.OK:
+	case codes.FailedPrecondition, codes.PermissionDenied, codes.InvalidArgument, codes.Unimplemented:
+		return refusal{fmt.Errorf("the coordinator at %s refuses this worker: %s", leader.Value, status.Convert(err).Message())}
+	default:
+		return fmt.Errorf("the coordinator at %s: %w", leader.Value, err)
+	}
+	joining()
+	w.Log.Info("joined", "worker", w.bundle.Identity.Name+"/"+instance, "coordinator", leader.Value, "threads", w.Threads)
+	w.backoff, w.lastComplaint = retry.Backoff{}, ""
+	w.monitor.SetReady(true)
+	defer w.monitor.SetReady(false)
+	return session.serve(stopping)
+}
+
+var unfitForInstance = regexp.MustCompile(`[^A-Za-z0-9._-]`)
+
+func newInstance() string {
+	host, _ := os.Hostname()
+	return unfitForInstance.ReplaceAllString(host, "-") + "-" + strings.ToLower(rand.Text()[:8])
+}
