@@ -38,6 +38,7 @@ it shows how they were read, which patients were matched and what was dropped.`,
 		graphCommand(),
 		versionCommand(),
 	)
+	root.AddCommand(clusterCommands()...)
 	format := formatText
 	root.PersistentFlags().Var(&format, "format", "of the answer: text or json")
 	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {

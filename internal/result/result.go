@@ -20,10 +20,13 @@ const runFile = "run.json"
 
 // Source tells what a result was learnt from, and by what. It names no patient.
 type Source struct {
-	Version string      `json:"version"`
-	Kernel  string      `json:"kernel,omitempty"`
-	Threads int         `json:"threads,omitempty"`
-	Inputs  read.Inputs `json:"inputs"`
+	Version string `json:"version"`
+	Kernel  string `json:"kernel,omitempty"`
+	Threads int    `json:"threads,omitempty"`
+	// Job and Engine are set for a run on a cluster.
+	Job    string      `json:"job,omitempty"`
+	Engine string      `json:"engine,omitempty"`
+	Inputs read.Inputs `json:"inputs"`
 	// Report has no DroppedSamples: LeftOut counts them instead.
 	Report  read.Report `json:"read"`
 	LeftOut []LeftOut   `json:"samples_left_out,omitempty"`

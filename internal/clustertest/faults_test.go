@@ -1,0 +1,271 @@
+//go:build unix
+
+package clustertest
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// The keys that the S3 server at $PLEARN_TEST_S3 must accept, for its bucket "plearn".
+const s3Key, s3Secret = "plearn", "plearn-test"
+
+// TestFaults runs the schedules in $PLEARN_FAULT_SEEDS, such as 1-100. Each
+// brings on one fault in every stage of a job, and the faults overlap.
+func TestFaults(t *testing.T) {
+	var first, last uint64
+	if _, err := fmt.Sscanf(cmp.Or(os.Getenv("PLEARN_FAULT_SEEDS"), "1-2"), "%d-%d", &first, &last); err != nil {
+		t.Fatalf("PLEARN_FAULT_SEEDS must be FIRST-LAST: %v", err)
+	}
+	for seed := first; seed <= last; seed++ {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { newStorm(t, seed).run() })
+	}
+}
+
+// storm is a cluster under one schedule.
+type storm struct {
+	*cluster
+	seed      uint64
+	random    *rand.Rand
+	workers   []*process
+	failStore func() (heal func())
+}
+
+func newStorm(t *testing.T, seed uint64) *storm {
+	s := &storm{cluster: newCluster(t), seed: seed, random: rand.New(rand.NewPCG(seed, 0))}
+	s.latency = 10 * time.Millisecond // so that even a tiny stage lasts until its fault
+	var store string
+	store, s.failStore = s.mountedStore()
+	members := []int{3, 0, 1}[s.random.IntN(3)] // none for the embedded etcd
+	if server := os.Getenv("PLEARN_TEST_S3"); server != "" {
+		toS3 := newLink(t, server, 0)
+		members, store = 3, "s3://plearn?region=us-east-1&use_path_style=true&endpoint=http://"+toS3.address
+		s.failStore = func() func() {
+			toS3.refuses.Store(true)
+			return func() { toS3.refuses.Store(false) }
+		}
+	}
+	flags := "--lease 2s --checkpoint-every 30ms --store " + store
+	if members > 0 {
+		s.outsideEtcd(members)
+		s.coordinator(flags)
+	}
+	s.coordinator(flags)
+	s.await("leading")
+	for range 2 + s.random.IntN(2) {
+		s.workers = append(s.workers, s.worker("--lease 2s"))
+	}
+	s.awaitWorkers(len(s.workers))
+	t.Logf("%d outside etcd members, %d workers, store %.4s", members, len(s.workers), store)
+	return s
+}
+
+// fault strikes a target, which is struck by one fault at a time.
+type fault struct {
+	name, target string
+	strike       func(s *storm, victim *process) (heal func())
+}
+
+func stopping(signal syscall.Signal) func(*storm, *process) func() {
+	return func(_ *storm, victim *process) func() {
+		wait := victim.interrupt(signal)
+		return func() { wait(); victim.start() }
+	}
+}
+
+func pausing(_ *storm, victim *process) func() {
+	victim.signal(syscall.SIGSTOP)
+	return func() { victim.signal(syscall.SIGCONT) }
+}
+
+func (s *storm) coordinatorLinks() []*link { return slices.Collect(maps.Values(s.apiLinks)) }
+
+var faults = []fault{
+	{"kill a worker", "worker", stopping(syscall.SIGKILL)},
+	{"kill the leader", "leader", stopping(syscall.SIGKILL)},
+	{"pause a worker", "worker", pausing},
+	{"pause the leader", "leader", pausing},
+	{"cut a worker from etcd", "worker", func(s *storm, victim *process) func() { return cut(s.etcdLinks[victim]...) }},
+	{"cut the leader from etcd", "leader", func(s *storm, victim *process) func() {
+		if len(s.members) == 0 { // its etcd is inside it, so all that can be cut is the workers' way there
+			return cut(slices.Concat(slices.Collect(maps.Values(s.etcdLinks))...)...)
+		}
+		return cut(s.etcdLinks[victim]...)
+	}},
+	{"cut a worker from all", "worker", func(s *storm, victim *process) func() {
+		return cut(slices.Concat(s.etcdLinks[victim], s.coordinatorLinks())...)
+	}},
+	{"cut the leader from all", "leader", func(s *storm, victim *process) func() {
+		return cut(slices.Concat(s.etcdLinks[victim], []*link{s.apiLinks[victim]})...)
+	}},
+	{"drain a worker", "worker", stopping(syscall.SIGTERM)},
+	{"stop the leader", "leader", stopping(syscall.SIGTERM)},
+	{"fail the store", "store", func(s *storm, _ *process) func() { return s.failStore() }},
+	{"restart etcd", "etcd", func(s *storm, leader *process) func() {
+		victims := []*process{leader}
+		if n := len(s.members); n > 0 {
+			victims = s.members[s.random.IntN(n):] // one member, a majority or all
+		}
+		var heals []func()
+		for _, victim := range victims {
+			heals = append(heals, stopping(syscall.SIGKILL)(s, victim))
+		}
+		return func() {
+			for _, heal := range heals {
+				heal()
+			}
+		}
+	}},
+}
+
+// stage returns the number and name of the stage that a job was last seen to open.
+func (c *cluster) stage(job string) (number int, name string, ended bool) {
+	e, _ := c.journal.last(func(e entry) bool {
+		return e.Job == job && (e.Msg == "job ended" || strings.HasPrefix(e.Msg, "stage "))
+	})
+	_, _ = fmt.Sscanf(e.Msg, "stage %d, %s", &number, &name)
+	return number, strings.TrimSuffix(name, ":"), e.Msg == "job ended"
+}
+
+func (s *storm) run() {
+	t := s.t
+	followed := layers.with("--method " + methods[s.random.IntN(len(methods))])
+	var clients, healing sync.WaitGroup
+	var submitted, joined outcome
+	defer healing.Wait()
+	inputs, otherInputs, otherAt := followed.inputs(t), small.inputs(t), 1+s.random.IntN(3)
+	clients.Go(func() { submitted = s.plearnctl("submit %s --id followed --out %s", inputs, s.path("followed")) })
+
+	struck := map[string]*sync.Mutex{"worker": {}, "leader": {}, "store": {}, "etcd": {}}
+	if len(s.members) == 0 {
+		struck["etcd"] = struck["leader"]
+	}
+	other := sync.OnceFunc(func() { clients.Go(func() { joined = s.plearnctl("submit %s --detach --id other", otherInputs) }) })
+	for next := 1; ; {
+		var number int
+		var ended bool
+		eventually(t, fmt.Sprint("stage ", next), func() bool {
+			number, _, ended = s.stage("followed")
+			return ended || number >= next
+		})
+		if ended {
+			break
+		}
+		// Twelve seeds in a row bring every fault to every stage.
+		f := faults[(int(s.seed)+5*number)%len(faults)]
+		resume := cut(s.coordinatorLinks()...)
+		struck[f.target].Lock()
+		victim := s.leader()
+		if f.target == "worker" {
+			victim = s.workers[s.random.IntN(len(s.workers))]
+		}
+		if number >= otherAt {
+			other()
+		}
+		// Half of the faults outlast a lease.
+		lasting := time.Duration(100+s.random.IntN(4400)) * time.Millisecond
+		number, name, _ := s.stage("followed")
+		s.journal.remark("%s (%s) for %s", f.name, victim.name, lasting)
+		t.Logf("fault: %s, in stage %s, for %s", f.name, name, lasting)
+		heal := f.strike(s, victim)
+		resume()
+		healing.Go(func() {
+			time.Sleep(lasting)
+			heal()
+			s.journal.remark("healed: %s", f.name)
+			struck[f.target].Unlock()
+		})
+		next = max(next, number) + 1
+	}
+	other()
+	clients.Wait()
+	submitted.want(t, 0)
+	followed.check(t, s.path("followed"))
+	joined.want(t, 0)
+	s.collect("other", small)
+	if jobs := decoded[[]jobStatus](t, s.plearnctl("list --format json")); len(jobs) != 2 {
+		t.Errorf("two jobs were submitted, and there are %+v", jobs)
+	}
+	s.checkRepeats()
+}
+
+// checkRepeats checks that no leader ran a tile that was saved before it led,
+// and that at most 30 s of finished work was done again.
+func (c *cluster) checkRepeats() {
+	type stage struct {
+		job  string
+		step int
+	}
+	type tile struct {
+		stage
+		index int
+	}
+	entries := slices.SortedStableFunc(slices.Values(c.journal.all()), func(a, b entry) int { return a.Time.Compare(b.Time) })
+	saved, finished, leadingSince := map[tile]time.Time{}, map[tile]bool{}, map[*process]time.Time{}
+	var total, repeated float64
+	for _, e := range entries {
+		var number, toRun, tiles int
+		var name string
+		if n, _ := fmt.Sscanf(e.Msg, "stage %d, %s %d of %d", &number, &name, &toRun, &tiles); n == 4 {
+			for index := range tiles {
+				if at, ok := saved[tile{stage{e.Job, number - 1}, index}]; ok && at.Before(leadingSince[e.source]) {
+					toRun++
+				}
+			}
+			if toRun > tiles {
+				c.t.Errorf("%s runs %d saved tiles again: %s", e.source.name, toRun-tiles, e.line)
+			}
+		}
+		switch e.Msg {
+		case "leading":
+			leadingSince[e.source] = e.Time
+		case "checkpoint saved":
+			for _, index := range e.Tiles {
+				key := tile{stage{e.Job, e.Step}, index}
+				saved[key] = cmp.Or(saved[key], e.Time)
+			}
+		case "tile finished":
+			key := tile{stage{e.Job, e.Step}, e.Tile}
+			if total += e.Seconds; finished[key] {
+				repeated += e.Seconds
+			}
+			finished[key] = true
+		}
+	}
+	c.t.Logf("repeated %.2f s of %.2f s of work, under %d leaders", repeated, total, c.journal.count(func(e entry) bool { return e.Msg == "leading" }))
+	if len(saved) == 0 || total == 0 || repeated > 30 {
+		c.t.Errorf("%d tiles were saved, and %.1f s of %.1f s of work was repeated", len(saved), repeated, total)
+	}
+}
+
+// TestLongJobRepeatsLittle is the worst case for repeated work, with default
+// settings: the store fails for longer than the bound, and then the leader dies.
+func TestLongJobRepeatsLittle(t *testing.T) {
+	if os.Getenv("PLEARN_LONG_TESTS") == "" {
+		t.Skip("takes minutes: set PLEARN_LONG_TESTS=1")
+	}
+	c := newCluster(t)
+	folder, fail := c.mountedStore()
+	coordinator := c.coordinator("--store " + folder)
+	c.await("leading")
+	c.worker("")
+	long := study{"ar2 -n 300 -p 2000", "--exact"}
+	c.submit("job", long)
+	c.await("checkpoint saved")
+	heal := fail()
+	time.Sleep(45 * time.Second)
+	coordinator.stop(syscall.SIGKILL)
+	heal()
+	coordinator.start()
+	c.collect("job", long)
+	c.checkRepeats()
+}

@@ -1,0 +1,5 @@
+//go:build unix && race
+
+package clustertest
+
+func init() { buildFlags = []string{"-race"} }

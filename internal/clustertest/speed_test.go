@@ -1,0 +1,48 @@
+//go:build unix
+
+package clustertest
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// BenchmarkSubmit times whole commands in turn: run on two threads, and submit
+// to two new workers of one thread, which have nothing cached.
+func BenchmarkSubmit(b *testing.B) {
+	for _, size := range []struct {
+		name string
+		study
+	}{{"small", study{"ar2 -n 100 -p 100", ""}}, {"genome", study{"genome -n 287 -p 62198", ""}}} {
+		b.Run(size.name, func(b *testing.B) {
+			c, _ := oneMachine(b, "")
+			inputs := size.inputs(b)
+			var local, cluster time.Duration
+			for b.Loop() {
+				start := time.Now()
+				execute(b, nil, "plearnctl", strings.Fields(fmt.Sprintf("run %s --threads 2 --out %s", inputs, c.path("local")))...).want(b, 0)
+				local += time.Since(start)
+
+				workers := []*process{c.worker(""), c.worker("")}
+				c.awaitWorkers(2)
+				start = time.Now()
+				c.plearnctl("submit %s --out %s", inputs, c.path("cluster")).want(b, 0)
+				cluster += time.Since(start)
+				for _, worker := range workers {
+					worker.stop(syscall.SIGTERM)
+				}
+				if !maps.Equal(tables(b, c.path("local")), tables(b, c.path("cluster"))) {
+					b.Fatal("the tables differ")
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(local.Seconds()/float64(b.N), "run-s")
+			b.ReportMetric(cluster.Seconds()/float64(b.N), "submit-s")
+			b.ReportMetric(cluster.Seconds()/local.Seconds(), "ratio")
+		})
+	}
+}
