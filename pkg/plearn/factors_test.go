@@ -1,0 +1,73 @@
+package plearn_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/plearn/plearn/pkg/compare"
+	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/plearn"
+)
+
+func TestHubsAreNotTakenForHiddenFactors(t *testing.T) {
+	for _, kind := range []string{"ar2", "random", "hubs"} {
+		if factors := learnt(t, drawn(t, kind, 300, 600, 21).Data, nil).Factors; len(factors) > 0 {
+			t.Errorf("%s: %d factors, and there are none", kind, len(factors))
+		}
+	}
+}
+
+func TestAdjustingForFactorsRemovesTheirFalseEdges(t *testing.T) {
+	study := drawn(t, "random+hidden", 300, 900, 22)
+	falseShare := func(factors string) float64 {
+		result := learnt(t, study.Data, func(o *plearn.Options) { o.Factors = factors })
+		return 1 - compare.Sets(result.EdgeNames(), study.Names(study.Moral())).Precision
+	}
+	if left, adjusted := falseShare("0"), falseShare("auto"); left < 0.15 || adjusted > 0.08 {
+		t.Errorf("false share %.3f unadjusted and %.3f adjusted, want over 0.15 and under 0.08", left, adjusted)
+	}
+}
+
+// A subtype drives 300 genes, each with correlation 0.6, and one mutation.
+func TestFactorIsReportedWithWhatGoesWithIt(t *testing.T) {
+	const n, genes, loading = 400, 300, 0.6
+	random := rand.New(rand.NewPCG(23, 1))
+	subtype := make([]float64, n)
+	for i := range subtype {
+		subtype[i] = random.NormFloat64()
+	}
+	data := &dataset.Dataset{Samples: make([]string, n)}
+	add := func(layer, name string, value func(subtype float64) float64) {
+		v := dataset.Variable{Name: layer + ":" + name, Layer: layer, Kind: dataset.Continuous}
+		for _, s := range subtype {
+			v.Values = append(v.Values, float32(value(s)))
+		}
+		data.Variables = append(data.Variables, v)
+	}
+	for g := range genes {
+		add("expression", strings.Repeat("G", g+1), func(s float64) float64 { return loading*s + 0.8*random.NormFloat64() })
+	}
+	add("mutations", "TP53", func(s float64) float64 { return math.Ceil(max(min(s+random.NormFloat64()-1, 1), 0)) })
+	add("mutations", "TTN", func(float64) float64 { return float64(random.IntN(2)) })
+
+	result := learnt(t, data, nil)
+	if len(result.Factors) != 1 {
+		t.Fatalf("%d factors, want 1", len(result.Factors))
+	}
+	factor := result.Factors[0]
+	if math.Abs(factor.Share-loading*loading) > 0.05 || math.Abs(factor.Loadings[0]-loading) > 0.12 {
+		t.Errorf("share %.3f and a loading of %.3f, want about %.2f and %.1f", factor.Share, factor.Loadings[0], loading*loading, loading)
+	}
+	if len(factor.GoesWith) != 1 || factor.GoesWith[0].Name != "mutations:TP53" || factor.GoesWith[0].Loading < 0.3 {
+		t.Errorf("goes with %v, want TP53 alone", factor.GoesWith)
+	}
+	if len(result.Edges) > 2 {
+		t.Errorf("%d edges among variables that only the factor links", len(result.Edges))
+	}
+}
+
+func TestTooManyFactorsAreRefused(t *testing.T) {
+	requireRefusal(t, drawn(t, "ar2", 30, 100, 1).Data, func(o *plearn.Options) { o.Factors = "20" }, "--factors 20", "at most 15")
+}

@@ -1,0 +1,132 @@
+package plearn_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/plearn/plearn/pkg/compare"
+	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/dataset/read"
+	"github.com/plearn/plearn/pkg/plearn"
+	"github.com/plearn/plearn/pkg/simulate"
+)
+
+func drawn(t *testing.T, kind string, samples, variables int, seed uint64) *simulate.Study {
+	t.Helper()
+	design := simulate.ParseKind(kind)
+	design.Samples, design.Variables, design.Seed = samples, variables, seed
+	study, err := simulate.Generate(design)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return study
+}
+
+// learnt runs the refined method, unless change says otherwise.
+func learnt(t *testing.T, data *dataset.Dataset, change func(*plearn.Options)) *plearn.Result {
+	t.Helper()
+	options := plearn.DefaultOptions()
+	options.Method = plearn.MethodRefined
+	if change != nil {
+		change(&options)
+	}
+	job, err := plearn.NewJob(data, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := job.Learn(t.Context(), plearn.Local{}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func breastCancer(t *testing.T) *dataset.Dataset {
+	t.Helper()
+	folder := os.Getenv("PLEARN_TESTDATA")
+	if folder == "" {
+		t.Skip("PLEARN_TESTDATA is not set")
+	}
+	inputs := read.DefaultInputs()
+	inputs.Expression = filepath.Join(folder, "brca348", "expression.tsv")
+	inputs.Methylation = filepath.Join(folder, "brca348", "methylation.tsv")
+	inputs.Mutations = filepath.Join(folder, "brca348", "mutations.maf")
+	study, err := read.Load(t.Context(), inputs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return study.Data
+}
+
+func requireEdgesOfExact(t *testing.T, data *dataset.Dataset, change func(*plearn.Options)) {
+	t.Helper()
+	screened := learnt(t, data, change)
+	exact := learnt(t, data, func(o *plearn.Options) { change(o); o.Exact = true })
+	if len(exact.Edges) < 20 {
+		t.Fatalf("only %d edges to compare", len(exact.Edges))
+	}
+	if !reflect.DeepEqual(screened.Edges, exact.Edges) {
+		t.Errorf("%d screened and %d exact edges differ: %+v", len(screened.Edges), len(exact.Edges),
+			compare.Sets(screened.EdgeNames(), exact.EdgeNames()))
+	}
+}
+
+// Up to 200 variables the sample holds every pair, so these cases have more.
+func TestScreenFindsTheEdgesOfExact(t *testing.T) {
+	for _, c := range []struct{ kind, method string }{
+		{"ar2", plearn.MethodRefined},
+		{"hubs+hidden", plearn.MethodRefined},
+		{"random+multinomial", plearn.MethodRefined},
+		{"hubs+zeros", plearn.MethodRefined},
+		{"ar2+blocks", plearn.MethodRefined},
+		{"random+mutations", plearn.MethodRefined},
+		{"ar2+batch", plearn.MethodRefined},
+		{"random", plearn.MethodPaper},
+	} {
+		t.Run(fmt.Sprint(c.method, "/", c.kind), func(t *testing.T) {
+			requireEdgesOfExact(t, drawn(t, c.kind, 190, 230, 11).Data, func(o *plearn.Options) { o.Method = c.method })
+		})
+	}
+}
+
+func TestScreenFindsTheEdgesOfExactWithRealRareMutations(t *testing.T) {
+	data := breastCancer(t)
+	kept := 0
+	data.Variables = slices.DeleteFunc(data.Variables, func(v dataset.Variable) bool {
+		kept++
+		return v.Layer != dataset.LayerMutations && kept%4 != 0
+	})
+	for _, factors := range []string{"auto", "0"} {
+		requireEdgesOfExact(t, data, func(o *plearn.Options) { o.Factors = factors })
+	}
+}
+
+// At this rate the first guess at the number of edges is too low.
+func TestScreenLowersItsFloorWhenEdgesAreMany(t *testing.T) {
+	requireEdgesOfExact(t, drawn(t, "hubs+hidden", 400, 260, 3).Data, func(o *plearn.Options) {
+		o.FDR, o.MultipleTest, o.Factors = 0.7, "bky", "0"
+	})
+}
+
+func TestPermutedTumoursGiveNoEdges(t *testing.T) {
+	data, empty := breastCancer(t), 0
+	const permutations = 20
+	for seed := range uint64(permutations) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		for _, v := range data.Variables {
+			random.Shuffle(len(v.Values), reflect.Swapper(v.Values))
+		}
+		result := learnt(t, data, func(o *plearn.Options) { *o = plearn.DefaultOptions() })
+		if len(result.Edges) == 0 && result.WhyEmpty != "" {
+			empty++
+		}
+	}
+	if empty < 17 {
+		t.Errorf("only %d of %d permutations gave an empty graph", empty, permutations)
+	}
+}
