@@ -124,6 +124,18 @@ func (p *patterns) ratio(v, w int32) (float64, bool) {
 	return g / pearson, true
 }
 
+// Marginal estimates the test of a and b given only the covariates.
+func (s *Space) Marginal(a, b int32) Estimate {
+	var share float32
+	for i := range s.Width(a) {
+		for j := range s.Width(b) {
+			r := kernel.Dot32(s.Column(a, i), s.Column(b, j))
+			share += r * r
+		}
+	}
+	return s.estimate(share, 0, a, b, s.Width(a))
+}
+
 // Given estimates the test of a and b given k. ab, ak and bk are the
 // Correlations of the three pairs, which suffice if each has one column.
 func (s *Space) Given(a, b, k int32, ab, ak, bk float32) (share float32) {

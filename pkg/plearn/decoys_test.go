@@ -1,7 +1,6 @@
 package plearn_test
 
 import (
-	"math"
 	"reflect"
 	"testing"
 
@@ -9,14 +8,15 @@ import (
 	"github.com/plearn/plearn/pkg/plearn"
 )
 
-// In ar2 the moral graph is easy to condition on, so nearly all false edges are
-// due to chance, and the decoys should measure the true false share.
+// In ar2 nearly all false edges are due to chance. A decoy has no blanket, so
+// its two orders agree more than a real variable's do, and their mean passes up
+// to twice as often.
 func TestDecoysMeasureTheShareOfChanceEdges(t *testing.T) {
 	study := drawn(t, "ar2", 500, 400, 31)
 	change := func(o *plearn.Options) { o.Decoys, o.FDR = true, 0.5 }
 	result := learnt(t, study.Data, change)
 	truth := 1 - compare.Sets(result.EdgeNames(), study.Names(study.Moral())).Precision
-	if got := result.Decoys.ChanceShare; truth < 0.08 || math.Abs(got-truth) > 0.05 {
+	if got := result.Decoys.ChanceShare; truth < 0.03 || got < 0.8*truth || got > 2.5*truth {
 		t.Errorf("the decoys measure %.3f, and the true false share is %.3f", got, truth)
 	}
 	if len(result.Nodes) != 400 || result.Variables != 400 || result.Decoys.Variables != 400 {

@@ -19,6 +19,8 @@ import (
 
 const (
 	maxFactors = pairs.MaxComponents
+	// factorWitnesses is about how many variables decide whether a component is hidden.
+	factorWitnesses = 2000
 	// loadingsShown bounds each list of a Factor.
 	loadingsShown = 10
 )
@@ -52,7 +54,7 @@ func (r *run) adjustedBlankets() (variableLists, error) {
 		halves := r.frame().componentsOfHalves(inputs)
 		r.meter.stop(stageFactors)
 		if len(halves[0]) > 0 {
-			every := r.pilotStride()
+			every := max(1, len(r.variables)/factorWitnesses)
 			if every > 1 {
 				r.meter.rehearsal = stageFactors
 			}

@@ -51,8 +51,6 @@ type Job struct {
 type traits struct {
 	missing  float32 // the share of samples
 	discrete bool    // as a response
-	// plainBinary is 0/1 as a predictor too, and is not a mutation.
-	plainBinary bool
 }
 
 // NewJob prepares the data, which it does not keep or change. Faults of the
@@ -95,10 +93,7 @@ func newJob(data *prepare.Data, options Options) *Job {
 	for _, node := range j.nodeOf {
 		v := &data.Variables[node]
 		j.variables = append(j.variables, v)
-		j.traits = append(j.traits, traits{
-			missing: float32(v.Missing) / float32(data.Samples), discrete: v.Response.Discrete,
-			plainBinary: v.Kind == dataset.Binary && v.Layer != dataset.LayerMutations,
-		})
+		j.traits = append(j.traits, traits{float32(v.Missing) / float32(data.Samples), v.Response.Discrete})
 	}
 	j.frame = sync.OnceValue(func() *frame { return newFrame(j) })
 	return j

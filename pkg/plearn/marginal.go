@@ -21,10 +21,18 @@ func (l link) candidate() pairs.Candidate { return pairs.Candidate{Variable: l.T
 type linkLists [][]link
 
 // marginalStage finds each variable's strongest marginal tests above a floor.
+//
+// In the refined method these only nominate candidates, which later stages test
+// exactly, so the screen's estimates serve as they are. They are the F test if
+// an end is Gaussian, the G test for a plain 2×2 table, and else a score test.
 type marginalStage struct {
 	Floor float64
 	Every int // only one tile in so many is done; the others give empty lists
 }
+
+// shortlistFactor is how many times the paper's limit its screen keeps, so
+// that upper bounds which prove too high do not crowd out a true neighbour.
+const shortlistFactor = 8
 
 func (marginalStage) Name() string     { return stageMarginal }
 func (marginalStage) Tiles(j *Job) int { return j.frame().space.PanelTiles() }
@@ -34,28 +42,29 @@ func (s marginalStage) Open(j *Job) TileFunc {
 	return func(ctx context.Context, tile int) (Output, error) {
 		variables, t := f.space.TileVariables(tile), f.newTester()
 		lists := make(linkLists, variables.Len())
-		if tile%s.Every != 0 {
-			return lists, nil
-		}
 		var shortlists []pairs.Shortlist
-		if !j.options.Exact {
-			var err error
-			if shortlists, err = f.space.Strongest(ctx, tile, 2*limit, s.Floor, t.marginalMargins(variables)); err != nil {
-				return nil, err
-			}
+		var err error
+		switch {
+		case tile%s.Every != 0:
+			return lists, nil
+		case !j.paper():
+			shortlists, err = f.space.Strongest(ctx, tile, limit, s.Floor, f.estimateMargins())
+		case !j.options.Exact:
+			shortlists, err = f.space.Strongest(ctx, tile, shortlistFactor*limit, s.Floor, f.marginalMargins())
 		}
-		for i := range lists {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			v := variables.From + int32(i)
-			if j.options.Exact {
+		for i := 0; i < len(lists) && err == nil; i, err = i+1, ctx.Err() {
+			switch v := variables.From + int32(i); {
+			case !j.paper():
+				for _, c := range shortlists[i].Sorted() {
+					lists[i] = append(lists[i], link{c.Variable, c.Score, f.space.Correlation(v, c.Variable)})
+				}
+			case j.options.Exact:
 				lists[i] = t.strongest(v, j.everyPartner(v), limit, s.Floor)
-			} else {
+			default:
 				lists[i] = t.strongest(v, shortlists[i].Sorted(), limit, s.Floor)
 			}
 		}
-		return lists, nil
+		return lists, err
 	}
 }
 
@@ -77,7 +86,7 @@ func (t *tester) strongest(v int32, candidates []pairs.Candidate, limit int, flo
 		if len(links) == limit && c.Score < links[limit-1].Z {
 			break
 		}
-		l := link{To: c.Variable, Z: marginalScore(t.marginal(v, c.Variable))}
+		l := link{To: c.Variable, Z: marginalScore(t.test(v, c.Variable, nil).LogP)}
 		place := len(links)
 		for place > 0 && pairs.Stronger(l.candidate(), links[place-1].candidate()) < 0 {
 			place--

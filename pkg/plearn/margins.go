@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/plearn/plearn/internal/kernel"
-	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/glm"
 	"github.com/plearn/plearn/pkg/pairs"
 )
@@ -20,11 +19,9 @@ const (
 	// unevenMargin is added for each unit of the weights' coefficient of
 	// variation, which an estimate takes to be zero.
 	unevenMargin = 0.45
-	// skewMargin is added to a marginal test that is penalised, or whose
-	// response is cut in two.
-	skewMargin = 0.8
-	// tableMargin is added until a pair's 2×2 table has been counted.
-	tableMargin = 0.3
+	// tableMargin is how far a 2×2 table's deviance can pass what its
+	// correlation shows, and is added until the table has been counted.
+	tableMargin = 0.7
 	// linearMargin is for a discrete response fitted as if it were Gaussian.
 	linearMargin = 2.0
 	// widestMargin is for a null model that separates.
@@ -59,41 +56,32 @@ func (j *Job) missingMargin(v int32) float64 {
 	return gapMargin * float64(j.traits[v].missing)
 }
 
-// routeMargin is for the paper's spouse test.
-func (j *Job) routeMargin(v, spouse int32) float64 {
+// linearPairMargin is for the paper's marginal and spouse tests.
+func (j *Job) linearPairMargin(v, partner int32) float64 {
 	margin := roundingMargin
 	if j.discrete(v) {
 		margin = linearMargin
 	}
-	return margin + j.missingMargin(v) + j.missingMargin(spouse)
+	return margin + j.missingMargin(v) + j.missingMargin(partner)
 }
 
-// marginalMargins returns those of some variables' marginal tests.
-func (t *tester) marginalMargins(variables pairs.Range) pairs.Margins {
-	own := make([]float64, variables.Len())
-	for v := variables.From; v < variables.To; v++ {
-		margin := roundingMargin
-		if variable := t.variables[v]; variable.Response.Discrete {
-			t.condition(v, nil)
-			if margin = t.nullMargin(t.model.Null()) + logisticMargin; variable.Response != variable.Predictor || variable.Layer == dataset.LayerMutations {
-				margin += skewMargin
-			}
-		}
-		own[v-variables.From] = margin + t.missingMargin(v)
-	}
+// estimateMargins are for a marginal screen whose estimates are not confirmed.
+func (j *Job) estimateMargins() pairs.Margins {
 	return pairs.Margins{
-		Pair: func(v, partner int32) float64 {
-			exact := t.reversed(v, partner) || len(t.covariates) == 0 && t.traits[v].plainBinary && t.traits[partner].plainBinary
-			if exact {
-				return roundingMargin + t.missingMargin(v) + t.missingMargin(partner)
-			}
-			return own[v-variables.From] + t.missingMargin(partner)
-		},
+		Pair: func(_, _ int32) float64 { return 0 },
 		Most: func(v int32) float64 {
-			if t.discrete(v) { // a 2×2 table's deviance can exceed what its correlation shows
-				return own[v-variables.From] + t.missingMargin(v) + tableMargin
+			if j.discrete(v) {
+				return tableMargin
 			}
-			return own[v-variables.From] + t.missingMargin(v)
+			return 0
 		},
+	}
+}
+
+// marginalMargins are for the paper's marginal tests.
+func (j *Job) marginalMargins() pairs.Margins {
+	return pairs.Margins{
+		Pair: j.linearPairMargin,
+		Most: func(v int32) float64 { return j.linearPairMargin(v, v) + tableMargin },
 	}
 }

@@ -6,19 +6,12 @@ import (
 	"slices"
 
 	"github.com/plearn/plearn/pkg/empbayes"
+	"github.com/plearn/plearn/pkg/pairs"
 )
 
-const (
-	// leastSampleHits is the fewest sampled tests that must pass for a sample's
-	// own threshold to be believed.
-	leastSampleHits = 50
-	// pilotVariables is about how many variables stand for all the others,
-	// where there are many times more.
-	pilotVariables = 2000
-)
-
-// pilotStride returns the stride over tiles that leaves pilotVariables.
-func (j *Job) pilotStride() int { return max(1, len(j.variables)/pilotVariables) }
+// leastSampleHits is the fewest sampled tests that must pass for a sample's own
+// threshold to be believed.
+const leastSampleHits = 50
 
 // neighbours is step (a): the marginal tests, and a multiple test at α1. If
 // every is above 1, it does only one in so many tiles.
@@ -30,36 +23,16 @@ func (r *run) neighbours(every int) (linkLists, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := func(discoveries int64, every int) (linkLists, float64, error) {
-		floor := min(record.Z, procedure.Cut(discoveries, record.Tests))
-		lists, err := concatenated[linkLists](r, marginalStage{Floor: floor, Every: every})
-		cut := lists.threshold(procedure, record.Z, record.Tests/int64(every))
-		for v, list := range lists {
-			lists[v] = slices.DeleteFunc(list, func(l link) bool { return float64(l.Z) < cut })
-		}
-		return lists, cut, err
-	}
-
-	// The fewer discoveries there can be, the higher the floor, and the fewer
-	// exact tests it takes. A pilot tells if the lists will be far from full.
 	most := int64(r.size()) * int64(r.listLimit(r.options.C1))
-	guess := most
-	if stride := r.pilotStride(); every == 1 && stride >= 4 {
-		r.meter.rehearsal = stageMarginal
-		pilot, _, err := list(most, stride)
-		if r.meter.rehearsal = ""; err != nil {
-			return nil, err
-		}
-		guess = min(most, int64(3*stride*pilot.count()/2)+int64(r.size()/4))
-	}
-	lists, cut, err := list(guess, every)
-	if err == nil && guess < most && int64(lists.count()) >= guess {
-		lists, cut, err = list(most, every)
-	}
+	lists, err := concatenated[linkLists](r, marginalStage{Floor: min(record.Z, procedure.Cut(most, record.Tests)), Every: every})
 	if err != nil {
 		return nil, err
 	}
-	record.Z, record.Passed = cut, max(record.Passed, int64(lists.count()))
+	record.Z = lists.threshold(procedure, record.Z, record.Tests/int64(every))
+	for v, list := range lists {
+		lists[v] = slices.DeleteFunc(list, func(l link) bool { return float64(l.Z) < record.Z })
+	}
+	record.Passed = max(record.Passed, int64(lists.count()))
 	r.result.Thresholds = []Threshold{record}
 	r.addRequired(lists)
 	r.meter.stop(stageMarginal)
@@ -70,16 +43,12 @@ func (r *run) neighbours(every int) (linkLists, error) {
 // it: its threshold can only fall from there.
 func (r *run) sampleMarginals() (Threshold, empbayes.Procedure, error) {
 	record := Threshold{Stage: stageMarginal, Level: r.options.ScreenFDR, Tests: 2 * r.pairCount()}
-	sample, err := r.test(stageMarginal, r.rules.mask.Sample(leastSample), nil)
+	scores, err := r.marginalScores(r.rules.mask.Sample(leastSample))
 	if err != nil {
 		return record, empbayes.Procedure{}, err
 	}
-	var scores []float64
-	for _, e := range sample {
-		for _, logP := range e.LogP {
-			scores = append(scores, float64(marginalScore(logP)))
-			record.Histogram.Add(scores[len(scores)-1])
-		}
+	for _, z := range scores {
+		record.Histogram.Add(z)
 	}
 	// Where most pairs are dependent, as in real tumours, a fitted null can
 	// wander anywhere. So only the paper's method uses one, within Bonferroni.
@@ -94,6 +63,22 @@ func (r *run) sampleMarginals() (Threshold, empbayes.Procedure, error) {
 		record.Passed = int64(float64(passed) * (float64(record.Tests) / float64(sampled)))
 	}
 	return record, procedure, nil
+}
+
+// marginalScores returns those of both orders of the pairs.
+func (r *run) marginalScores(sample []pairs.Pair) (scores []float64, err error) {
+	if !r.paper() {
+		for _, p := range sample {
+			z := float64(float32(r.frame().space.Marginal(p.A, p.B).Score(0)))
+			scores = append(scores, z, z)
+		}
+		return scores, nil
+	}
+	tested, err := r.test(stageMarginal, sample, nil)
+	for _, e := range tested {
+		scores = append(scores, float64(marginalScore(e.LogP[0])), float64(marginalScore(e.LogP[1])))
+	}
+	return scores, err
 }
 
 func (lists linkLists) count() (links int) {

@@ -44,7 +44,7 @@ type Options struct {
 	Restricted   bool     `json:"restricted" help:"the paper's restriction: mutations and methylation (in a plain table, discrete variables) are joined to each other only by a shared child"`
 	Decoys       bool     `json:"decoys" help:"run a permuted copy of each variable too, and report the share of edges that chance gives"`
 	Seed         uint64   `json:"seed" help:"seed of every random choice"`
-	Exact        bool     `json:"exact" help:"skip the screen and give every pair its exact test (slow)"`
+	Exact        bool     `json:"exact" help:"skip the screen and give every pair its exact conditional test (slow)"`
 	AllPairs     bool     `json:"all-pairs" help:"also write pairs.tsv, with every pair's test; implies --exact"`
 }
 

@@ -133,7 +133,7 @@ func (f *spouseFinder) routeBound(share float32, v, spouse int32) float64 {
 	if f.options.Exact {
 		return math.Inf(1)
 	}
-	return f.space.EstimateGiven(share, v, spouse).Score(f.routeMargin(v, spouse))
+	return f.space.EstimateGiven(share, v, spouse).Score(f.linearPairMargin(v, spouse))
 }
 
 // testRoutes scores candidates by exact tests, in the order of the routes'

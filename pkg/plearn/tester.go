@@ -74,18 +74,10 @@ func bothMutations(a, b *prepare.Variable) bool {
 	return a.Layer == dataset.LayerMutations && b.Layer == dataset.LayerMutations
 }
 
-// marginal returns the log p-value of an ordered pair's marginal test.
-func (t *tester) marginal(v, partner int32) float64 {
-	if t.reversed(v, partner) {
-		v, partner = partner, v
-	}
-	return t.test(v, partner, nil).LogP
-}
-
-// reversed reports whether the partner is the response of the marginal test.
-// The refined method prefers a Gaussian end, whose test is exact at any size.
+// reversed reports whether only the partner is Gaussian, so that a pair's
+// linear estimate is exact for the test in the other order.
 func (j *Job) reversed(v, partner int32) bool {
-	return !j.paper() && j.discrete(v) && !j.discrete(partner)
+	return j.discrete(v) && !j.discrete(partner)
 }
 
 // without appends to dst[:0] the set less two variables.

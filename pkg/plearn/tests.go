@@ -77,15 +77,11 @@ func (t *tester) run(ctx context.Context, orders []order, blankets variableLists
 		if err := ctx.Err(); err != nil {
 			return out, err
 		}
-		var logP, effect float64
-		if blankets == nil {
-			logP = t.marginal(o.response, o.predictor)
-		} else {
+		if blankets != nil {
 			set = without(set, blankets[o.owner], o.response, o.predictor)
-			result := t.test(o.response, o.predictor, set)
-			logP, effect = result.LogP, result.Effect
 		}
-		out.Slots, out.LogP, out.Effect = append(out.Slots, o.slot), append(out.LogP, logP), append(out.Effect, effect)
+		result := t.test(o.response, o.predictor, set)
+		out.Slots, out.LogP, out.Effect = append(out.Slots, o.slot), append(out.LogP, result.LogP), append(out.Effect, result.Effect)
 	}
 	return out, nil
 }
