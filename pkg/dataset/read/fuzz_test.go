@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/plearn/plearn/pkg/dataset"
@@ -56,7 +57,7 @@ func FuzzTable(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "t")
 	f.Fuzz(func(t *testing.T, text string, mode byte) {
 		must(t, os.WriteFile(path, []byte(text), 0o600))
-		modes := []Inputs{{Table: path}, {Table: path, VariablesInRows: true}, {Expression: path}, {Mutations: path}, {Clinical: path}}
+		modes := waysToRead(path)
 		checkLoad(t, modes[int(mode)%len(modes)])
 	})
 }
@@ -84,4 +85,39 @@ func FuzzIndex(f *testing.F) {
 		must(t, os.WriteFile(path, []byte(text), 0o600))
 		checkLoad(t, modes[int(mode)%len(modes)])
 	})
+}
+
+// Tables made of the words that the readers look for reach more of them than random bytes do.
+func TestRandomTablesKeepTheContract(t *testing.T) {
+	words := append(strings.Fields(`0 1 1 2 2.5 1,5 1,234 100 900 -3 01005 NA None - + TRUE A A A|1 ?|2 A#2 unnamed k l id sample gene batch date
+		Hugo_Symbol Entrez_Gene_Id Description Name Tumor_Sample_Barcode Variant_Classification Splice_Site #1.2 #1.3 #id #STRING (kg)
+		TCGA-AA-0001-01 TCGA-AA-0001-01 TCGA-AA-0001-11 TCGA-AA-0002 GSM1 cg00000001 ENSG00000000003.1 ENSG00000000003.1_PAR_Y Hybridization.REF
+		raw_count !series_matrix_table_begin !Sample_characteristics_ch1 a:1 Total 2020-01-02 __x CDE_ID:1 " "" ...`), "", "", "a b", "a  b", "\"a\tb\"")
+	random, path := seeded(6), filepath.Join(t.TempDir(), "t")
+	for trial := range 3000 {
+		var text strings.Builder
+		width, separator, vocabulary := 1+random.IntN(5), []string{"\t", ",", ";", " "}[random.IntN(4)], words
+		for row := range 1 + random.IntN(7) {
+			for j := range width + random.IntN(20)/19 {
+				if j > 0 {
+					text.WriteString(separator)
+				}
+				if vocabulary = words; row > 0 && j > 0 && random.IntN(8) > 0 {
+					vocabulary = words[:13]
+				}
+				text.WriteString(vocabulary[random.IntN(len(vocabulary))])
+			}
+			text.WriteString("\n")
+		}
+		must(t, os.WriteFile(path, []byte(text.String()), 0o600))
+		checkLoad(t, waysToRead(path)[trial%len(waysToRead(path))])
+	}
+}
+
+func waysToRead(path string) []Inputs {
+	return []Inputs{
+		{Table: path}, {Table: path, VariablesInRows: true}, {Expression: path}, {Mutations: path}, {Clinical: path},
+		{CopyNumber: path, SamplesInRows: true, TopVariance: []string{"1"}}, {Table: path, Types: []string{"*=categorical"}},
+		{MiRNA: path, Scale: []string{"counts"}}, {Table: path, Protein: path, Join: joinAny},
+	}
 }

@@ -185,6 +185,7 @@ func TestFeatureNames(t *testing.T) {
 		"protein:13 [3 4]", "protein:A [5 6]", "protein:A|11 [1 2]", "protein:B [2 2]",
 		"protein:B#2 dropped: repeats the name of a row with a higher mean", "protein:unnamed dropped: has no name")
 	expect(t, load(t, protein("Geneid Chr Length k l Remarks", "A|1 1;1 900 1 2 fine", "?|2 X 80 3 4 ~", "__no_feature ~ ~ 5 6 ~")), "k l", "protein:2 [3 4]", "protein:A [1 2]")
+	expect(t, load(t, protein("gene k", "A^B 1", "\"A\nB\" 2")), "k", "protein:A B [2]", "protein:A B#2 dropped: repeats the name of a row with a higher mean")
 	expect(t, load(t, protein("k l gene", "1.5 2 A")), "k l", "protein:A [1.5 2]")
 
 	in := protein("id k", "ENSG00000000003.15 1", "ENSG00000002586.20 2", "ENSG00000002586.20_PAR_Y 0", "cg00000292 3")

@@ -50,6 +50,14 @@ func isNoSymbol(symbol string) bool {
 	return false
 }
 
+// oneLine makes a name safe for a tab-separated file.
+func oneLine(name string) string {
+	if strings.ContainsAny(name, "\t\r\n") {
+		return strings.Join(strings.Fields(name), " ")
+	}
+	return name
+}
+
 // nameFeatures gives every feature its final, unique name.
 func (l *loader) nameFeatures(ctx context.Context) error {
 	probes, err := l.readProbeMaps(ctx)
@@ -71,15 +79,13 @@ func (l *loader) nameFeatures(ctx context.Context) error {
 			if !utf8.ValidString(f.Name) {
 				return &dataset.InputError{File: y.file, Problem: fmt.Sprintf("the name %q is not in UTF-8", table.Clip(f.Name)), Remedy: "save the file as UTF-8"}
 			}
-			if strings.ContainsAny(f.Name, "\t\r\n") {
-				f.Name = strings.Join(strings.Fields(f.Name), " ")
+			name := prefix + oneLine(f.Name)
+			f.Name, f.Layer = name, y.name
+			for copies := 2; taken[f.Name]; copies++ {
+				f.Name, f.Dropped = fmt.Sprintf("%s#%d", name, copies), "repeats the name of another variable"
 			}
-			f.Name, f.Layer = prefix+f.Name, y.name
-			// Names can clash only across the tables that people write.
-			if !y.matrix && y.name != layerMutations {
-				if taken[f.Name] {
-					f.Name, f.Dropped = f.Name+"#2", "repeats a column of another table"
-				}
+			// A layer's matrix has distinct names by now, under a prefix of its own.
+			if !y.matrix || y.name == layerTable {
 				taken[f.Name] = true
 			}
 		}
@@ -109,7 +115,7 @@ func (l *loader) nameRows(y *layer, labelProbes bool) {
 	repeats, mangled := map[string][]int{}, 0
 	for i := range y.features {
 		f := &y.features[i]
-		id := withoutVersion(f.Name)
+		id := withoutVersion(oneLine(f.Name))
 		if left, right, ok := strings.Cut(id, "|"); ok && f.symbols == "" {
 			switch {
 			case isEnsembl(left):
@@ -121,7 +127,7 @@ func (l *loader) nameRows(y *layer, labelProbes bool) {
 		if f.Name = id; isNoSymbol(id) && y.name != layerTable || id == "" {
 			f.Name, id = "", ""
 		}
-		switch genes := splitGenes(f.symbols); {
+		switch genes := splitGenes(oneLine(f.symbols)); {
 		case strings.HasSuffix(id, "_PAR_Y"):
 			f.Dropped = "the Y copy of a gene on X"
 		case len(genes) > 0 && isProbe(id):
