@@ -88,6 +88,21 @@ func FitMixture(h *Histogram) Mixture {
 	median := h.median()
 	excess := min(max(h.shareAbove(median+3), 1e-4), 0.3)
 	start := []float64{math.Sqrt(median), 0.05, 0.05, math.Sqrt2, math.Sqrt(math.Sqrt2), 0.5, math.Sqrt(2 * excess / (1 - 2*excess))}
+	best := mixtureAt(climb(h, start))
+	if best.Alternative.Mu-best.Alternative.Alpha > best.Null.Mu {
+		return best
+	}
+	// An alternative that spans the null is often a lower maximum, where it has
+	// taken the tail of a wide null and so doubles the false share. Start wide.
+	start[1], start[2], start[3], start[4] = 0.3, 0.7, 2, 0.7
+	if other := mixtureAt(climb(h, start)); other.logLikelihood(h) > best.logLikelihood(h) {
+		return other
+	}
+	return best
+}
+
+// climb returns the argument of mixtureAt at a maximum near the start.
+func climb(h *Histogram, start []float64) []float64 {
 	problem := optimize.Problem{Func: func(x []float64) float64 { return -mixtureAt(x).logLikelihood(h) }}
 	settings := &optimize.Settings{
 		FuncEvaluations: 3000,
@@ -95,7 +110,7 @@ func FitMixture(h *Histogram) Mixture {
 	}
 	result, err := optimize.Minimize(problem, start, settings, &optimize.NelderMead{SimplexSize: 0.1})
 	if err != nil {
-		return mixtureAt(start) // still an allowed mixture
+		return start // still an allowed mixture
 	}
-	return mixtureAt(result.X)
+	return result.X
 }
