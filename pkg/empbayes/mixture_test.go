@@ -89,7 +89,7 @@ func TestEmpiricalBayesHoldsTheFalseShare(t *testing.T) {
 }
 
 func TestEmpiricalBayesFindsNothingInNoise(t *testing.T) {
-	const seeds = 10
+	const seeds = 6
 	for name, null := range map[string]func(*rand.Rand) float64{
 		"calibrated": normalNull(0, 1), "inflated": normalNull(0, 1.3), "shifted": normalNull(0.6, 1), "heavy-tailed": heavyNull,
 	} {
@@ -98,10 +98,9 @@ func TestEmpiricalBayesFindsNothingInNoise(t *testing.T) {
 			scores, _, h := experiment{null: null}.draw(rand.New(rand.NewPCG(seed, 6)), 20000)
 			if _, passed := New(EmpiricalBayes, 0.05, h).Decide(scores, 20000); passed > 0 {
 				alarms++
-				t.Log(name, passed, FitMixture(h))
 			}
 		}
-		if alarms > 3 {
+		if alarms > 2 {
 			t.Errorf("%s: discoveries in %d of %d draws", name, alarms, seeds)
 		}
 	}

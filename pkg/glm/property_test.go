@@ -220,7 +220,7 @@ func TestNullPValuesAreUniform(t *testing.T) {
 	}
 }
 
-func TestNullAndResidualiseOnGroupMeans(t *testing.T) {
+func TestNullFitIsTheGroupMeans(t *testing.T) {
 	group := Factor([]float32{0, 0, 0, 0, 1, 1, 1, 1, 1}, 2)
 	y := Factor([]float32{1, 0, 0, 0, 1, 1, 0, 0, nan}, 2)
 	residuals := []float64{0.75, -0.25, -0.25, -0.25, 0.5, 0.5, -0.5, -0.5, 0}
@@ -228,6 +228,10 @@ func TestNullAndResidualiseOnGroupMeans(t *testing.T) {
 	m := NewModel(9)
 	if got := m.Residualise(y, group)[0][:9]; !floats.EqualApprox(got, residuals, 1e-12) {
 		t.Errorf("Residualise = %v, want %v", got, residuals)
+	}
+	means := []float32{0.25, 0.25, 0.25, 0.25, 0.5, 0.5, 0.5, 0.5, 0}
+	if got := m.Fitted(y, group).Columns[0][:9]; !slices.Equal(got, means) {
+		t.Errorf("Fitted = %v, want %v", got, means)
 	}
 	m.Condition(y, group)
 	null := m.Null()

@@ -83,7 +83,8 @@ func (w *world) checkEstimate(t *testing.T, name string, e Estimate, response, p
 	}
 	w.model.Condition(w.variables[response], w.given(set)...)
 	exact := w.model.Test(w.variables[predictor], false).LogP
-	low, high := tails.ChiSquared(math.Pow(1.03*e.Root+0.02, 2), e.DF), tails.ChiSquared(math.Pow(max(0.99*e.Root-0.02, 0), 2), e.DF)
+	logP := func(root float64) float64 { return tails.ChiSquared(root*max(root, 0), e.DF) }
+	low, high := logP(1.03*e.Root+0.02), logP(0.99*e.Root-0.02)
 	if !(low <= exact && exact <= high) {
 		t.Fatalf("%s of %d by %d given %v puts log p in [%v, %v], and it is %v", name, response, predictor, set, low, high, exact)
 	}
@@ -94,7 +95,8 @@ func (w *world) marginal(v, partner int32) Estimate {
 	var share float64
 	for _, x := range w.Own(v) {
 		for _, y := range w.Own(partner) {
-			share += math.Pow(float64(kernel.Dot32(x, y)), 2)
+			r := float64(kernel.Dot32(x, y))
+			share += r * r
 		}
 	}
 	return w.estimate(float32(share), 0, v, partner, w.Width(v))
@@ -125,7 +127,9 @@ func TestStrongestAgreesWithEveryPair(t *testing.T) {
 				}
 				slices.SortFunc(want, Stronger)
 				want = want[:min(size, len(want))]
-				near := func(a, b Candidate) bool { return a.Variable == b.Variable && math.Abs(float64(a.Score-b.Score)) < 1e-3 }
+				near := func(a, b Candidate) bool {
+					return a.Variable == b.Variable && math.Abs(float64(a.Score-b.Score)) < 1e-3
+				}
 				if got := lists[v].Sorted(); !slices.EqualFunc(got, want, near) {
 					t.Fatalf("%+v, variable %d: got %v, want %v", s, v, got, want)
 				}
