@@ -33,7 +33,7 @@ func TestEveryStageStopsWhenCancelled(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, c := range sameCases(t) {
-		learnt(t, c.data, c.options, executorFunc(func(ctx context.Context, job *plearn.Job, stage plearn.Stage, gather func(int, plearn.Output)) error {
+		learntBy(t, c.data, c.options, executorFunc(func(ctx context.Context, job *plearn.Job, stage plearn.Stage, gather func(int, plearn.Output)) error {
 			if err := (plearn.Local{}).Execute(cancelled, job, stage, func(int, plearn.Output) {}); !errors.Is(err, context.Canceled) {
 				t.Errorf("%s: the cancelled %s stage returns %v", c.options.Method, stage.Name(), err)
 			}
@@ -59,7 +59,7 @@ func TestCancelledJobGivesNoResultAndCanRunAgain(t *testing.T) {
 		if result, err = job.Learn(t.Context(), plearn.Local{}, func(p plearn.Progress) { fractions = append(fractions, p.Fraction) }); err != nil {
 			t.Fatal(err)
 		}
-		if !reflect.DeepEqual(result.Edges, learnt(t, data, options, plearn.Local{}).Edges) {
+		if !reflect.DeepEqual(result.Edges, learntBy(t, data, options, plearn.Local{}).Edges) {
 			t.Errorf("%s: the second run differs from a fresh one", options.Method)
 		}
 		if !slices.IsSorted(fractions) || fractions[0] < 0 || fractions[len(fractions)-1] > 1 {
@@ -140,7 +140,7 @@ func TestSmallAndAwkwardStudies(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 4))
 			data := awkwardStudy(r, 10+r.IntN(2)*r.IntN(40), 2+r.IntN(2)*r.IntN(20))
 			options.MinCarriers, options.MultipleTest = 1+r.IntN(3), []string{"eb", "bky", "bh"}[r.IntN(3)]
-			result := learnt(t, data, options, remote{jobFor(t, data, options)})
+			result := learntBy(t, data, options, remote{jobFor(t, data, options)})
 			unsound := slices.ContainsFunc(result.Edges, func(e plearn.Edge) bool { return !(e.LogP <= 0 && e.LogQ <= 0 && math.Abs(e.Effect) <= 1) })
 			if unsound || (len(result.Edges) == 0) == (result.WhyEmpty == "") {
 				t.Errorf("%s, seed %d: the edges %+v, and the reason %q", options.Method, seed, result.Edges, result.WhyEmpty)
@@ -154,9 +154,9 @@ func TestAllPairsListsEachPairOnce(t *testing.T) {
 	for _, variables := range []int{30, 210} {
 		data, options := simulated(t, simulate.Design{Kind: simulate.Random, Samples: 80, Variables: variables, Seed: 2}), optionsFor(plearn.MethodRefined)
 		options.Exact = true
-		want := learnt(t, data, options, plearn.Local{}).Edges
+		want := learntBy(t, data, options, plearn.Local{}).Edges
 		options.Exact, options.AllPairs = false, true
-		result, seen := learnt(t, data, options, plearn.Local{}), map[[2]int32]bool{}
+		result, seen := learntBy(t, data, options, plearn.Local{}), map[[2]int32]bool{}
 		for i, e := range result.Pairs {
 			seen[[2]int32{e.From, e.To}] = true
 			if e.From >= e.To || i > 0 && e.LogP < result.Pairs[i-1].LogP || (e.LogQ <= math.Log(options.FDR)) != (i < len(want)) {
@@ -179,7 +179,7 @@ func TestAllPairsListsEachPairOnce(t *testing.T) {
 func TestOneTestRepeatsThoseOfARun(t *testing.T) {
 	data, options := mixedStudy(t, 150), optionsFor(plearn.MethodRefined)
 	options.Factors, options.FDR = "0", 0.3
-	result, families := learnt(t, data, options, plearn.Local{}), map[string]bool{}
+	result, families := learntBy(t, data, options, plearn.Local{}), map[string]bool{}
 	for _, e := range result.Edges {
 		for ends, want := range map[[2]int32]float64{{e.From, e.To}: e.LogPFrom, {e.To, e.From}: e.LogPTo} {
 			var given []string

@@ -162,7 +162,7 @@ func TestPaperMethodIsAlgorithm1(t *testing.T) {
 		slices.SortFunc(data.Variables, func(a, b dataset.Variable) int { return cmp.Compare(a.Name, b.Name) })
 		options := optionsFor(plearn.MethodPaper)
 		options.MultipleTest, options.Exact, options.C1, options.C2, options.ScreenFDR = "bh", true, c.c1, c.c2, c.screenFDR
-		result := learnt(t, data, options, plearn.Local{})
+		result := learntBy(t, data, options, plearn.Local{})
 
 		a := naive{t, data.Variables, len(data.Samples)}
 		blankets, reduced := a.blankets(options)

@@ -53,8 +53,8 @@ func jobFor(t *testing.T, data *dataset.Dataset, options plearn.Options) *plearn
 	return job
 }
 
-// learnt leaves out the times, which alone may differ between runs.
-func learnt(t *testing.T, data *dataset.Dataset, options plearn.Options, executor plearn.Executor) *plearn.Result {
+// learntBy leaves out the times, which alone may differ between runs.
+func learntBy(t *testing.T, data *dataset.Dataset, options plearn.Options, executor plearn.Executor) *plearn.Result {
 	t.Helper()
 	result, err := jobFor(t, data, options).Learn(t.Context(), executor, nil)
 	if err != nil {
@@ -179,17 +179,17 @@ func TestSameResultHoweverItIsRun(t *testing.T) {
 	exact.options.AllPairs, exact.options.Decoys, exact.options.Restricted = true, true, true
 	for _, c := range append(cases, exact) {
 		runtime.GOMAXPROCS(1)
-		want := learnt(t, c.data, c.options, plearn.Local{Threads: 1})
+		want := learntBy(t, c.data, c.options, plearn.Local{Threads: 1})
 		large := c.options.Method != plearn.MethodPaper && !c.options.AllPairs
 		if len(want.Edges) == 0 || large && (len(want.Factors) == 0 || want.Thresholds[1].Histogram.Total() == want.Thresholds[1].Tests) {
 			t.Errorf("%s finds no edge or factor, or needs no screen", c.options.Method)
 		}
 		runtime.GOMAXPROCS(5)
 		shuffled := shuffledStudy(c.data)
-		if !reflect.DeepEqual(learnt(t, shuffled, c.options, plearn.Local{Threads: 7}), want) {
+		if !reflect.DeepEqual(learntBy(t, shuffled, c.options, plearn.Local{Threads: 7}), want) {
 			t.Errorf("%s: the threads, or the order of rows and columns, change the result", c.options.Method)
 		}
-		if !reflect.DeepEqual(learnt(t, c.data, c.options, remote{jobFor(t, shuffled, c.options)}), want) {
+		if !reflect.DeepEqual(learntBy(t, c.data, c.options, remote{jobFor(t, shuffled, c.options)}), want) {
 			t.Errorf("%s: encoding, or the order of tiles, changes the result", c.options.Method)
 		}
 	}
@@ -204,7 +204,7 @@ func TestSameResultOnAVX2AndAVX512(t *testing.T) {
 	}
 	hash := sha256.New()
 	for _, c := range sameCases(t) {
-		result := learnt(t, c.data, c.options, plearn.Local{})
+		result := learntBy(t, c.data, c.options, plearn.Local{})
 		fmt.Fprint(hash, result.Nodes, result.Edges, result.Arcs, result.Factors)
 	}
 	if again {
