@@ -94,9 +94,15 @@ func (a naive) everyPair(test func(i, j int) float64) (p, q map[[2]int]float64) 
 	return p, q
 }
 
-// reduce keeps the n/(c log n) members with the smallest p-values.
+// reduce keeps the n/(c log n) members with the smallest p-values, and of
+// equals the first by name.
 func (a naive) reduce(members map[int]float64, c float64) (kept []int, cut bool) {
-	kept = slices.SortedFunc(maps.Keys(members), func(x, y int) int { return cmp.Compare(members[x], members[y]) })
+	kept = slices.SortedFunc(maps.Keys(members), func(x, y int) int {
+		if math.Abs(math.Log(members[x]/members[y])) < 1e-8 { // equal 2×2 tables
+			return x - y
+		}
+		return cmp.Compare(members[x], members[y])
+	})
 	limit := int(float64(a.n) / (c * math.Log(float64(a.n))))
 	return kept[:min(len(kept), limit)], len(kept) > limit
 }
