@@ -31,7 +31,10 @@ func (r roster) find(wanted specimen) []entry {
 func (l *loader) join(ctx context.Context) ([]string, error) {
 	for _, y := range l.layers {
 		l.report.Layers = append(l.report.Layers, Layer{Name: y.title(), Samples: len(y.samples), Patients: len(y.samples)})
-		if len(y.samples) > 0 && y.samples[0] == "" {
+		if slices.Contains(y.samples, "") {
+			if y.matrix {
+				return nil, &dataset.InputError{File: y.file, Problem: "a row has no sample id", Remedy: "fill it in or remove the row"}
+			}
 			if len(l.layers) > 1 || l.Samples != "" {
 				return nil, &dataset.InputError{File: y.file, Problem: "no column names the samples, so they cannot be matched", Remedy: "add a first column of ids, or name it with --id-column"}
 			}

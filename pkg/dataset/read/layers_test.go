@@ -97,6 +97,7 @@ func TestLayerWithSamplesInRowsIsTurned(t *testing.T) {
 	expect(t, load(t, Inputs{Expression: straight, Protein: turned}), "k l", "expression:C [5 6]", "protein:A [1 3]", "protein:B [2 4]")
 	expect(t, load(t, Inputs{Protein: turned, SamplesInRows: true}), "k l", "protein:A [1 3]", "protein:B [2 4]")
 	expect(t, load(t, Inputs{Protein: write(t, "b", tsv("~ A B", "TCGA-AA-0001 1 2"))}), "TCGA-AA-0001", "protein:A [1]", "protein:B [2]")
+	refused(t, Inputs{Protein: write(t, "b", tsv("who A", "~ 1", "k 2")), SamplesInRows: true}, "a row has no sample id")
 	// Each of these fits the other turned.
 	refused(t, Inputs{Expression: write(t, "s", tsv("what k l", "A 5 6")), Protein: turned}, "no samples in common", "--samples-in-rows")
 }
