@@ -29,7 +29,7 @@ func main() {
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{Use: "plearnbench", Short: "Measure plearn's speed and accuracy", SilenceUsage: true}
 	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(speedCommand(), accuracyCommand(), calibrateCommand(), paperCommand())
+	root.AddCommand(speedCommand(), accuracyCommand(), directionsCommand(), calibrateCommand(), paperCommand())
 	return root
 }
 

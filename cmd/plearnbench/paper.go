@@ -187,7 +187,7 @@ func (r *reproduction) rank(ctx context.Context, t trial) (*ranking, error) {
 		}
 		scored := make([]compare.Scored, len(learnt.Pairs))
 		for k, pair := range learnt.Pairs {
-			scored[k] = compare.Scored{Pair: [2]string{learnt.Nodes[pair.From].Name, learnt.Nodes[pair.To].Name}, Score: -pair.LogP}
+			scored[k] = compare.Scored{Pair: [2]string{learnt.Nodes[pair.From].Name, learnt.Nodes[pair.To].Name}, Score: pair.Strength()}
 		}
 		p := len(learnt.Nodes)
 		curve := compare.NewCurve(scored, simulated.Names(simulated.Moral()), p*(p-1)/2)

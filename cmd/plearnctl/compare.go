@@ -117,7 +117,7 @@ func compareNetworks(ctx context.Context, path, referencePath string) (*comparis
 	if r := found.result; r != nil && len(r.Pairs) > 0 {
 		scored := make([]compare.Scored, len(r.Pairs))
 		for i, pair := range r.Pairs {
-			scored[i] = compare.Scored{Pair: [2]string{r.Nodes[pair.From].Name, r.Nodes[pair.To].Name}, Score: -pair.LogP}
+			scored[i] = compare.Scored{Pair: [2]string{r.Nodes[pair.From].Name, r.Nodes[pair.To].Name}, Score: pair.Strength()}
 		}
 		if roc, pr, ok := compare.NewCurve(scored, reference.edges, len(all)*(len(all)-1)/2).Areas(); ok {
 			c.ROC, c.PrecisionRecall = &roc, &pr

@@ -123,9 +123,9 @@ func TestColumnsFollowTheMethod(t *testing.T) {
 	}
 
 	want := sampleResult()
-	want.Options.Method, want.Trust = plearn.MethodAveraged, new(0.75)
+	want.Options.Method, want.Options.Bootstrap, want.Trust = plearn.MethodAveraged, 10, new(0.75)
 	want.Edges = []plearn.Edge{{To: 1, Kind: plearn.KindDirect, Probability: 0.99, Support: 0.8}}
-	want.Arcs = []plearn.Arc{{From: 1, Directed: true, Probability: 0.98, Direction: 0.97, Support: 0.7, DirectionSupport: 0.6}}
+	want.Arcs = []plearn.Arc{{From: 1, Directed: true, ByRule: true, Probability: 0.98, Direction: 0.97, Support: 0.7, DirectionSupport: 0.6}}
 	want.Factors = []plearn.Factor{{Name: "factor1", Share: 0.3, Loadings: []float64{0.5, -0.25, 0.125, 0}}}
 	must(t, Write(t.Context(), dir, want, Source{}))
 	got, _, err := Read(dir)

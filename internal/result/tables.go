@@ -15,7 +15,7 @@ func tablesOf(r *plearn.Result) []table {
 	averaged := r.Options.Method == plearn.MethodAveraged
 	oriented := len(r.Arcs) > 0 || len(r.Edges) == 0 && r.Options.Method != plearn.MethodRefined
 	labelled := oriented || slices.ContainsFunc(r.Edges, func(e plearn.Edge) bool { return e.Kind != "" })
-	resampled := slices.ContainsFunc(r.Edges, func(e plearn.Edge) bool { return e.Support > 0 })
+	resampled := r.Options.Bootstrap > 0
 
 	var node plearn.Node
 	var edge plearn.Edge
@@ -64,6 +64,7 @@ func tablesOf(r *plearn.Result) []table {
 				{"direction", floatCell(&arc.Direction).onlyIf(averaged)},
 				{"support", floatCell(&arc.Support).onlyIf(resampled)},
 				{"direction_support", floatCell(&arc.DirectionSupport).onlyIf(resampled)},
+				{"by_rule", boolCell(&arc.ByRule)},
 			},
 			keys: 3,
 			rows: rowsOf(&r.Arcs, &arc),
@@ -76,6 +77,7 @@ func tablesOf(r *plearn.Result) []table {
 				{"to", nodes.cell(&edge.To)},
 				{"p", logCell(&edge.LogP)},
 				{"q", logCell(&edge.LogQ)},
+				{"probability", floatCell(&edge.Probability).onlyIf(averaged)},
 			},
 			keys: 2,
 			rows: rowsOf(&r.Pairs, &edge),

@@ -19,8 +19,12 @@ const (
 // The layers whose variables get special treatment.
 const (
 	LayerClinical    = "clinical"
+	LayerCopyNumber  = "copy-number"
+	LayerExpression  = "expression"
 	LayerMethylation = "methylation"
+	LayerMiRNA       = "mirna"
 	LayerMutations   = "mutations"
+	LayerProtein     = "protein"
 )
 
 // Variable is one measured quantity.

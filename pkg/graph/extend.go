@@ -30,8 +30,10 @@ func (g *PDAG) Extend() (dag *DAG, consistent bool) {
 		left--
 		for _, parent := range e.remaining(v) {
 			arcs, pending = append(arcs, Edge{parent, v}), append(pending, parent)
-			if e.degree[parent]--; g.HasArc(parent, v) {
+			if g.HasArc(parent, v) {
 				e.children[parent]--
+			} else {
+				e.degree[parent]--
 			}
 		}
 	}
@@ -42,7 +44,7 @@ func (g *PDAG) Extend() (dag *DAG, consistent bool) {
 type extender struct {
 	*PDAG
 	gone             []bool
-	children, degree []int // among the nodes that are left
+	children, degree []int // among the nodes that are left; degree counts parents and neighbours
 	// postponed lists, by degree, the sinks that would gain a v-structure.
 	postponed [][]int32
 }

@@ -226,3 +226,16 @@ func TestContradictedLineStaysALine(t *testing.T) {
 		t.Errorf("arcs %v", g.Arcs())
 	}
 }
+
+func TestExtendBreaksASquareWhoseCornersHaveChildren(t *testing.T) {
+	var arcs, lines []Edge
+	for corner := range int32(4) {
+		lines = append(lines, Edge{corner, (corner + 1) % 4})
+		arcs = append(arcs, Edge{corner, 4 + corner}, Edge{corner, 8 + corner}, Edge{corner, 12 + corner})
+	}
+	g, _ := NewPDAG(16, arcs, lines)
+	dag, consistent := g.Extend()
+	if added := vStructures(dag.Arcs(), dag.Arcs()); consistent || len(added) != 1 {
+		t.Errorf("consistent %v, with v-structures %v; want just one", consistent, added)
+	}
+}

@@ -67,3 +67,8 @@ func Distance(a, b *PDAG) (distance int) {
 	count(b.Skeleton().Edges(), a.Adjacent)
 	return distance
 }
+
+// Clone returns a copy that can be oriented without changing g.
+func (g *PDAG) Clone() *PDAG {
+	return &PDAG{directed{g.parents.clone(), g.children.clone(), slices.Clone(g.place)}, g.neighbours.clone()}
+}

@@ -43,6 +43,14 @@ func sortedSet(nodes []int32) []int32 {
 	return slices.Compact(nodes)
 }
 
+func (l lists) clone() lists {
+	copied := make(lists, len(l))
+	for v, list := range l {
+		copied[v] = slices.Clone(list)
+	}
+	return copied
+}
+
 func (l lists) has(v, member int32) bool {
 	_, found := slices.BinarySearch(l[v], member)
 	return found

@@ -14,6 +14,7 @@ func (r *run) removeDecoys() {
 	result, touches := r.result, func(e Edge) bool { return r.isDecoy(e.To) }
 	all := len(result.Edges)
 	result.Edges, result.Pairs = slices.DeleteFunc(result.Edges, touches), slices.DeleteFunc(result.Pairs, touches)
+	result.Arcs = slices.DeleteFunc(result.Arcs, func(a Arc) bool { return r.isDecoy(max(a.From, a.To)) })
 	result.Nodes = result.Nodes[:r.inputs]
 	for i := range result.Nodes {
 		result.Nodes[i].Blanket = slices.DeleteFunc(result.Nodes[i].Blanket, r.isDecoy)

@@ -2,6 +2,7 @@ package plearn
 
 import (
 	"github.com/plearn/plearn/internal/kernel"
+	"github.com/plearn/plearn/pkg/bayesnet/average"
 )
 
 // Estimate is what a run is expected to need. The time is good to a factor of
@@ -71,8 +72,25 @@ func (j *Job) work() []StageTime {
 	if sample == float64(j.pairCount()) {
 		screen, survivors = 0, 0
 	}
-	return append(work,
+	work = append(work,
 		StageTime{stageSample, 2 * sample * test(given)},
 		StageTime{stageScreen, screen},
 		StageTime{stageConditional, survivors * test(given)})
+	switch {
+	case j.averaged():
+		work = append(work,
+			StageTime{stageFamilies, p * 30 * test(given)},
+			StageTime{stageChains, p * float64(average.Sweeps(len(j.variables))) * 3e-7},
+			StageTime{stageLinks, p * test(given)})
+	case j.paper():
+		work = append(work, StageTime{stageColliders, p * 10 * test(3)})
+	}
+	if j.options.Bootstrap > 0 {
+		var once float64
+		for _, stage := range work {
+			once += stage.Seconds
+		}
+		work = append(work, StageTime{stageBootstrap, float64(j.options.Bootstrap) * resampledShare * once})
+	}
+	return work
 }

@@ -73,7 +73,7 @@ func (r *run) adjustedBlankets() (variableLists, error) {
 			scores = append(scores, component.Scores)
 		}
 		r.result.Factors = r.frame().describeFactors(scores, inputs)
-		r.Job = r.derive(variant{Factors: scores})
+		r.Job = r.derive(variant{Factors: scores, Replicate: r.variant.Replicate})
 		r.frame()
 		r.meter.stop(stageFactors)
 	}

@@ -1,6 +1,10 @@
 package plearn
 
-import "github.com/plearn/plearn/pkg/graph"
+import (
+	"math"
+
+	"github.com/plearn/plearn/pkg/graph"
+)
 
 // HasArcs reports whether the method learns directions.
 func (o Options) HasArcs() bool { return o.Method != MethodRefined }
@@ -37,3 +41,7 @@ func (r *Result) arcsByClaim() (claimed, undecided []graph.Edge) {
 	}
 	return claimed, undecided
 }
+
+// Strength is a score that ranks pairs as a result does: by probability, if
+// the method gives one, and then by p-value.
+func (e Edge) Strength() float64 { return math.Round(e.Probability/grain) - e.LogP/(1-e.LogP) }

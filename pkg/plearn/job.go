@@ -31,11 +31,13 @@ type Job struct {
 	data    *prepare.Data
 	// variables are those in use, by width and then by name. Stages know a
 	// variable by its index here; nodeOf gives its index in data.Variables.
-	variables []*prepare.Variable
-	nodeOf    []int32
-	traits    []traits
+	variables  []*prepare.Variable
+	nodeOf     []int32
+	variableOf []int32 // the reverse, for nodes in use
+	traits     []traits
 
-	rules *rules
+	rules      *rules
+	directions *directions
 	// inputs is the number of data.Variables that are not decoys.
 	inputs int
 
@@ -76,11 +78,17 @@ func NewJob(data *dataset.Dataset, options Options) (*Job, error) {
 	if j.rules, err = newRules(j); err != nil {
 		return nil, err
 	}
+	if err := j.setDirections(); err != nil {
+		return nil, err
+	}
+	if err := j.checkBootstrap(); err != nil {
+		return nil, err
+	}
 	return j, j.checkFactors()
 }
 
 func newJob(data *prepare.Data, options Options) *Job {
-	j := &Job{options: options, data: data, variants: new(variantCache)}
+	j := &Job{options: options, variants: new(variantCache)}
 	j.root = j
 	for node, v := range data.Variables {
 		if v.Dropped == "" {
@@ -90,13 +98,19 @@ func newJob(data *prepare.Data, options Options) *Job {
 	slices.SortStableFunc(j.nodeOf, func(a, b int32) int {
 		return cmp.Compare(len(data.Variables[a].Predictor.Columns), len(data.Variables[b].Predictor.Columns))
 	})
-	for _, node := range j.nodeOf {
-		v := &data.Variables[node]
-		j.variables = append(j.variables, v)
-		j.traits = append(j.traits, traits{float32(v.Missing) / float32(data.Samples), v.Response.Discrete})
-	}
+	j.setData(data)
 	j.frame = sync.OnceValue(func() *frame { return newFrame(j) })
 	return j
+}
+
+// setData points the variables in use at their values.
+func (j *Job) setData(data *prepare.Data) {
+	j.data, j.variables, j.traits, j.variableOf = data, nil, nil, make([]int32, len(data.Variables))
+	for i, node := range j.nodeOf {
+		v := &data.Variables[node]
+		j.variables, j.variableOf[node] = append(j.variables, v), int32(i)
+		j.traits = append(j.traits, traits{float32(v.Missing) / float32(data.Samples), v.Response.Discrete})
+	}
 }
 
 func (o Options) preparation() prepare.Options {

@@ -19,6 +19,11 @@ const (
 	stageScreen      = "screen"
 	stageConditional = "conditional"
 	stageThreshold   = "threshold"
+	stageFamilies    = "families"
+	stageChains      = "chains"
+	stageLinks       = "links"
+	stageColliders   = "colliders"
+	stageBootstrap   = "bootstrap"
 )
 
 // run is one call of Learn.
@@ -28,39 +33,58 @@ type run struct {
 	executor Executor
 	result   *Result
 	meter    meter
+	pools    variableLists // what the blankets were pruned from
 }
 
 // Learn runs the method. It gives the executor the same stages in the same
 // order on every call, so an executor can resume a job by replaying outputs.
 // progress may be nil, and is never called concurrently.
 func (j *Job) Learn(ctx context.Context, executor Executor, progress func(Progress)) (*Result, error) {
+	r := j.newRun(ctx, executor, progress)
+	if err := r.network(); err != nil {
+		return nil, err
+	}
+	if err := r.bootstrap(); err != nil {
+		return nil, err
+	}
+	r.result.Stages = r.meter.times
+	return r.result, nil
+}
+
+func (j *Job) newRun(ctx context.Context, executor Executor, progress func(Progress)) *run {
 	r := &run{Job: j, ctx: ctx, executor: executor, result: &Result{
 		Options: j.options, Samples: j.data.Samples, Variables: j.used(),
 		Covariates: covariateNames(j.data), Nodes: describe(j.data.Variables), Notes: j.Notes(),
 	}}
 	r.meter = meter{report: progress, work: j.work(), last: time.Now()}
+	return r
+}
+
+// network fills in the result from the job's samples.
+func (r *run) network() error {
 	blankets, err := r.adjustedBlankets()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := r.edges(blankets); err != nil {
-		return nil, err
+	for _, step := range []func(variableLists) error{r.edges, r.average, r.marry} {
+		if err := step(blankets); err != nil {
+			return err
+		}
 	}
-	if err := r.marry(blankets); err != nil {
-		return nil, err
+	if err := r.pointByColliders(); err != nil {
+		return err
 	}
 	for v, blanket := range blankets {
-		node := &r.result.Nodes[j.nodeOf[v]]
+		node := &r.result.Nodes[r.nodeOf[v]]
 		for _, member := range blanket {
-			node.Blanket = append(node.Blanket, j.nodeOf[member])
+			node.Blanket = append(node.Blanket, r.nodeOf[member])
 		}
 		slices.Sort(node.Blanket)
 	}
 	r.removeDecoys()
 	r.result.order()
 	r.meter.stop(stageThreshold)
-	r.result.Stages = r.meter.times
-	return r.result, nil
+	return nil
 }
 
 // blankets returns what each variable's conditional tests are given. If every
@@ -74,6 +98,7 @@ func (r *run) blankets(every int) ([][]int32, error) {
 	if err != nil || r.paper() {
 		return blankets, err
 	}
+	r.pools = blankets
 	return concatenated[variableLists](r, pruneStage{Pools: blankets})
 }
 
@@ -111,7 +136,9 @@ type variableLists [][]int32
 // byVariable cuts the variables into at most a few hundred tiles.
 type byVariable struct{ variables, perTile int32 }
 
-func (j *Job) byVariable() byVariable { return byVariable{j.size(), max(32, (j.size()+255)/256)} }
+func (j *Job) byVariable() byVariable { return cutInTiles(j.size()) }
+
+func cutInTiles(count int32) byVariable { return byVariable{count, max(32, (count+255)/256)} }
 
 func (b byVariable) tiles() int { return int((b.variables + b.perTile - 1) / b.perTile) }
 

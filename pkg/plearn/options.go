@@ -29,7 +29,7 @@ const FactorsAuto = "auto"
 // each option once: json names its flag and its key in study.yaml and
 // run.json, and help describes it.
 type Options struct {
-	Method       string   `json:"method" help:"refined, or paper for the published algorithm to the letter"`
+	Method       string   `json:"method" help:"averaged (over networks, with directions), refined (the tests alone), or paper for the published algorithm to the letter"`
 	FDR          float64  `json:"fdr" help:"false discovery rate of the edges (the paper's α2)"`
 	ScreenFDR    float64  `json:"screen-fdr" help:"false discovery rate of the marginal stage (the paper's α1)"`
 	MultipleTest string   `json:"multiple-test" help:"eb (empirical Bayes), bky (Benjamini-Krieger-Yekutieli) or bh (Benjamini-Hochberg)"`
@@ -39,10 +39,12 @@ type Options struct {
 	MinCarriers  int      `json:"min-carriers" help:"fewest samples that a binary value or a level needs"`
 	MaxMissing   float64  `json:"max-missing" help:"largest share of missing values that a variable may have"`
 	Factors      string   `json:"factors" help:"hidden factors to adjust for: auto, or their number (default auto; 0 with --method paper)"`
-	Forbid       []string `json:"forbid" help:"pairs that cannot be edges, as A~B, where each side is a variable, a layer or a pattern with *"`
-	Require      []string `json:"require" help:"pairs that must be edges, as A~B"`
+	Forbid       []string `json:"forbid" help:"pairs that cannot be edges, as A~B, where each side is a variable, a layer or a pattern with *; 'A>B' forbids only that direction"`
+	Require      []string `json:"require" help:"pairs that must be edges, as A~B, or as 'A>B' with their direction"`
+	Tiers        []string `json:"tiers" help:"groups of variables, causes first, as A,B+C: no arc points at an earlier tier (default mutations and copy number before the other molecular layers; none lifts that)"`
 	Restricted   bool     `json:"restricted" help:"the paper's restriction: mutations and methylation (in a plain table, discrete variables) are joined to each other only by a shared child"`
 	Decoys       bool     `json:"decoys" help:"run a permuted copy of each variable too, and report the share of edges that chance gives"`
+	Bootstrap    int      `json:"bootstrap" help:"learn again from so many resamples, and report how often each edge and direction comes back"`
 	Seed         uint64   `json:"seed" help:"seed of every random choice"`
 	Exact        bool     `json:"exact" help:"skip the screen and give every pair its exact conditional test (slow)"`
 	AllPairs     bool     `json:"all-pairs" help:"also write pairs.tsv, with every pair's test; implies --exact"`
@@ -82,7 +84,7 @@ func (o Options) Resolve() (Options, error) {
 		ok    bool
 		want  string
 	}{
-		{"method", o.Method, slices.Contains([]string{MethodRefined, MethodPaper}, o.Method), "refined or paper"},
+		{"method", o.Method, slices.Contains([]string{MethodAveraged, MethodRefined, MethodPaper}, o.Method), "averaged, refined or paper"},
 		{"multiple-test", o.MultipleTest, slices.Contains([]string{"eb", "bky", "bh"}, o.MultipleTest), "eb, bky or bh"},
 		{"transform", o.Transform, o.Transform == TransformNormal || o.Transform == TransformNone, "normal or none"},
 		{"factors", o.Factors, o.Factors == FactorsAuto || factorsErr == nil && factors >= 0 && factors <= maxFactors, fmt.Sprintf("auto, or a number from 0 to %d", maxFactors)},
@@ -90,6 +92,7 @@ func (o Options) Resolve() (Options, error) {
 		{"screen-fdr", o.ScreenFDR, o.ScreenFDR > 0 && o.ScreenFDR < 1, "a number between 0 and 1, such as 0.1"},
 		{"c1", o.C1, o.C1 > 0 && o.C1 <= 1e6, "a positive number, such as 1"},
 		{"c2", o.C2, o.C2 > 0 && o.C2 <= 1e6, "a positive number, such as 1"},
+		{"bootstrap", o.Bootstrap, o.Bootstrap >= 0 && o.Bootstrap <= MaxBootstrap, fmt.Sprintf("a number from 0 to %d, such as 100", MaxBootstrap)},
 		{"min-carriers", o.MinCarriers, o.MinCarriers >= 1, "1 or more"},
 		{"max-missing", o.MaxMissing, o.MaxMissing >= 0 && o.MaxMissing <= 0.5, "a share from 0 to 0.5"},
 	} {

@@ -32,36 +32,44 @@ func (r *run) marry(blankets variableLists) error {
 	if !r.options.Restricted {
 		return nil
 	}
-	variableOf := make([]int32, len(r.data.Variables))
-	for v, node := range r.nodeOf {
-		variableOf[node] = int32(v)
-	}
+	// A couple is as sure as the weaker link to its surest child.
+	type support struct{ logQ, probability float64 }
 	type parent struct {
 		variable int32
-		logQ     float64
+		link     support
 	}
-	parents, couples := map[int32][]parent{}, map[pairs.Pair]float64{}
+	parents, couples := map[int32][]parent{}, map[pairs.Pair]support{}
 	for _, e := range r.result.Edges {
 		from, child := e.From, e.To
 		if r.regulator(child) {
 			from, child = child, from
 		}
-		if !r.regulator(from) || r.regulator(child) {
+		if !r.regulator(from) || r.regulator(child) || e.Kind == KindCoParents {
 			continue
 		}
 		for _, other := range parents[child] {
-			couple, logQ := pairs.Of(variableOf[from], other.variable), max(e.LogQ, other.logQ)
-			if r.rules.edges.Allows(couple.A, couple.B) {
-				couples[couple] = min(couples[couple], logQ)
+			if couple := pairs.Of(r.variableOf[from], other.variable); r.rules.edges.Allows(couple.A, couple.B) {
+				couples[couple] = support{
+					min(couples[couple].logQ, max(e.LogQ, other.link.logQ)),
+					max(couples[couple].probability, min(e.Probability, other.link.probability)),
+				}
 			}
 		}
-		parents[child] = append(parents[child], parent{variableOf[from], e.LogQ})
+		parents[child] = append(parents[child], parent{r.variableOf[from], support{e.LogQ, e.Probability}})
+	}
+	for i := range r.result.Edges { // averaging may have joined some already
+		if e := &r.result.Edges[i]; r.regulator(e.From) && r.regulator(e.To) {
+			e.Rule = RuleMarried
+			delete(couples, pairs.Of(r.variableOf[e.From], r.variableOf[e.To]))
+		}
 	}
 	tested, err := r.test(stageConditional, slices.SortedFunc(maps.Keys(couples), pairs.Compare), blankets)
 	for i := range tested {
 		z, _ := r.scores(&tested[i])
-		edge := r.edge(&tested[i], z[0], couples[tested[i].Pair])
-		edge.Rule = RuleMarried
+		edge := r.edge(&tested[i], z[0], couples[tested[i].Pair].logQ)
+		if edge.Rule = RuleMarried; r.averaged() {
+			edge.Kind, edge.Probability = KindCoParents, couples[tested[i].Pair].probability
+		}
 		r.result.Edges = append(r.result.Edges, edge)
 	}
 	return err

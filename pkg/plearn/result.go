@@ -69,6 +69,7 @@ type Arc struct {
 	From, To int32 // indexes into Nodes
 	// Directed is true only if the data or the rules decide the direction.
 	Directed bool
+	ByRule   bool // the tiers or rules allow no other direction
 	// Probability is the averaged method's chance that the link is direct, and
 	// Direction its chance that the link, if it is, points this way.
 	Probability, Direction float64

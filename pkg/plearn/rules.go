@@ -27,6 +27,10 @@ func newRules(j *Job) (*rules, error) {
 	}
 	var forbidden []pairs.Block
 	for _, rule := range j.options.Forbid {
+		if separatorOf(rule) != "~" { // which forbids only a direction
+			forbidden = append(forbidden, pairs.Block{})
+			continue
+		}
 		nodes, err := s.parse("forbid", rule, "~")
 		if err != nil {
 			return nil, err
@@ -60,7 +64,7 @@ func newRules(j *Job) (*rules, error) {
 }
 
 func (r *rules) require(s *selector, rule string, forbidden []pairs.Block) error {
-	nodes, err := s.parse("require", rule, "~")
+	nodes, err := s.parse("require", rule, separatorOf(rule))
 	if err != nil {
 		return err
 	}

@@ -82,11 +82,17 @@ func (s *selector) parse(flag, rule, separator string) (pairs.Block, error) {
 		} else if block.A != nil {
 			unknown = b
 		}
-		known := append(slices.Sorted(maps.Keys(s.loose[1])), slices.Sorted(maps.Keys(s.exact))...)
-		fault.Problem = fmt.Sprintf("--%s %q: no variable or layer is named %q", flag, rule, unknown)
-		fault.Remedy = suggest.Remedy(unknown, known, "plearnctl inspect lists what was read")
+		fault = s.unknown(flag, rule, unknown)
 	}
 	return pairs.Block{}, fault
+}
+
+func (s *selector) unknown(flag, rule, name string) *dataset.InputError {
+	known := append(slices.Sorted(maps.Keys(s.loose[1])), slices.Sorted(maps.Keys(s.exact))...)
+	return &dataset.InputError{
+		Problem: fmt.Sprintf("--%s %q: no variable or layer is named %q", flag, rule, name),
+		Remedy:  suggest.Remedy(name, known, "plearnctl inspect lists what was read"),
+	}
 }
 
 // inUse turns nodes into the variables in use, with their decoys if asked.

@@ -1,7 +1,6 @@
 package plearn
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -36,7 +35,7 @@ func (r *run) edges(blankets variableLists) error {
 	if err != nil {
 		return err
 	}
-	record := Threshold{Stage: stageConditional, Level: r.options.FDR}
+	record := Threshold{Stage: stageConditional, Level: r.testFDR()}
 	sampled := r.scoresAbove(tested, tails.MinZ)
 	for _, z := range sampled {
 		record.Histogram.Add(z)
@@ -146,7 +145,7 @@ func (r *run) decide(record Threshold, procedure empbayes.Procedure, tested evid
 // order sorts the edges and counts them, once they are final.
 func (r *Result) order() {
 	for _, list := range [][]Edge{r.Edges, r.Pairs} {
-		slices.SortFunc(list, func(a, b Edge) int { return cmp.Or(cmp.Compare(a.LogP, b.LogP), int(a.From-b.From), int(a.To-b.To)) })
+		slices.SortFunc(list, stronger)
 	}
 	for _, e := range r.Edges {
 		r.Nodes[e.From].Degree++

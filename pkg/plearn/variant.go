@@ -10,6 +10,8 @@ import (
 type variant struct {
 	// Factors are further covariates: a score of each hidden factor for each sample.
 	Factors [][]float32
+	// Replicate, from 1, is the bootstrap's resample that stands for the data.
+	Replicate int
 }
 
 // variantCache keeps a job's latest variant, which successive stages share.
@@ -27,6 +29,10 @@ func (j *Job) derive(v variant) *Job {
 	}
 	derived := *j.root
 	derived.variant = v
+	if v.Replicate > 0 {
+		derived.setData(j.root.data.Subset(j.root.resample(v.Replicate)))
+		derived.options.Bootstrap, derived.options.AllPairs = 0, false
+	}
 	derived.frame = sync.OnceValue(func() *frame { return newFrame(&derived) })
 	j.variants.latest = &derived
 	return &derived

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/gob"
 	"sync"
+
+	"github.com/plearn/plearn/pkg/bayesnet/average"
 )
 
 // EngineVersion changes whenever a result, a tiling or an encoding below does.
@@ -14,6 +16,7 @@ var registerTypes = sync.OnceFunc(func() {
 	for _, value := range []any{
 		variantStage{}, marginalStage{}, spouseStage{}, pruneStage{}, testStage{}, screenStage{}, exhaustiveStage{},
 		linkLists{}, variableLists{}, testOutput{}, pairList{}, evidenceList{},
+		familyStage{}, chainStage{}, colliderStage{}, familyList{}, average.Visits{},
 	} {
 		gob.Register(value)
 	}

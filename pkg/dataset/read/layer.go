@@ -12,12 +12,12 @@ import (
 
 const (
 	layerTable       = "" // a plain table, whose variables have no prefix
-	layerExpression  = "expression"
+	layerExpression  = dataset.LayerExpression
 	layerMethylation = dataset.LayerMethylation
 	layerMutations   = dataset.LayerMutations
-	layerCopyNumber  = "copy-number"
-	layerProtein     = "protein"
-	layerMiRNA       = "mirna"
+	layerCopyNumber  = dataset.LayerCopyNumber
+	layerProtein     = dataset.LayerProtein
+	layerMiRNA       = dataset.LayerMiRNA
 	layerClinical    = "clinical"
 	layerCovariates  = "covariates"
 )

@@ -1,0 +1,105 @@
+package average
+
+import (
+	"slices"
+
+	"github.com/plearn/plearn/internal/parallel"
+	"github.com/plearn/plearn/pkg/graph"
+)
+
+// faint is the chance below which a pair is left out of a Posterior.
+const faint = 1e-3
+
+// Chances are the posterior probabilities of one pair, with From < To.
+type Chances struct {
+	graph.Edge
+	Forward, Backward float64 // that From is a parent of To, and the reverse
+	CoParents         float64 // that they share a child
+}
+
+// Direct returns the chance that one is a parent of the other.
+func (c Chances) Direct() float64 { return min(c.Forward+c.Backward, 1) }
+
+// Likelier returns the pair pointed its more probable way.
+func (c Chances) Likelier() graph.Edge {
+	if c.Backward > c.Forward {
+		return c.Reversed()
+	}
+	return c.Edge
+}
+
+// Direction returns the chance that the pair, if it is linked, points from this end.
+func (c Chances) Direction(from int32) float64 {
+	if c.Direct() == 0 {
+		return 0.5
+	} else if from == c.From {
+		return c.Forward / (c.Forward + c.Backward)
+	}
+	return c.Backward / (c.Forward + c.Backward)
+}
+
+// Posterior is the average over networks.
+type Posterior struct {
+	Pairs []Chances // in ascending order; any other pair has next to no chance
+	// Trust, from 0 to 1, is how far the data bear out the directions.
+	Trust float64
+}
+
+// Moral returns the chance that a pair is an edge of the moral graph.
+func (p *Posterior) Moral(c Chances) float64 {
+	return c.Direct() + p.Trust*c.CoParents*(1-c.Direct())
+}
+
+// Believed returns a Direction, pulled toward a half as far as trust is lacking.
+func (p *Posterior) Believed(direction float64) float64 { return 0.5 + p.Trust*(direction-0.5) }
+
+// Find returns the chances of any pair, with From < To.
+func (p *Posterior) Find(pair graph.Edge) Chances {
+	if i, found := slices.BinarySearchFunc(p.Pairs, pair, func(c Chances, e graph.Edge) int { return graph.CompareEdges(c.Edge, e) }); found {
+		return p.Pairs[i]
+	}
+	return Chances{Edge: pair}
+}
+
+// Posterior sums up the last round.
+func (m *Model) Posterior() *Posterior {
+	byFrom := make([][]Chances, len(m.Families))
+	for _, p := range m.pairs {
+		if p.direct() > faint {
+			byFrom[p.From] = append(byFrom[p.From], Chances{Edge: p.Edge, Forward: float64(p.forward), Backward: float64(p.backward)})
+		}
+	}
+	starts := m.round.visitStarts()
+	for v, parents := range m.round.Parents {
+		for a, first := range parents {
+			for b, second := range parents[:a] {
+				if both := m.visits[int(starts[v])+triangle(a, b)]; both > faint {
+					ends := graph.Edge{From: min(first, second), To: max(first, second)}
+					byFrom[ends.From] = append(byFrom[ends.From], Chances{Edge: ends, CoParents: float64(min(both, 1))})
+				}
+			}
+		}
+	}
+	parallel.Ranges(len(byFrom), func(from, to int) {
+		for v := from; v < to; v++ {
+			byFrom[v] = merged(byFrom[v])
+		}
+	})
+	all := slices.Concat(byFrom...)
+	return &Posterior{Pairs: all, Trust: trust(m.Columns, m.Free, len(m.Families), all)}
+}
+
+// merged sorts the list and joins the entries of each pair, taking its chances
+// of sharing different children as independent.
+func merged(list []Chances) []Chances {
+	slices.SortStableFunc(list, func(a, b Chances) int { return graph.CompareEdges(a.Edge, b.Edge) })
+	kept := list[:0]
+	for _, c := range list {
+		if last := len(kept) - 1; last >= 0 && kept[last].Edge == c.Edge {
+			kept[last].CoParents += c.CoParents * (1 - kept[last].CoParents)
+		} else {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,140 @@
+package average
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/plearn/plearn/internal/parallel"
+)
+
+const (
+	// unlikely is the chance below which a link makes no two variables near.
+	unlikely = 0.1
+	// mostPaths is the size of the sample from which near pairs are counted.
+	mostPaths = 20_000
+)
+
+// learnPriors gives each pair its odds for the next round: the rate of links in
+// its class, times how usual its effect is among the links of its kind.
+func (m *Model) learnPriors() {
+	m.likely.collect(m.pairs)
+	nearness := make([]float64, len(m.pairs))
+	parallel.Ranges(len(m.pairs), func(from, to int) {
+		for i := from; i < to; i++ {
+			nearness[i], _ = m.likely.nearness(m.pairs[i].From, m.pairs[i].To)
+		}
+	})
+	m.learnRates(nearness)
+	effects := m.learnEffects()
+	parallel.Ranges(len(m.pairs), func(from, to int) {
+		for i := from; i < to; i++ {
+			p := &m.pairs[i]
+			far, near := m.rates.of(p, nearness[i])
+			p.odds = float32(math.Log((far + near) * effects[m.kind(p)][effectBin(p)]))
+		}
+	})
+}
+
+// rates holds the odds of a link for four classes of pair: far, or near because
+// they share a neighbour, each with a negative or a positive effect.
+type rates struct{ far, near [2]float64 }
+
+func (p *pair) sign() int {
+	if p.root > 0 {
+		return 1
+	}
+	return 0
+}
+
+// of returns the two parts of a pair's odds, since it may be only likely to be near.
+func (r *rates) of(p *pair, nearness float64) (far, near float64) {
+	return (1 - nearness) * r.far[p.sign()], nearness * r.near[p.sign()]
+}
+
+// learnRates is one step of expectation-maximisation.
+func (m *Model) learnRates(nearness []float64) {
+	var links rates
+	for i := range m.pairs {
+		p, share := &m.pairs[i], nearness[i]
+		if far, near := m.rates.of(p, share); far+near > 0 {
+			share = near / (far + near)
+		}
+		links.far[p.sign()] += float64(p.direct()) * (1 - share)
+		links.near[p.sign()] += float64(p.direct()) * share
+	}
+	// Unlinked pairs have either sign equally often. A class that is small beside
+	// the number of variables stays at low odds until the data say otherwise.
+	odds := func(links, pairs float64) float64 {
+		return (links + 1) / (max(pairs/2-links, links) + float64(len(m.Families))/4)
+	}
+	near := m.likely.nearPairs()
+	for sign := range 2 {
+		m.rates.far[sign], m.rates.near[sign] = odds(links.far[sign], m.allPairs()-near), odds(links.near[sign], near)
+	}
+}
+
+// likelyLinks lists each variable's neighbours, in ascending order.
+type likelyLinks [][]neighbour
+
+type neighbour struct {
+	node   int32
+	chance float32
+}
+
+func (l likelyLinks) collect(pairs []pair) {
+	for v := range l {
+		l[v] = l[v][:0]
+	}
+	for i := range pairs {
+		if p := &pairs[i]; p.direct() > unlikely {
+			l[p.From], l[p.To] = append(l[p.From], neighbour{p.To, p.direct()}), append(l[p.To], neighbour{p.From, p.direct()})
+		}
+	}
+	for _, list := range l {
+		slices.SortFunc(list, func(a, b neighbour) int { return cmp.Compare(a.node, b.node) })
+	}
+}
+
+func (l likelyLinks) chance(a, b int32) float32 {
+	if i, found := slices.BinarySearchFunc(l[a], b, func(n neighbour, b int32) int { return int(n.node - b) }); found {
+		return l[a][i].chance
+	}
+	return 0
+}
+
+// nearness returns about the chance that two variables share a neighbour, and
+// how many they may share.
+func (l likelyLinks) nearness(a, b int32) (nearness float64, shared int) {
+	if len(l[a]) > len(l[b]) {
+		a, b = b, a
+	}
+	for _, via := range l[a] {
+		if onward := l.chance(b, via.node); onward > 0 {
+			nearness += float64(via.chance * onward)
+			shared++
+		}
+	}
+	return min(nearness, 1), shared
+}
+
+// nearPairs sums nearness over all pairs. A hub makes too many to list, so it
+// takes an even sample of the paths of two links.
+func (l likelyLinks) nearPairs() (sum float64) {
+	through := func(degree int) int { return degree * (degree - 1) / 2 }
+	paths := 0
+	for _, list := range l {
+		paths += through(len(list))
+	}
+	step, next := paths/mostPaths+1, 0
+	for _, list := range l {
+		for i := range list {
+			for ; next < i; next += step {
+				nearness, shared := l.nearness(list[i].node, list[next].node)
+				sum += nearness / float64(shared)
+			}
+			next -= i
+		}
+	}
+	return sum * float64(step)
+}

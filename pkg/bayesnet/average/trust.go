@@ -1,0 +1,139 @@
+package average
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/plearn/plearn/pkg/graph"
+)
+
+const (
+	// mostChecked is enough pairs of co-parents to fix the slope to about 0.01.
+	mostChecked = 4000
+	// widestCheck bounds the columns of a blanket that a check regresses on.
+	widestCheck = 60
+)
+
+// trust checks the likeliest network against the data. Its directions predict a
+// partial correlation for each pair of co-parents, which no arc was fitted to.
+// The slope of those seen on those predicted is 1 where directions are real,
+// and about a half where they only imitate hidden causes or weak links.
+func trust(data Columns, free float64, size int, pairs []Chances) float64 {
+	c := checker{data: data, free: free, parents: make([][]int32, size), children: make([][]int32, size)}
+	var unlinked []graph.Edge
+	for _, p := range pairs {
+		if arc := p.Likelier(); p.Direct() > 0.5 {
+			c.parents[arc.To], c.children[arc.From] = append(c.parents[arc.To], arc.From), append(c.children[arc.From], arc.To)
+		} else if p.CoParents > 0.5 {
+			unlinked = append(unlinked, p.Edge)
+		}
+	}
+	checked := min(len(unlinked), mostChecked)
+	for i := range checked {
+		c.check(unlinked[i*len(unlinked)/checked])
+	}
+	if !(c.squares > 0) {
+		return 0
+	}
+	slope, standardError := c.products/c.squares, 1/math.Sqrt(c.squares)
+	return min(max(2*(slope-standardError)-1, 0), 1)
+}
+
+type checker struct {
+	data              Columns
+	free              float64
+	parents, children [][]int32
+	gram              gram
+	// The sums of a regression through the origin, in units of standard errors.
+	products, squares float64
+}
+
+// check compares b's coefficients in the regression of a on its blanket: the
+// network's and the data's. a is the end with fewer links.
+func (c *checker) check(pair graph.Edge) {
+	a, b := pair.From, pair.To
+	if len(c.children[b])+len(c.parents[b]) < len(c.children[a])+len(c.parents[a]) {
+		a, b = b, a
+	}
+	if len(c.children[a]) > widestCheck || !slices.ContainsFunc(c.children[a], func(v int32) bool { return slices.Contains(c.parents[v], b) }) {
+		return
+	}
+	blanket := slices.Concat(c.parents[a], c.children[a])
+	for _, child := range c.children[a] {
+		blanket = append(blanket, c.parents[child]...)
+	}
+	slices.Sort(blanket)
+	blanket = slices.DeleteFunc(slices.Compact(blanket), func(v int32) bool { return v == a || v == b })
+
+	seen := c.partialCovariance(blanket, a, b)
+	if seen == nil {
+		return
+	}
+	// With Ω the network's precision matrix, it predicts the coefficients
+	// B = -Ωaa⁻¹ Ωab, and residuals of precision Ωaa.
+	wide, size := c.data.Width(b), c.data.Width(b)+c.data.Width(a)
+	precision := mat.NewDense(size, size, nil)
+	for _, child := range append(slices.Clone(c.children[a]), a) {
+		c.addFamily(precision, child, a, b)
+	}
+	ab := precision.Slice(wide, size, 0, wide)
+	var negativeB, products, squares mat.Dense
+	if negativeB.Solve(precision.Slice(wide, size, wide, size), ab) != nil {
+		return
+	}
+	products.Mul(ab, seen.Slice(0, wide, wide, size))
+	squares.Product(ab, seen.Slice(0, wide, 0, wide), negativeB.T())
+	c.products -= c.free * products.Trace()
+	c.squares += c.free * squares.Trace()
+}
+
+// partialCovariance returns that of b's columns and then a's given the blanket,
+// or nil if the blanket is too wide.
+func (c *checker) partialCovariance(blanket []int32, a, b int32) *mat.Dense {
+	columns := 0
+	for _, member := range blanket {
+		columns += c.data.Width(member)
+	}
+	if float64(columns) > min(widestCheck, c.free/2) {
+		return nil
+	}
+	g := &c.gram
+	g.load(c.data, append(blanket, b, a))
+	left := g.level(0)
+	for given := range blanket {
+		g.eliminate(left, left, given)
+	}
+	seen := mat.NewDense(g.size()-columns, g.size()-columns, nil)
+	seen.Apply(func(i, j int, _ float64) float64 { return left[(columns+min(i, j))*g.size()+columns+max(i, j)] }, seen)
+	return seen
+}
+
+// addFamily adds what a child's regression on its parents gives to the
+// precision of b's columns and then a's.
+func (c *checker) addFamily(precision *mat.Dense, child, a, b int32) {
+	family, g := append(slices.Clone(c.parents[child]), child), &c.gram
+	g.load(c.data, family)
+	n, left := g.size(), g.level(0)
+	for v := range family {
+		g.eliminate(left, left, v)
+	}
+	for column := g.starts[len(family)-1]; column < n; column++ {
+		// Back-substitution gives the weights that make this column's residual.
+		weights := make([]float64, n)
+		weights[column] = 1 / math.Sqrt(max(left[column*n+column], leastVariance))
+		for i := column - 1; i >= 0; i-- {
+			for j := i + 1; j <= column && left[i*n+i] > leastVariance; j++ {
+				weights[i] -= left[i*n+j] * weights[j] / left[i*n+i]
+			}
+		}
+		ends := make([]float64, c.data.Width(b)+c.data.Width(a))
+		if i := slices.Index(family, b); i >= 0 {
+			copy(ends, weights[g.starts[i]:g.starts[i+1]])
+		}
+		copy(ends[c.data.Width(b):], weights[g.starts[slices.Index(family, a)]:])
+		vector := mat.NewVecDense(len(ends), ends)
+		precision.RankOne(precision, 1, vector, vector)
+	}
+}

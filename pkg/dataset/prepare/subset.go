@@ -1,0 +1,66 @@
+package prepare
+
+import (
+	"slices"
+
+	"github.com/plearn/plearn/internal/kernel"
+	"github.com/plearn/plearn/internal/parallel"
+	"github.com/plearn/plearn/pkg/glm"
+)
+
+// Subset returns the data of some samples, given in ascending order. Every
+// variable keeps its transform and stays in use, even if it no longer varies.
+func (d *Data) Subset(samples []int) *Data {
+	subset := &Data{Samples: len(samples), Variables: subsetOfAll(d.Variables, samples), Covariates: subsetOfAll(d.Covariates, samples)}
+	if d.Burden != nil {
+		subset.Burden = subsetOf(d.Burden, samples)
+	}
+	return subset
+}
+
+func subsetOfAll(all []Variable, samples []int) []Variable {
+	variables := slices.Clone(all)
+	parallel.Ranges(len(variables), func(from, to int) {
+		for i := from; i < to; i++ {
+			v := &variables[i]
+			if v.Dropped != "" {
+				continue
+			}
+			v.Predictor = subsetOf(v.Predictor, samples)
+			v.Missing = len(v.Predictor.Missing)
+			if v.Response = v.Predictor; all[i].Response != all[i].Predictor && all[i].Response != nil {
+				v.Response = subsetOf(all[i].Response, samples)
+			}
+			if v.Response.Discrete {
+				v.Minority = smallestClass(v.Response, len(samples)-v.Missing)
+			}
+		}
+	})
+	return variables
+}
+
+func subsetOf(v *glm.Variable, samples []int) *glm.Variable {
+	kept := &glm.Variable{Discrete: v.Discrete}
+	for _, column := range v.Columns {
+		values := make([]float32, kernel.Padded(len(samples)))
+		for i, sample := range samples {
+			values[i] = column[sample]
+		}
+		kept.Columns = append(kept.Columns, values)
+	}
+	for _, sample := range v.Missing {
+		if i, found := slices.BinarySearch(samples, int(sample)); found {
+			kept.Missing = append(kept.Missing, int32(i))
+		}
+	}
+	return kept
+}
+
+func smallestClass(v *glm.Variable, present int) int {
+	smallest, first := present, present
+	for _, indicator := range v.Columns {
+		size := int(kernel.Dot32(indicator, indicator))
+		smallest, first = min(smallest, size), first-size
+	}
+	return min(smallest, first)
+}

@@ -1,0 +1,163 @@
+package plearn
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/plearn/plearn/pkg/bayesnet/average"
+	"github.com/plearn/plearn/pkg/pairs"
+)
+
+// conditionalPerMarginal is how many candidates are chosen for their
+// conditional scores, for each one chosen for its marginal score.
+const conditionalPerMarginal = 3
+
+type familyList []average.Family
+
+// familyStage chooses each variable's candidates for parents, and scores them.
+// They come from its pool and its edges, so no further pass over all pairs is needed.
+type familyStage struct {
+	Blankets, Pools variableLists
+	// Partners are the other ends of each variable's edges, with their scores.
+	Partners [][]pairs.Candidate
+}
+
+func (familyStage) Name() string     { return stageFamilies }
+func (familyStage) Tiles(j *Job) int { return j.byVariable().tiles() }
+
+func (s familyStage) Open(j *Job) TileFunc {
+	f := j.frame()
+	return func(ctx context.Context, tile int) (Output, error) {
+		c := &chooser{familyStage: s, tester: f.newTester(), scorer: average.Scorer{Columns: f.space, Free: f.free()}}
+		variables := j.byVariable().of(tile)
+		families := make(familyList, 0, variables.Len())
+		for v := variables.From; v < variables.To; v++ {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			families = append(families, c.family(v))
+		}
+		return families, nil
+	}
+}
+
+// free returns the residual degrees of freedom of a marginal test.
+func (f *frame) free() float64 { return float64(max(f.data.Samples-2-columnsOf(f.covariates...), 1)) }
+
+type chooser struct {
+	familyStage
+	*tester
+	scorer        average.Scorer
+	pool          pairs.Pool
+	residuals     pairs.Residuals
+	estimates     []pairs.Estimate
+	contenders    []contender
+	members, rest []int32
+}
+
+type contender struct {
+	variable                    int32
+	conditional, marginal, rank float64
+}
+
+func (c *chooser) family(v int32) average.Family {
+	parents := c.choose(v)
+	family := make(average.Family, len(parents))
+	for i, parent := range parents {
+		family[i] = average.Candidate{Parent: parent, Required: c.rules.requires(v, parent)}
+	}
+	c.scorer.Score(v, family)
+	for i := range family {
+		x := &family[i]
+		c.rest = without(c.rest, c.Blankets[v], x.Parent, v)
+		root := c.scorer.Root(v, x.Parent, c.rest)
+		excess := c.excess(v, x.Parent, c.rest, root)
+		x.Root, x.Excess = float32(math.Copysign(math.Sqrt(root*root-excess), root)), float32(excess)
+	}
+	for i := range family {
+		if x := &family[i]; !c.reversed(v, x.Parent) {
+			x.Excess = max(x.Excess, float32(c.excess(v, x.Parent, nil, c.scorer.Root(v, x.Parent, nil))))
+		}
+	}
+	return family
+}
+
+// excess returns by how much a Gaussian deviance, given as its root, exceeds
+// that of the exact test. Rare values, ties and gaps can make it far too large.
+func (c *chooser) excess(v, x int32, given []int32, root float64) float64 {
+	incomplete := func(u int32) bool { return c.variables[u].Missing > 0 }
+	if !c.discrete(v) && !incomplete(v) && !incomplete(x) && !slices.ContainsFunc(given, incomplete) {
+		return 0
+	}
+	return max(root*root-c.test(v, x, given).Statistic*c.free()/float64(c.data.Samples), 0)
+}
+
+// choose returns v's candidates, in memory that its next call reuses.
+func (c *chooser) choose(v int32) []int32 {
+	c.members = append(c.members[:0], c.Pools[v]...)
+	for _, partner := range c.Partners[v] {
+		if !slices.Contains(c.Pools[v], partner.Variable) {
+			c.members = append(c.members, partner.Variable)
+		}
+	}
+	barred := func(parent int32) bool { return !c.rules.mask.Allows(v, parent) || !c.mayPoint(parent, v) }
+	if len(c.members) <= average.MaxCandidates {
+		return slices.DeleteFunc(c.members, barred)
+	}
+	all := slices.DeleteFunc(c.contend(v), func(x contender) bool { return barred(x.variable) })
+	slices.SortStableFunc(all, func(a, b contender) int { return cmp.Compare(b.conditional, a.conditional) })
+	for i := range all {
+		all[i].rank = float64(i)
+	}
+	slices.SortStableFunc(all, func(a, b contender) int { return cmp.Compare(b.marginal, a.marginal) })
+	for i := range all {
+		if all[i].rank = min(all[i].rank, conditionalPerMarginal*float64(i)+0.5); c.rules.requires(v, all[i].variable) {
+			all[i].rank = -1
+		}
+	}
+	slices.SortStableFunc(all, func(a, b contender) int { return cmp.Compare(a.rank, b.rank) })
+	c.members = c.members[:0]
+	for _, x := range all[:min(len(all), average.MaxCandidates)] {
+		c.members = append(c.members, x.variable)
+	}
+	return c.members
+}
+
+// contend scores the members: by their edges' tests, or else by estimates.
+func (c *chooser) contend(v int32) []contender {
+	own := make([][]float32, c.space.Width(v))
+	for i := range own {
+		own[i] = c.space.Column(v, i)
+	}
+	c.pool.Reset(c.space, c.members)
+	c.estimates, c.contenders = c.pool.Estimates(c.estimates[:0], v, own), c.contenders[:0]
+	for i, e := range c.estimates {
+		c.contenders = append(c.contenders, contender{variable: c.members[i], marginal: e.Score(0)})
+	}
+	blanket := c.Blankets[v]
+	for _, member := range blanket {
+		c.pool.Choose(member)
+	}
+	c.condition(v, blanket)
+	if null := c.model.Null(); null.Residuals != nil {
+		c.estimates = c.pool.Estimates(c.estimates[:0], v, c.residuals.From(null.Residuals))
+	}
+	kept := math.Sqrt(2 * math.Log(float64(c.size()))) // what a blanket's member must have scored
+	for i, e := range c.estimates {
+		if c.contenders[i].conditional = e.Score(0); slices.Contains(blanket, c.members[i]) {
+			c.contenders[i].conditional = kept
+		}
+	}
+	// Members past the pool are the partners that it lacks, in their order.
+	beyond := len(c.Pools[v])
+	for _, partner := range c.Partners[v] {
+		i := slices.Index(c.Pools[v], partner.Variable)
+		if i < 0 {
+			i, beyond = beyond, beyond+1
+		}
+		c.contenders[i].conditional = float64(partner.Score)
+	}
+	return c.contenders
+}
