@@ -18,7 +18,7 @@ const (
 	logisticMargin = 0.3
 	// unevenMargin is added for each unit of the weights' coefficient of
 	// variation, which an estimate takes to be zero.
-	unevenMargin = 0.45
+	unevenMargin = 0.65
 	// tableMargin is how far a 2×2 table's deviance can pass what its
 	// correlation shows, and is added until the table has been counted.
 	tableMargin = 0.7
@@ -26,10 +26,17 @@ const (
 	linearMargin = 2.0
 	// widestMargin is for a null model that separates.
 	widestMargin = 2.5
-	// gapMargin is added for the share of samples that a test loses, which an
-	// estimate fills with means.
-	gapMargin = 3.0
+	// gapMargin is added if a test loses any samples, which an estimate fills
+	// with means, and gapsMargin for their share.
+	gapMargin, gapsMargin = 0.25, 2.5
 )
+
+func marginOfGaps(share float64) float64 {
+	if share == 0 {
+		return 0
+	}
+	return gapMargin + gapsMargin*share
+}
 
 // nullMargin is for an estimate made from a null model's residuals.
 func (j *Job) nullMargin(null glm.Null) float64 {
@@ -48,12 +55,12 @@ func (j *Job) nullMargin(null glm.Null) float64 {
 		}
 		margin = min(logisticMargin+unevenMargin*variation, widestMargin)
 	}
-	return margin + gapMargin*(1-float64(null.Samples)/float64(j.data.Samples))
+	return margin + marginOfGaps(1-float64(null.Samples)/float64(j.data.Samples))
 }
 
 // missingMargin is for the samples that one variable lacks.
 func (j *Job) missingMargin(v int32) float64 {
-	return gapMargin * float64(j.traits[v].missing)
+	return marginOfGaps(float64(j.traits[v].missing))
 }
 
 // linearPairMargin is for the paper's marginal and spouse tests.
