@@ -5,12 +5,15 @@ package kernel
 import "golang.org/x/sys/cpu"
 
 func vectorSets() []*instructionSet {
-	switch {
-	case !cpu.X86.HasAVX2 || !cpu.X86.HasFMA:
+	switch x86 := cpu.X86; {
+	case !x86.HasAVX2 || !x86.HasFMA:
 		return nil
-	case cpu.X86.HasAVX512 && cpu.X86.HasAVX512F:
-		return []*instructionSet{&setAVX512, &setAVX2}
-	default:
+	case !x86.HasAVX512 || !x86.HasAVX512F || !x86.HasAVX512BW:
 		return []*instructionSet{&setAVX2}
+	case !x86.HasAVX512VNNI:
+		return []*instructionSet{&setAVX512, &setAVX2}
 	}
+	vnni := setAVX512
+	vnni.name, vnni.multiplyPairs = "avx512-vnni", multiplyPairsVNNI
+	return []*instructionSet{&vnni, &setAVX512, &setAVX2}
 }

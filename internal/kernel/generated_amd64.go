@@ -34,6 +34,9 @@ func widenAVX512(dst []float64, src []float32)
 //go:noescape
 func logisticAVX512(residual, weight, sign, eta, constants []float64) (sum, product float64)
 
+//go:noescape
+func multiplyPairsAVX512(out, rows []float32, stride int, strip []float32, resume, finish int, scale float32)
+
 var setAVX512 = instructionSet{
 	name:          "avx512",
 	strip:         64,
@@ -47,6 +50,7 @@ var setAVX512 = instructionSet{
 	maxAbs:        maxAbsAVX512,
 	widen:         widenAVX512,
 	logistic:      logisticAVX512,
+	multiplyPairs: multiplyPairsAVX512,
 }
 
 //go:noescape
@@ -79,6 +83,9 @@ func widenAVX2(dst []float64, src []float32)
 //go:noescape
 func logisticAVX2(residual, weight, sign, eta, constants []float64) (sum, product float64)
 
+//go:noescape
+func multiplyPairsAVX2(out, rows []float32, stride int, strip []float32, resume, finish int, scale float32)
+
 var setAVX2 = instructionSet{
 	name:          "avx2",
 	strip:         16,
@@ -92,4 +99,8 @@ var setAVX2 = instructionSet{
 	maxAbs:        maxAbsAVX2,
 	widen:         widenAVX2,
 	logistic:      logisticAVX2,
+	multiplyPairs: multiplyPairsAVX2,
 }
+
+//go:noescape
+func multiplyPairsVNNI(out, rows []float32, stride int, strip []float32, resume, finish int, scale float32)

@@ -13,6 +13,7 @@ type instructionSet struct {
 	strip int // the columns of a panel that multiplyStrip covers
 
 	multiplyStrip func(out, rows []float32, stride int, strip []float32, resume int)
+	multiplyPairs func(out, rows []float32, stride int, strip []float32, resume, finish int, scale float32)
 	partial       func(out *Row, gram []Row, rows []int32, weights []float32, limits *[4]float32) uint64
 	exceeds       func(masks []uint64, gram []Row, bounds *Row)
 	dot32         func(a, b []float32) float32
@@ -29,5 +30,5 @@ var available = append(vectorSets(), &portable)
 
 var active = available[0]
 
-// Name returns the instruction set in use: avx512, avx2, neon or portable.
+// Name returns the instruction set in use: avx512-vnni, avx512, avx2, neon or portable.
 func Name() string { return active.name }

@@ -46,6 +46,24 @@ func randomMatrix(rng *rand.Rand, rows, n int) *Matrix {
 	return m
 }
 
+// unitVectors returns normal, binary and very rare variables in turn.
+func unitVectors(rng *rand.Rand, count, n int) [][]float32 {
+	vectors := make([][]float32, count)
+	for i := range vectors {
+		vector := make([]float32, Padded(n))
+		for k := range n {
+			vector[k] = []float32{float32(rng.NormFloat64()), float32(rng.IntN(2)) - 0.4, -0.001}[i%3]
+		}
+		vector[rng.IntN(n)]++
+		length := float32(math.Sqrt(dot64(vector, vector)))
+		for k := range vector {
+			vector[k] /= length
+		}
+		vectors[i] = vector
+	}
+	return vectors
+}
+
 func gramOf(m *Matrix, first, rows, columns int) []Row {
 	var panel Panel
 	panel.Pack(m, 0, columns)
@@ -82,6 +100,7 @@ func everything(t *testing.T, n int) map[string]any {
 	}
 	Exceeds(masks, gram, &bounds)
 	results["multiply"], results["exceeds"] = gram, masks
+	results["pairs"] = gramOf(Coarse(unitVectors(rng, 70, n), n), 3, 67, 1+n%PanelWidth)
 
 	for _, rows := range [][]int32{{5}, {66, 0}, {9, 2, 40, 41, 7, 30}} {
 		regression := NewRegression(rows, guarded[float32](t, rng, 21, 1), 1/float32(n))
@@ -136,6 +155,19 @@ func TestMultiplyGivesDotProducts(t *testing.T) {
 	}
 }
 
+func TestCoarseProductsAreWithinTheirError(t *testing.T) {
+	for _, n := range []int{10, 287, 1025, 10000} {
+		vectors := unitVectors(rand.New(rand.NewPCG(4, 4)), PanelWidth, n)
+		for i, row := range gramOf(Coarse(vectors, n), 0, PanelWidth, PanelWidth) {
+			for c, got := range row {
+				if want := dot64(vectors[i], vectors[c]); math.Abs(float64(got)-want) > CoarseError {
+					t.Fatalf("n = %d: product (%d, %d) is %g, want %g", n, i, c, got, want)
+				}
+			}
+		}
+	}
+}
+
 func TestRegressionGivesTheTextbookPartialCorrelation(t *testing.T) {
 	const xz, yz, xy = 0.5, -0.3, 0.2
 	gram := make([]Row, 2)
@@ -145,7 +177,7 @@ func TestRegressionGivesTheTextbookPartialCorrelation(t *testing.T) {
 	regression := NewRegression([]int32{0, 1}, []float32{1, -yz * scale, scale}, 0.1)
 	var out Row
 	mask := regression.Apply(&out, gram)
-	want := math.Pow(xy-xz*yz, 2) / (1 - xz*xz) / (1 - yz*yz)
+	want := (xy - xz*yz) * (xy - xz*yz) / (1 - xz*xz) / (1 - yz*yz)
 	if math.Abs(float64(out[9])-want) > 1e-4 || mask != 1<<9|1<<10 || regression.One([]float32{xz, xy}) != out[9] {
 		t.Errorf("got %g and mask %b, want %g and bits 9 and 10", out[9], mask, want)
 	}
@@ -173,20 +205,21 @@ func TestLogisticAgreesWithTheStandardLibrary(t *testing.T) {
 func BenchmarkMultiply(b *testing.B) {
 	for _, set := range available {
 		for _, n := range []int{100, 287, 2000} {
-			b.Run(fmt.Sprint(set.name, "/", n), func(b *testing.B) {
-				use(b, set)
-				m := randomMatrix(rand.New(rand.NewPCG(3, 3)), 4096, n)
-				var panel Panel
-				panel.Pack(m, 0, PanelWidth)
-				out := make([]Row, 16*RowGroup)
-				for b.Loop() {
-					for first := 0; first+len(out) <= m.Rows; first += len(out) {
-						panel.Multiply(out, m, first)
+			rng := rand.New(rand.NewPCG(3, 3))
+			for _, m := range []*Matrix{randomMatrix(rng, 4032, n), Coarse(unitVectors(rng, 4032, n), n)} {
+				b.Run(fmt.Sprintf("%s/n=%d/int16=%t", set.name, n, m.coarse), func(b *testing.B) {
+					use(b, set)
+					var panel Panel
+					panel.Pack(m, 0, PanelWidth)
+					out := make([]Row, 16*RowGroup)
+					for b.Loop() {
+						for first := 0; first < m.Rows; first += len(out) {
+							panel.Multiply(out, m, first)
+						}
 					}
-				}
-				flops := 2 * float64(b.N*n*PanelWidth*(m.Rows/len(out)*len(out)))
-				b.ReportMetric(flops/b.Elapsed().Seconds()/1e9, "GFLOP/s")
-			})
+					b.ReportMetric(2*float64(b.N*n*PanelWidth*m.Rows)/b.Elapsed().Seconds()/1e9, "GFLOP/s")
+				})
+			}
 		}
 	}
 }

@@ -19,6 +19,7 @@ type Row [PanelWidth]float32
 type Matrix struct {
 	Rows, Stride int
 	values       []float32
+	coarse       bool // each value is the bits of two 16-bit integers
 }
 
 // NewMatrix returns zero rows with room for n values each.
@@ -35,17 +36,18 @@ func (m *Matrix) Row(i int) []float32 {
 // Panel holds up to PanelWidth vectors, interleaved for Multiply.
 type Panel struct {
 	depth  int
+	coarse bool
 	values []float32
 }
 
 // Pack fills the panel with count rows of m, from first on, and with zeros.
 func (p *Panel) Pack(m *Matrix, first, count int) {
-	p.depth = m.Stride
+	p.depth, p.coarse = m.Stride, m.coarse
 	p.values = append(p.values[:0], make([]float32, PanelWidth*p.depth)...)
 	width := active.strip
 	for column := range count {
-		strip := p.values[column/width*width*p.depth+column%width:]
-		for k, value := range m.Row(first + column) {
+		strip := words(p.values[column/width*width*p.depth+column%width:])
+		for k, value := range words(m.Row(first + column)) {
 			strip[k*width] = value
 		}
 	}
@@ -53,7 +55,7 @@ func (p *Panel) Pack(m *Matrix, first, count int) {
 
 // PackRows fills the panel with the columns of these rows.
 func (p *Panel) PackRows(rows []Row) {
-	p.depth = Padded(len(rows))
+	p.depth, p.coarse = Padded(len(rows)), false
 	p.values = append(p.values[:0], make([]float32, PanelWidth*p.depth)...)
 	width := active.strip
 	for k := range rows {
@@ -70,8 +72,8 @@ func (p *Panel) Multiply(out []Row, m *Matrix, first int) {
 	if len(out) == 0 {
 		return
 	}
-	if m.Stride != p.depth {
-		panic("kernel: the matrix and the panel differ in length")
+	if m.Stride != p.depth || m.coarse != p.coarse {
+		panic("kernel: the matrix and the panel differ in length or precision")
 	}
 	groups := (len(out) + RowGroup - 1) / RowGroup
 	out = out[:groups*RowGroup]
@@ -83,7 +85,12 @@ func (p *Panel) Multiply(out []Row, m *Matrix, first int) {
 		for row := 0; row < len(out); row += RowGroup {
 			for column := 0; column < PanelWidth; column += width {
 				strip := p.values[column*p.depth+k*width:][:depth*width]
-				active.multiplyStrip(flat[row*PanelWidth+column:], rows[row*m.Stride+k:], m.Stride*4, strip, k)
+				sums, group := flat[row*PanelWidth+column:], rows[row*m.Stride+k:]
+				if p.coarse {
+					active.multiplyPairs(sums, group, m.Stride*4, strip, k, (k+depth)/p.depth, 1.0/(coarseUnit*coarseUnit))
+				} else {
+					active.multiplyStrip(sums, group, m.Stride*4, strip, k)
+				}
 			}
 		}
 	}
@@ -94,39 +101,4 @@ func Exceeds(masks []uint64, gram []Row, bounds *Row) {
 	if len(gram) > 0 {
 		active.exceeds(masks[:len(gram)], gram, bounds)
 	}
-}
-
-// Regression turns some rows of a Gram matrix into the squared partial
-// correlations of one response with every vector of a panel.
-type Regression struct {
-	// Rows are the k given vectors, then the response. They must be valid
-	// indexes into the Gram matrix, for the assembly does not check them.
-	Rows []int32
-	// Weights is a lower triangle, row by row. Its first k rows combine the
-	// given vectors into orthonormal ones; the last makes the response's
-	// residual, of unit length.
-	Weights []float32
-	limits  [4]float32
-}
-
-// NewRegression returns a Regression that marks results above bound.
-//
-// Rounding could hide a vector that the given ones nearly span, so the result
-// errs upward, and is huge for one that they do span.
-func NewRegression(rows []int32, weights []float32, bound float32) Regression {
-	k := len(rows)
-	slack := 2e-5 * float32(k-1)
-	return Regression{rows, weights[:k*(k+1)/2], [4]float32{1 - slack, 1e-20, 1e-12, bound}}
-}
-
-// Apply sets out to the squared partial correlations, for panel vectors of
-// unit length, and returns a bit for each one above the bound.
-func (r *Regression) Apply(out *Row, gram []Row) uint64 {
-	return active.partial(out, gram, r.Rows, r.Weights, &r.limits)
-}
-
-// One is Apply for a single vector, whose dot products with the Regression's
-// Rows are given in their order.
-func (r *Regression) One(dots []float32) float32 {
-	return partialOne(dots, r.Weights, &r.limits)
 }

@@ -7,7 +7,8 @@ import "math"
 // rounds separately.
 var portable = instructionSet{
 	name: "portable", strip: PanelWidth,
-	multiplyStrip: multiplyStripPortable, partial: partialPortable, exceeds: exceedsPortable,
+	multiplyStrip: multiplyStripPortable, multiplyPairs: multiplyPairsPortable,
+	partial: partialPortable, exceeds: exceedsPortable,
 	dot32: dot32Portable, dot: dotPortable, addScaled: addScaledPortable, product: productPortable,
 	maxAbs: maxAbsPortable, widen: widenPortable, logistic: logisticPortable,
 }
@@ -38,6 +39,26 @@ func multiplyStripPortable(out, rows []float32, stride int, strip []float32, res
 			for c, value := range (*Row)(strip[k*PanelWidth:]) {
 				sums[c] = fma32(factor, value, sums[c])
 			}
+		}
+	}
+}
+
+// multiplyPairsPortable takes each word as two 16-bit integers. Its sums stay
+// 32-bit integers until finish is not 0, when they become floats times scale.
+func multiplyPairsPortable(out, rows []float32, stride int, strip []float32, resume, finish int, scale float32) {
+	for row := range RowGroup {
+		var sums [PanelWidth]int32
+		if resume != 0 {
+			copy(sums[:], words(out[row*PanelWidth:]))
+		}
+		for k, factor := range words(rows[row*stride/4:][:len(strip)/PanelWidth]) {
+			for c, value := range (*[PanelWidth]int32)(words(strip[k*PanelWidth:])) {
+				sums[c] += int32(int16(factor))*int32(int16(value)) + (factor>>16)*(value>>16)
+			}
+		}
+		copy(words(out[row*PanelWidth:]), sums[:])
+		for c := 0; finish != 0 && c < PanelWidth; c++ {
+			out[row*PanelWidth+c] = float32(sums[c]) * scale
 		}
 	}
 }

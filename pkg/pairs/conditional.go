@@ -7,6 +7,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/plearn/plearn/internal/kernel"
 	"github.com/plearn/plearn/internal/parallel"
 )
@@ -51,7 +53,8 @@ type Screen struct {
 	space *Space
 	// rows holds the blankets' members, then the responses that are not among
 	// them. Products of the latter are used at once, and share one rowBlock.
-	rows    *kernel.Matrix
+	rows    [][]float32
+	coarse  *kernel.Matrix
 	members int
 	nodes   []screenNode // in the order of the pass
 	places  []int32      // of each variable in nodes
@@ -63,6 +66,7 @@ type screenNode struct {
 	response    int32               // its first row in Screen.rows
 	regressions []kernel.Regression // one for each column of the response
 	bound       float32
+	noise       float32 // what coarse products can take from a partial correlation
 }
 
 type batch struct{ rows, nodes Range }
@@ -102,10 +106,7 @@ func NewScreen(space *Space, models []NullModel, floor float64) *Screen {
 	}
 	s.batches = append(s.batches, open)
 
-	s.rows = kernel.NewMatrix(len(vectors), space.samples)
-	for row, vector := range vectors {
-		copy(s.rows.Row(row), vector)
-	}
+	s.rows, s.coarse = vectors, kernel.Coarse(vectors, space.samples)
 	parallel.Ranges(len(s.nodes), func(from, to int) {
 		for i := from; i < to; i++ {
 			v := s.nodes[i].variable
@@ -147,7 +148,7 @@ func (s *Screen) regress(node *screenNode, model NullModel, memberRow []int32, g
 	extend := func(row int32) (combination []float64, left float64) {
 		dots := make([]float64, len(given))
 		for i, other := range given {
-			dots[i] = float64(kernel.Dot32(s.rows.Row(int(row)), s.rows.Row(int(other))))
+			dots[i] = float64(kernel.Dot32(s.rows[row], s.rows[other]))
 		}
 		combination, left = make([]float64, len(given)+1), 1.0
 		combination[len(given)] = 1
@@ -178,12 +179,19 @@ func (s *Screen) regress(node *screenNode, model NullModel, memberRow []int32, g
 			}
 		}
 	}
-	node.bound = s.space.bound(floor, model.Margin, len(given))
-	for c := range int32(len(s.responseOf(node.variable, model))) {
+	responses := make([][]float32, len(s.responseOf(node.variable, model)))
+	for c := range responses {
 		// Understating what is left of the response can only raise its estimates.
-		combination, left := extend(node.response + c)
-		all := scaled(slices.Clone(weights), combination, max(left-2e-6*float64(len(given)), 1e-9))
-		node.regressions = append(node.regressions, kernel.NewRegression(append(slices.Clone(given), gramRow+c), all, node.bound))
+		combination, left := extend(node.response + int32(c))
+		responses[c] = scaled(slices.Clone(weights), combination, max(left-2e-6*float64(len(given)), 1e-9))
+		node.noise += float32(kernel.CoarseError * floats.Norm(combination, 2))
+	}
+	node.bound = -1
+	if root := math.Sqrt(float64(s.space.bound(floor, model.Margin, len(given)))) - float64(node.noise); root > 0 {
+		node.bound = float32(root * root)
+	}
+	for c, all := range responses {
+		node.regressions = append(node.regressions, kernel.NewRegression(append(slices.Clone(given), gramRow+int32(c)), all, node.bound))
 	}
 }
 
@@ -204,9 +212,9 @@ func (s *Screen) Estimate(response, predictor int32) Estimate {
 		for r := range node.regressions {
 			regression, dots := &node.regressions[r], buffer[:0]
 			for _, row := range regression.Rows[:len(regression.Rows)-1] {
-				dots = append(dots, kernel.Dot32(x, s.rows.Row(int(row))))
+				dots = append(dots, kernel.Dot32(x, s.rows[row]))
 			}
-			share += regression.One(append(dots, kernel.Dot32(x, s.rows.Row(int(node.response)+r))))
+			share += regression.One(append(dots, kernel.Dot32(x, s.rows[int(node.response)+r])))
 		}
 	}
 	return s.estimate(node, share, predictor)
@@ -225,7 +233,7 @@ func (s *Screen) Sweep(ctx context.Context, tile int, gram *[]kernel.Row, hit fu
 		plain := s.space.pack(&panel, predictors)
 		used, shut := uint64(1)<<predictors.Len()-1, s.space.mask.shut(predictors)
 		open := func(node screenNode) bool { return !shut[s.space.mask.class[node.variable]] }
-		panel.Multiply((*gram)[:s.members], s.rows, 0)
+		panel.Multiply((*gram)[:s.members], s.coarse, 0)
 		for _, b := range s.batches {
 			if err := ctx.Err(); err != nil {
 				return err
@@ -233,7 +241,7 @@ func (s *Screen) Sweep(ctx context.Context, tile int, gram *[]kernel.Row, hit fu
 			if !slices.ContainsFunc(s.nodes[b.nodes.From:b.nodes.To], open) {
 				continue
 			}
-			panel.Multiply((*gram)[s.members:][:b.rows.Len()], s.rows, int(b.rows.From))
+			panel.Multiply((*gram)[s.members:][:b.rows.Len()], s.coarse, int(b.rows.From))
 			for i := b.nodes.From; i < b.nodes.To; i++ {
 				node := &s.nodes[i]
 				if len(node.regressions) == 0 {
@@ -252,7 +260,8 @@ func (s *Screen) Sweep(ctx context.Context, tile int, gram *[]kernel.Row, hit fu
 				for mask &= used; mask != 0; mask &= mask - 1 {
 					c := bits.TrailingZeros64(mask)
 					if predictor := predictors.From + int32(c); s.space.mask.Allows(node.variable, predictor) {
-						hit(node.variable, predictor, s.estimate(node, shares[c], predictor))
+						root := float32(math.Sqrt(float64(shares[c]))) + node.noise
+						hit(node.variable, predictor, s.estimate(node, root*root, predictor))
 					}
 				}
 			}

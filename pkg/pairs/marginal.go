@@ -44,7 +44,7 @@ func (s *Space) Strongest(ctx context.Context, tile, size int, floor float64, ma
 			if !slices.ContainsFunc(s.mask.class[partners.From:partners.To], sweeps[i].open) {
 				continue
 			}
-			sweeps[i].panel.Multiply(gram[:rows.Len()], s.unit, int(rows.From))
+			sweeps[i].panel.Multiply(gram[:rows.Len()], s.coarse(), int(rows.From))
 			kernel.Exceeds(masks, gram[:rows.Len()], &sweeps[i].bounds)
 			sweeps[i].collect(partners, gram, masks)
 		}

@@ -5,6 +5,7 @@ package pairs
 
 import (
 	"math"
+	"sync"
 
 	"github.com/plearn/plearn/internal/kernel"
 )
@@ -22,8 +23,9 @@ type Space struct {
 	samples  int
 	free     float64 // residual degrees of freedom, given the covariates
 	unit     *kernel.Matrix
-	first    []int32 // each variable's first column, then the total
-	panels   []Range // of variables
+	coarse   func() *kernel.Matrix // unit for the bulk products, made once all is Set
+	first    []int32               // each variable's first column, then the total
+	panels   []Range               // of variables
 	patterns patterns
 	mask     *Mask
 }
@@ -42,6 +44,13 @@ func NewSpace(samples, covariateColumns int, widths []int, mask *Mask) *Space {
 		s.panels[last].To++
 	}
 	s.unit = kernel.NewMatrix(int(s.first[len(widths)]), samples)
+	s.coarse = sync.OnceValue(func() *kernel.Matrix {
+		columns := make([][]float32, s.unit.Rows)
+		for c := range columns {
+			columns[c] = s.unit.Row(c)
+		}
+		return kernel.Coarse(columns, samples)
+	})
 	s.patterns = newPatterns(samples, len(widths))
 	return s
 }
@@ -86,7 +95,7 @@ func (s *Space) columns(variables Range) Range {
 // pack fills a panel with its variables, and reports whether each has one column.
 func (s *Space) pack(panel *kernel.Panel, variables Range) (plain bool) {
 	columns := s.columns(variables)
-	panel.Pack(s.unit, int(columns.From), columns.Len())
+	panel.Pack(s.coarse(), int(columns.From), columns.Len())
 	return columns.Len() == variables.Len()
 }
 

@@ -127,8 +127,10 @@ func TestStrongestAgreesWithEveryPair(t *testing.T) {
 				}
 				slices.SortFunc(want, Stronger)
 				want = want[:min(size, len(want))]
-				near := func(a, b Candidate) bool {
-					return a.Variable == b.Variable && math.Abs(float64(a.Score-b.Score)) < 1e-3
+				// Coarse products may swap partners that are all but tied.
+				near := func(got, want Candidate) bool {
+					own := w.marginal(v, got.Variable).Score(margins.Pair(v, got.Variable))
+					return math.Abs(float64(got.Score-want.Score)) < 5e-3 && math.Abs(float64(got.Score)-own) < 5e-3
 				}
 				if got := lists[v].Sorted(); !slices.EqualFunc(got, want, near) {
 					t.Fatalf("%+v, variable %d: got %v, want %v", s, v, got, want)
@@ -183,10 +185,10 @@ func TestScreenReportsEveryTestThatCouldPass(t *testing.T) {
 					w.checkEstimate(t, "the screen's estimate", e, v, x, models[v].Given)
 					if score > floor+1e-3 {
 						least = 1
-					} else if score < floor-1e-3 && e.DF == 1 {
+					} else if score < floor-0.02 && e.DF == 1 {
 						most = 0
 					}
-					if len(hit) > 0 && math.Abs(hit[0].Root-e.Root) > 1e-3 {
+					if len(hit) > 0 && (hit[0].Root < e.Root-1e-6 || hit[0].Root > e.Root*1.02) {
 						t.Fatalf("%+v: %d by %d is %v in bulk and %v alone", s, v, x, hit[0], e)
 					}
 				}

@@ -31,11 +31,14 @@ const (
 	gapMargin, gapsMargin = 0.25, 2.5
 )
 
-func marginOfGaps(share float64) float64 {
+// fewSamples is the number below which one gap can change a test entirely.
+const fewSamples = 60
+
+func (j *Job) marginOfGaps(share float64) float64 {
 	if share == 0 {
 		return 0
 	}
-	return gapMargin + gapsMargin*share
+	return (gapMargin + gapsMargin*share) * max(1, fewSamples/float64(j.data.Samples))
 }
 
 // nullMargin is for an estimate made from a null model's residuals.
@@ -55,12 +58,12 @@ func (j *Job) nullMargin(null glm.Null) float64 {
 		}
 		margin = min(logisticMargin+unevenMargin*variation, widestMargin)
 	}
-	return margin + marginOfGaps(1-float64(null.Samples)/float64(j.data.Samples))
+	return margin + j.marginOfGaps(1-float64(null.Samples)/float64(j.data.Samples))
 }
 
 // missingMargin is for the samples that one variable lacks.
 func (j *Job) missingMargin(v int32) float64 {
-	return marginOfGaps(float64(j.traits[v].missing))
+	return j.marginOfGaps(float64(j.traits[v].missing))
 }
 
 // linearPairMargin is for the paper's marginal and spouse tests.

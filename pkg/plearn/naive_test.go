@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -196,6 +197,30 @@ func TestPaperMethodIsAlgorithm1(t *testing.T) {
 			if !edges[from] || !(floats.Distance([]float64{e.LogPFrom, e.LogPTo, e.LogQ}, want, 1) < 1e-6) {
 				t.Errorf("%s: got %+v, want the two log p and log q %v", c.design.Kind, e, want)
 			}
+		}
+	}
+}
+
+// Above 200 variables only a sample of the marginal tests is kept, and its
+// threshold must give way to the true one.
+func TestPaperBlanketsAreAlgorithm1sBeyondTheSample(t *testing.T) {
+	data := simulated(t, simulate.Design{Kind: simulate.Random, Samples: 150, Variables: 260})
+	for i := range data.Variables { // noise makes every response Gaussian, and the naive fits quick
+		if v, r := &data.Variables[i], rand.New(rand.NewPCG(0, uint64(i))); v.Kind == dataset.Binary {
+			v.Kind, v.Levels = dataset.Continuous, nil
+			for k := range v.Values {
+				v.Values[k] += float32(r.NormFloat64() / 4)
+			}
+		}
+	}
+	slices.SortFunc(data.Variables, func(a, b dataset.Variable) int { return cmp.Compare(a.Name, b.Name) })
+	options := optionsFor(plearn.MethodPaper)
+	options.MultipleTest = "bh"
+	nodes := learntBy(t, data, options, plearn.Local{}).Nodes
+	blankets, _ := naive{t, data.Variables, 150}.blankets(options)
+	for v, want := range blankets {
+		if !slices.EqualFunc(nodes[v].Blanket, want, func(a int32, b int) bool { return int(a) == b }) {
+			t.Errorf("%s has the blanket %v, want %v", nodes[v].Name, nodes[v].Blanket, want)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/plearn/plearn/internal/tails"
 	"github.com/plearn/plearn/pkg/empbayes"
 	"github.com/plearn/plearn/pkg/pairs"
 )
@@ -23,10 +24,14 @@ func (r *run) neighbours(every int) (linkLists, error) {
 	if err != nil {
 		return nil, err
 	}
-	most := int64(r.size()) * int64(r.listLimit(r.options.C1))
+	limit := r.listLimit(r.options.C1)
+	most := int64(r.size()) * int64(limit)
 	lists, err := concatenated[linkLists](r, marginalStage{Floor: min(record.Z, procedure.Cut(most, record.Tests)), Every: every})
 	if err != nil {
 		return nil, err
+	}
+	if !slices.ContainsFunc(lists, func(list []link) bool { return len(list) == limit }) {
+		record.Z, record.Passed = record.bonferroni(), 0 // the lists hold every discovery
 	}
 	record.Z = lists.threshold(procedure, record.Z, record.Tests/int64(every))
 	for v, list := range lists {
@@ -39,8 +44,7 @@ func (r *run) neighbours(every int) (linkLists, error) {
 	return lists, nil
 }
 
-// sampleMarginals returns the marginal multiple test as far as a sample decides
-// it: its threshold can only fall from there.
+// sampleMarginals returns the marginal multiple test as far as a sample decides it.
 func (r *run) sampleMarginals() (Threshold, empbayes.Procedure, error) {
 	record := Threshold{Stage: stageMarginal, Level: r.options.ScreenFDR, Tests: 2 * r.pairCount()}
 	scores, err := r.marginalScores(r.rules.mask.Sample(leastSample))
@@ -57,13 +61,15 @@ func (r *run) sampleMarginals() (Threshold, empbayes.Procedure, error) {
 		method = empbayes.Method(r.options.MultipleTest)
 	}
 	procedure, sampled := record.begin(method), int64(len(scores))
-	record.Z = empbayes.New(empbayes.StepUp, record.Level, nil).Cut(1, record.Tests)
+	record.Z = record.bonferroni()
 	if cut, passed := lowestPassing(procedure, scores, sampled); passed >= leastSampleHits || sampled == record.Tests {
 		record.Z = min(record.Z, cut)
 		record.Passed = int64(float64(passed) * (float64(record.Tests) / float64(sampled)))
 	}
 	return record, procedure, nil
 }
+
+func (t *Threshold) bonferroni() float64 { return tails.Z(math.Log(t.Level / float64(t.Tests))) }
 
 // marginalScores returns those of both orders of the pairs.
 func (r *run) marginalScores(sample []pairs.Pair) (scores []float64, err error) {

@@ -1,7 +1,6 @@
 package plearn_test
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -17,13 +16,8 @@ func requireRefusal(t *testing.T, data *dataset.Dataset, change func(*plearn.Opt
 	options := plearn.DefaultOptions()
 	change(&options)
 	_, err := plearn.NewJob(data, options)
-	if _, ok := errors.AsType[*dataset.InputError](err); !ok {
-		t.Fatalf("got %v, want an input error with %q", err, phrases)
-	}
 	for _, phrase := range phrases {
-		if !strings.Contains(err.Error(), phrase) {
-			t.Errorf("%q lacks %q", err, phrase)
-		}
+		checkInputError(t, err, phrase)
 	}
 }
 

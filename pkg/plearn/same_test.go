@@ -37,9 +37,7 @@ func optionsFor(method string) plearn.Options {
 // everyMethod lists the options of each method that can be chosen.
 func everyMethod() (all []plearn.Options) {
 	for _, method := range []string{plearn.MethodPaper, plearn.MethodRefined, plearn.MethodAveraged} {
-		if options, err := optionsFor(method).Resolve(); err == nil {
-			all = append(all, options)
-		}
+		all = append(all, optionsFor(method))
 	}
 	return all
 }
@@ -199,7 +197,7 @@ func TestSameResultHoweverItIsRun(t *testing.T) {
 func TestSameResultOnAVX2AndAVX512(t *testing.T) {
 	const off = "cpu.avx512f=off"
 	again := os.Getenv("GODEBUG") == off
-	if !again && kernel.Name() != "avx512" {
+	if !again && !strings.HasPrefix(kernel.Name(), "avx512") {
 		t.Skip("this processor has no AVX-512")
 	}
 	hash := sha256.New()

@@ -96,12 +96,12 @@ func (s *sieve) paperMargin(v int32) float64 {
 }
 
 func (s *sieve) keeps(response, predictor int32, e pairs.Estimate) bool {
+	if slices.Contains(s.blankets[response], predictor) {
+		return false // it has no estimate, and is always tested
+	}
 	if s.paper() {
 		owns := s.owner(s.blankets, response, predictor) == response
 		return owns && e.Score(s.margins[response]+max(s.paperMargin(response), s.paperMargin(predictor))+s.missingMargin(response)) >= s.floor
-	}
-	if slices.Contains(s.blankets[response], predictor) {
-		return true
 	}
 	// If the mean of two bounds reaches the floor, the higher one does, and
 	// the pair comes up in that order.

@@ -30,20 +30,11 @@ func drawn(t *testing.T, kind string, samples, variables int, seed uint64) *simu
 // learnt runs the refined method, unless change says otherwise.
 func learnt(t *testing.T, data *dataset.Dataset, change func(*plearn.Options)) *plearn.Result {
 	t.Helper()
-	options := plearn.DefaultOptions()
-	options.Method = plearn.MethodRefined
+	options := optionsFor(plearn.MethodRefined)
 	if change != nil {
 		change(&options)
 	}
-	job, err := plearn.NewJob(data, options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	result, err := job.Learn(t.Context(), plearn.Local{}, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return result
+	return learntBy(t, data, options, plearn.Local{})
 }
 
 func breastCancer(t *testing.T) *dataset.Dataset {
@@ -103,6 +94,16 @@ func TestScreenFindsTheEdgesOfExactWithRealRareMutations(t *testing.T) {
 	})
 	for _, factors := range []string{"auto", "0"} {
 		requireEdgesOfExact(t, data, func(o *plearn.Options) { o.Factors = factors })
+	}
+}
+
+// Among ten samples, filling one gap with the mean can halve a correlation.
+func TestScreenFindsTheEdgesOfExactWithGapsInFewSamples(t *testing.T) {
+	data := awkwardStudy(rand.New(rand.NewPCG(8, 4)), 10, 300)
+	screened := learnt(t, data, func(o *plearn.Options) { o.MinCarriers = 1 })
+	exact := learnt(t, data, func(o *plearn.Options) { o.MinCarriers, o.Exact = 1, true })
+	if len(exact.Edges) == 0 || !reflect.DeepEqual(screened.Edges, exact.Edges) {
+		t.Errorf("%d screened edges and %d exact ones", len(screened.Edges), len(exact.Edges))
 	}
 }
 

@@ -92,6 +92,13 @@ func (r *run) reachingFloor(blankets variableLists, floor float64) (evidenceList
 	if err != nil {
 		return nil, err
 	}
+	for v, blanket := range blankets {
+		for _, member := range blanket {
+			if r.rules.mask.Allows(int32(v), member) {
+				survivors = append(survivors, pairs.Of(int32(v), member))
+			}
+		}
+	}
 	tested, err := r.test(stageConditional, pairs.Unique(survivors), blankets)
 	return r.reaching(tested, floor), err
 }

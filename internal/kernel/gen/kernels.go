@@ -10,12 +10,14 @@ const (
 	expTerms      = 13
 )
 
-// The meaning of each kernel is its twin in portable.go.
-var kernels = []struct {
+type kernel struct {
 	name, signature string
 	elementSize     int
 	body            func(writer)
-}{
+}
+
+// The meaning of each kernel is its twin in portable.go.
+var kernels = []kernel{
 	{"multiplyStrip", "(out, rows []float32, stride int, strip []float32, resume int)", 4, multiplyStrip},
 	{"partial", "(out *Row, gram []Row, rows []int32, weights []float32, limits *[4]float32) (mask uint64)", 4, partial},
 	{"exceeds", "(masks []uint64, gram []Row, bounds *Row)", 4, exceeds},
@@ -29,15 +31,30 @@ var kernels = []struct {
 }
 
 // stripVectors is the width of the multiply's block of accumulators: the most
-// that leaves registers for a row of the strip and one broadcast.
+// that leaves registers for a row of the strip, a broadcast and a product.
 func stripVectors(m machine) int {
-	if m.vectorCount() >= rowGroup*4+4+1 {
+	if m.vectorCount() >= rowGroup*4+4+2 {
 		return 4
 	}
 	return 2
 }
 
 func multiplyStrip(w writer) {
+	strip(w, func(sum, a, b, _ vector) { w.apply(addProduct, sum, a, b) }, nil)
+}
+
+// multiplyPairs takes each word as two 16-bit integers, which x86 multiplies
+// twice as fast as floats. NEON does not, so it has no such kernel.
+func multiplyPairs(fused bool) kernel {
+	return kernel{"multiplyPairs", "(out, rows []float32, stride int, strip []float32, resume, finish int, scale float32)", 4, func(w writer) {
+		m := w.machine.(*x86)
+		strip(w, func(sum, a, b, scratch vector) { m.addPairProducts(sum, a, b, scratch, fused) }, m.scaleIntegers)
+	}}
+}
+
+// strip multiplies a group of rows by a strip of a panel, with this operation.
+// scale, if not nil, turns finished sums into floats.
+func strip(w writer, accumulate func(sum, a, b, scratch vector), scale func(sum, factor vector)) {
 	const out, strip, count, ahead, stride register = rowGroup, rowGroup + 1, rowGroup + 2, rowGroup + 3, rowGroup + 4
 	const unroll = 4
 	width := stripVectors(w)
@@ -72,7 +89,7 @@ func multiplyStrip(w writer) {
 			for row := range rowGroup {
 				w.broadcast(factor, register(row), k*4)
 				for v := range width {
-					w.apply(addProduct, vector(row*width+v), factor, stripRow+vector(v))
+					accumulate(vector(row*width+v), factor, stripRow+vector(v), factor+1)
 				}
 			}
 		}
@@ -82,6 +99,13 @@ func multiplyStrip(w writer) {
 		w.addConstant(ahead, rowGroup*unroll*4)
 		w.addConstant(strip, unroll*width*w.vectorBytes())
 	})
+	if scale != nil {
+		w.argument(count, "finish")
+		w.unlessZero(count, func() {
+			w.floatArgument(factor, "scale")
+			eachSum(func(sum vector, _ int) { scale(sum, factor) })
+		})
+	}
 	eachSum(func(sum vector, offset int) { w.store(out, offset, sum) })
 }
 

@@ -2,7 +2,7 @@ package main
 
 import "fmt"
 
-// x86 is AVX2 with FMA, or AVX-512F. AX is scratch.
+// x86 is AVX2 with FMA, or AVX-512 F and BW. AX is scratch.
 type x86 struct {
 	*function
 	name             string
@@ -91,6 +91,20 @@ func (m *x86) store(base register, offset int, src vector) {
 
 func (m *x86) apply(op operation, dst, a, b vector) {
 	m.emit("%s%s %s, %s, %s", x86Operations[op], m.pick("PS", "PD"), m.v(b), m.v(a), m.v(dst))
+}
+
+func (m *x86) addPairProducts(sum, a, b, scratch vector, fused bool) {
+	if fused {
+		m.emit("VPDPWSSD %s, %s, %s", m.v(b), m.v(a), m.v(sum))
+		return
+	}
+	m.emit("VPMADDWD %s, %s, %s", m.v(b), m.v(a), m.v(scratch))
+	m.emit("VPADDD %s, %s, %[2]s", m.v(scratch), m.v(sum))
+}
+
+func (m *x86) scaleIntegers(sum, factor vector) {
+	m.emit("VCVTDQ2PS %s, %[1]s", m.v(sum))
+	m.apply(multiply, sum, sum, factor)
 }
 
 func (m *x86) shiftToExponent(v vector) { m.emit("VPSLLQ $52, %s, %[1]s", m.v(v)) }

@@ -1,0 +1,53 @@
+package kernel
+
+import (
+	"math"
+	"runtime"
+	"unsafe"
+
+	"github.com/plearn/plearn/internal/parallel"
+)
+
+const (
+	// coarseUnit is the integer that stands for 1. The dot product of two unit
+	// vectors, and every partial sum of it, then fits in 31 bits.
+	coarseUnit = 32000
+	// CoarseError bounds the error of a product of Coarse vectors, at five
+	// standard deviations, whatever their length.
+	CoarseError = 1e-4
+)
+
+// Coarse copies padded vectors of at most unit length into a Matrix that is
+// good only for Pack and Multiply. On amd64 it holds them as 16-bit integers,
+// which multiply twice as fast as floats, and exactly alike on any processor.
+func Coarse(vectors [][]float32, n int) *Matrix {
+	if runtime.GOARCH != "amd64" {
+		m := NewMatrix(len(vectors), n)
+		for i, vector := range vectors {
+			copy(m.Row(i), vector)
+		}
+		return m
+	}
+	stride := Padded(n) / 2
+	m := &Matrix{Rows: len(vectors), Stride: stride, values: make([]float32, (len(vectors)+RowGroup-1)*stride), coarse: true}
+	parallel.Ranges(len(vectors), func(from, to int) {
+		for i := from; i < to; i++ {
+			row := words(m.Row(i))
+			// Each value takes over the last one's rounding error. Otherwise all
+			// samples of a binary variable would err alike, and errors would add up.
+			var carried float64
+			for k, value := range vectors[i][:n] {
+				wanted := float64(value)*coarseUnit + carried
+				rounded := math.RoundToEven(wanted)
+				carried = wanted - rounded
+				row[k/2] |= int32(uint16(int16(rounded))) << (k % 2 * 16)
+			}
+		}
+	})
+	return m
+}
+
+// words returns the bits of the values.
+func words(values []float32) []int32 {
+	return unsafe.Slice((*int32)(unsafe.Pointer(unsafe.SliceData(values))), len(values))
+}
