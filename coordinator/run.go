@@ -273,8 +273,9 @@ func (r *run) sendData(ctx context.Context, send func([]byte) error) error {
 		return failed(err)
 	}
 	defer reader.Close()
+	buffer := make([]byte, wire.ChunkSize) // gRPC has copied it by the time send returns
 	for left := r.data.GetSize(); left > 0; left -= wire.ChunkSize {
-		chunk := make([]byte, min(left, wire.ChunkSize))
+		chunk := buffer[:min(left, wire.ChunkSize)]
 		if _, err := io.ReadFull(reader, chunk); err != nil {
 			return failed(err)
 		}

@@ -2,9 +2,9 @@ package wire
 
 import (
 	"bytes"
-	"encoding/binary"
+	"errors"
 	"fmt"
-	"math"
+	"unsafe"
 
 	"github.com/plearn/plearn/pkg/dataset"
 )
@@ -12,7 +12,10 @@ import (
 // MaxVariables is the most variables that an uploaded dataset may have.
 const MaxVariables = 5_000_000
 
-// A stored dataset is a storedHead, and then a storedVariable for each.
+// A stored dataset is a storedHead, a storedVariable for each variable, zeros
+// up to a multiple of four bytes, and then all their values as little-endian
+// float32s. That is how every supported machine holds them, so they are read
+// in place.
 var datasetFormat = format{"dataset", 1}
 
 type storedHead struct {
@@ -22,16 +25,12 @@ type storedHead struct {
 
 type storedVariable struct {
 	Variable dataset.Variable // without its Values
-	// Values holds little-endian float32s, which are smaller and quicker
-	// than gob's floats.
-	Values []byte
+	Values   uint32           // how many it has
 }
 
 // EncodeDataset returns a dataset in its stored format.
 func EncodeDataset(data *dataset.Dataset) ([]byte, error) {
-	const roomForNames = 64
 	var buffer bytes.Buffer
-	buffer.Grow(len(data.Variables) * (4*len(data.Samples) + roomForNames))
 	encoder := datasetFormat.encoder(&buffer)
 	head := storedHead{*data, len(data.Variables)}
 	head.Dataset.Variables = nil
@@ -39,23 +38,27 @@ func EncodeDataset(data *dataset.Dataset) ([]byte, error) {
 		return nil, err
 	}
 	var stored storedVariable
+	var total int
 	for _, variable := range data.Variables {
-		stored.Variable, stored.Values = variable, stored.Values[:0]
-		stored.Variable.Values = nil
-		for _, value := range variable.Values {
-			stored.Values = binary.LittleEndian.AppendUint32(stored.Values, math.Float32bits(value))
-		}
+		stored = storedVariable{variable, uint32(len(variable.Values))}
+		stored.Variable.Values, total = nil, total+len(variable.Values)
 		if err := encoder.Encode(&stored); err != nil {
 			return nil, err
 		}
 	}
-	return buffer.Bytes(), nil
+	content := make([]byte, buffer.Len()+padding(buffer.Len())+4*total)
+	copy(content, buffer.Bytes())
+	values := floatsIn(content[len(content)-4*total:])
+	for _, variable := range data.Variables {
+		values = values[copy(values, variable.Values):]
+	}
+	return content, nil
 }
 
-// DecodeDataset reads what EncodeDataset wrote. It does not check the
-// dataset's shape, which is the engine's to do.
+// DecodeDataset reads what EncodeDataset wrote; the Values share content's
+// memory. It leaves the checking of the dataset's shape to the engine.
 func DecodeDataset(content []byte) (*dataset.Dataset, error) {
-	decoder, err := datasetFormat.decoder(content)
+	decoder, unread, err := datasetFormat.decoder(content)
 	if err != nil {
 		return nil, err
 	}
@@ -69,19 +72,33 @@ func DecodeDataset(content []byte) (*dataset.Dataset, error) {
 	data := &head.Dataset
 	data.Variables = make([]dataset.Variable, 0, max(0, min(head.Variables, len(content))))
 	var stored storedVariable
+	var counts []int
+	var total int
 	for i := range head.Variables {
-		stored = storedVariable{Values: stored.Values[:0]}
+		stored = storedVariable{}
 		if err := decoder.Decode(&stored); err != nil {
 			return nil, fmt.Errorf("variable %d of the dataset is malformed: %w", i+1, err)
 		}
-		if len(stored.Values) > 0 {
-			values := make([]float32, len(stored.Values)/4)
-			for j := range values {
-				values[j] = math.Float32frombits(binary.LittleEndian.Uint32(stored.Values[4*j:]))
-			}
-			stored.Variable.Values = values
-		}
 		data.Variables = append(data.Variables, stored.Variable)
+		counts, total = append(counts, int(stored.Values)), total+int(stored.Values)
+	}
+	if unread.Len() != padding(len(content)-unread.Len())+4*total {
+		return nil, errors.New("the dataset is malformed: it does not have as many values as it says")
+	}
+	values := floatsIn(content[len(content)-4*total:])
+	for i, count := range counts {
+		if count > 0 {
+			data.Variables[i].Values, values = values[:count:count], values[count:]
+		}
 	}
 	return data, nil
+}
+
+func padding(offset int) int { return -offset & 3 }
+
+func floatsIn(content []byte) []float32 {
+	if len(content) == 0 {
+		return nil
+	}
+	return unsafe.Slice((*float32)(unsafe.Pointer(&content[0])), len(content)/4)
 }

@@ -21,15 +21,17 @@ func (f format) encoder(buffer *bytes.Buffer) *gob.Encoder {
 	return gob.NewEncoder(buffer)
 }
 
-func (f format) decoder(content []byte) (*gob.Decoder, error) {
+// decoder also returns what it reads from, which it does not read ahead in.
+func (f format) decoder(content []byte) (*gob.Decoder, *bytes.Reader, error) {
 	const longestLine = 64
 	line, _, whole := bytes.Cut(content[:min(len(content), longestLine)], []byte("\n"))
 	var found format
 	if _, err := fmt.Sscanf(string(line), formatLine, &found.name, &found.version); err != nil || !whole || found.name != f.name {
-		return nil, fmt.Errorf("this is not a plearn %s", f.name)
+		return nil, nil, fmt.Errorf("this is not a plearn %s", f.name)
 	}
 	if found.version != f.version {
-		return nil, fmt.Errorf("the %s has format %d, and this release reads format %d: use the same release on both sides", f.name, found.version, f.version)
+		return nil, nil, fmt.Errorf("the %s has format %d, and this release reads format %d: use the same release on both sides", f.name, found.version, f.version)
 	}
-	return gob.NewDecoder(bytes.NewReader(content[len(line)+1:])), nil
+	unread := bytes.NewReader(content[len(line)+1:])
+	return gob.NewDecoder(unread), unread, nil
 }

@@ -18,7 +18,7 @@ func EncodeResult(result *plearn.Result) ([]byte, error) {
 
 // DecodeResult reads what EncodeResult wrote, in this or an earlier release.
 func DecodeResult(content []byte) (*plearn.Result, error) {
-	decoder, err := resultFormat.decoder(content)
+	decoder, _, err := resultFormat.decoder(content)
 	if err != nil {
 		return nil, err
 	}
