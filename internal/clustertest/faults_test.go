@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -143,7 +144,11 @@ func (s *storm) run() {
 	var submitted, joined outcome
 	defer healing.Wait()
 	inputs, otherInputs, otherAt := followed.inputs(t), small.inputs(t), 1+s.random.IntN(3)
-	clients.Go(func() { submitted = s.plearnctl("submit %s --id followed --out %s", inputs, s.path("followed")) })
+	var returned atomic.Bool
+	clients.Go(func() {
+		defer returned.Store(true)
+		submitted = s.plearnctl("submit %s --id followed --out %s", inputs, s.path("followed"))
+	})
 
 	struck := map[string]*sync.Mutex{"worker": {}, "leader": {}, "store": {}, "etcd": {}}
 	if len(s.members) == 0 {
@@ -155,6 +160,7 @@ func (s *storm) run() {
 		var ended bool
 		eventually(t, fmt.Sprint("stage ", next), func() bool {
 			number, _, ended = s.stage("followed")
+			ended = ended || returned.Load()
 			return ended || number >= next
 		})
 		if ended {

@@ -5,7 +5,6 @@ package clustertest
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -13,12 +12,7 @@ import (
 	"github.com/plearn/plearn/pkg/plearn"
 )
 
-var methods = slices.DeleteFunc([]string{plearn.MethodAveraged, plearn.MethodRefined, plearn.MethodPaper}, func(method string) bool {
-	options := plearn.DefaultOptions()
-	options.Method = method
-	_, err := options.Resolve()
-	return err != nil
-})
+var methods = []string{plearn.MethodAveraged, plearn.MethodRefined, plearn.MethodPaper}
 
 func TestTablesAreTheLocalRuns(t *testing.T) {
 	c, _ := oneMachine(t, "")
@@ -32,8 +26,11 @@ func TestTablesAreTheLocalRuns(t *testing.T) {
 			c.worker("")
 		}
 		c.awaitWorkers(workers)
-		if workers == 5 { // pairs.tsv makes a result that is too large for one message
-			studies = append(studies, study{"random -n 60 -p 450", "--all-pairs --multiple-test bky"})
+		if workers == 5 {
+			studies = append(studies,
+				study{"random -n 60 -p 450", "--all-pairs --multiple-test bky"}, // too large a result for one message
+				study{"hubs+hidden -n 150 -p 150", "--method averaged --decoys --bootstrap 2 --forbid V1~V2 --require V3>V9"},
+			)
 		}
 		for i, s := range studies {
 			out := c.path(fmt.Sprint("result", workers, "-", i))
