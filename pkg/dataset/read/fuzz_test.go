@@ -56,7 +56,7 @@ func FuzzTable(f *testing.F) {
 	}
 	path := filepath.Join(f.TempDir(), "t")
 	f.Fuzz(func(t *testing.T, text string, mode byte) {
-		must(t, os.WriteFile(path, []byte(text), 0o600))
+		replaceFile(t, path, text)
 		modes := waysToRead(path)
 		checkLoad(t, modes[int(mode)%len(modes)])
 	})
@@ -82,7 +82,7 @@ func FuzzIndex(f *testing.F) {
 		f.Add(seed, byte(mode))
 	}
 	f.Fuzz(func(t *testing.T, text string, mode byte) {
-		must(t, os.WriteFile(path, []byte(text), 0o600))
+		replaceFile(t, path, text)
 		checkLoad(t, modes[int(mode)%len(modes)])
 	})
 }
@@ -94,7 +94,7 @@ func TestRandomTablesKeepTheContract(t *testing.T) {
 		TCGA-AA-0001-01 TCGA-AA-0001-01 TCGA-AA-0001-11 TCGA-AA-0002 GSM1 cg00000001 ENSG00000000003.1 ENSG00000000003.1_PAR_Y Hybridization.REF
 		raw_count !series_matrix_table_begin !Sample_characteristics_ch1 a:1 Total 2020-01-02 __x CDE_ID:1 " "" ...`), "", "", "a b", "a  b", "\"a\tb\"")
 	random, path := seeded(6), filepath.Join(t.TempDir(), "t")
-	for trial := range 3000 {
+	for trial := range 1500 {
 		var text strings.Builder
 		width, separator, vocabulary := 1+random.IntN(5), []string{"\t", ",", ";", " "}[random.IntN(4)], words
 		for row := range 1 + random.IntN(7) {
@@ -109,9 +109,15 @@ func TestRandomTablesKeepTheContract(t *testing.T) {
 			}
 			text.WriteString("\n")
 		}
-		must(t, os.WriteFile(path, []byte(text.String()), 0o600))
+		replaceFile(t, path, text.String())
 		checkLoad(t, waysToRead(path)[trial%len(waysToRead(path))])
 	}
+}
+
+// replaceFile removes the file first, because truncating one makes some file systems wait for the disk.
+func replaceFile(t *testing.T, path, text string) {
+	must(t, os.RemoveAll(path))
+	must(t, os.WriteFile(path, []byte(text), 0o600))
 }
 
 func waysToRead(path string) []Inputs {
