@@ -6,6 +6,7 @@ import (
 
 	"github.com/plearn/plearn/internal/progress"
 	"github.com/plearn/plearn/internal/result"
+	"github.com/plearn/plearn/internal/source"
 	"github.com/plearn/plearn/internal/study"
 	"github.com/plearn/plearn/internal/version"
 	"github.com/plearn/plearn/pkg/dataset"
@@ -17,10 +18,15 @@ const inputsHelp = `The inputs are one of:
   a table       with samples in rows, as R and pandas write it
   layers        --expression, --methylation, --mutations and others, joined by patient
   a download    a cBioPortal study or a GDC download, as folder or archive
+  a cohort      --source and --cohort, to download it from GDC, Xena or cBioPortal
   a study.yaml  whose keys are the flags below; flags override it`
 
 // readInputs reads the study's files.
 func readInputs(ctx context.Context, settings study.Settings, display *progress.Display) (*read.Study, error) {
+	settings, _, err := download(ctx, settings, display)
+	if err != nil {
+		return nil, err
+	}
 	display.Step("reading")
 	return withinMemory(ctx, settings.MemoryLimit(), func(ctx context.Context) (*read.Study, error) {
 		return read.Load(ctx, settings.Inputs)
@@ -29,7 +35,11 @@ func readInputs(ctx context.Context, settings study.Settings, display *progress.
 
 // loadStudy reads the study's files, and describes them for the result.
 func loadStudy(ctx context.Context, settings study.Settings, display *progress.Display) (*dataset.Dataset, result.Source, error) {
-	source := result.Source{Version: version.String(), Inputs: settings.Inputs}
+	settings, release, err := download(ctx, settings, display)
+	if err != nil {
+		return nil, result.Source{}, err
+	}
+	source := result.Source{Version: version.String(), Inputs: settings.Inputs, Release: release}
 	start := time.Now()
 	loaded, err := readInputs(ctx, settings, display)
 	if err != nil {
@@ -38,6 +48,36 @@ func loadStudy(ctx context.Context, settings study.Settings, display *progress.D
 	source.SetReport(loaded.Report)
 	source.Before = []plearn.StageTime{{Name: "read", Seconds: time.Since(start).Seconds()}}
 	return loaded.Data, source, nil
+}
+
+// download fetches the study's cohort, if it names one, and returns settings
+// that name the files instead.
+func download(ctx context.Context, settings study.Settings, display *progress.Display) (study.Settings, *source.Release, error) {
+	if settings.Source == "" {
+		return settings, nil, nil
+	}
+	service, listing, err := listCohort(ctx, settings, display)
+	if err != nil {
+		return settings, nil, err
+	}
+	inputs, release, err := service.Fetch(ctx, listing)
+	settings.Inputs, settings.Remote = inputs, source.Remote{}
+	return settings, &release, err
+}
+
+func listCohort(ctx context.Context, settings study.Settings, display *progress.Display) (*source.Client, *source.Listing, error) {
+	service, err := source.New(settings.Remote, settings.Inputs, source.Observer{
+		Notice: func(message string) { display.Notice(printable(message)) },
+		Progress: func(done, files int, fraction float64) {
+			display.Update(plearn.Progress{Stage: "downloading", Done: done, Tiles: files, Fraction: fraction})
+		},
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	display.Step("listing the cohort's files")
+	listing, err := service.List(ctx)
+	return service, listing, err
 }
 
 func prepareJob(ctx context.Context, data *dataset.Dataset, settings study.Settings, display *progress.Display) (*plearn.Job, error) {

@@ -29,6 +29,9 @@ func addReloadFlags(cmd *cobra.Command) reloadFlags {
 func (f reloadFlags) load(cmd *cobra.Command, source result.Source, args []string) (*dataset.Dataset, error) {
 	const remedy = "name the inputs on the command line, as for plearnctl run"
 	settings, err := f.Over(study.Settings{Options: plearn.DefaultOptions(), Inputs: source.Inputs}, args)
+	if err == nil && settings.Source != "" {
+		settings, err = f.Settings(args) // a cohort brings all of its own files
+	}
 	if err != nil {
 		return nil, err
 	}

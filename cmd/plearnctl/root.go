@@ -30,6 +30,7 @@ it shows how they were read, which patients were matched and what was dropped.`,
 	}
 	root.AddCommand(
 		runCommand(),
+		reanalyzeCommand(),
 		inspectCommand(),
 		testCommand(),
 		exampleCommand(),
@@ -65,7 +66,7 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 func groupedFlags(flags *pflag.FlagSet) string {
 	const width = 110
 	var text strings.Builder
-	for _, group := range []struct{ name, heading string }{{"", ""}, {"Options", "\nMethod:\n"}, {"Inputs", "\nInputs:\n"}} {
+	for _, group := range []struct{ name, heading string }{{"", ""}, {"Options", "\nMethod:\n"}, {"Inputs", "\nInputs:\n"}, {"Remote", "\nData services:\n"}} {
 		members := pflag.NewFlagSet(group.name, pflag.ContinueOnError)
 		members.SortFlags = false
 		flags.VisitAll(func(flag *pflag.Flag) {

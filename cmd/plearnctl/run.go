@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/plearn/plearn/internal/result"
 	"github.com/plearn/plearn/internal/study"
 	"github.com/plearn/plearn/internal/version"
+	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/plearn"
 )
 
@@ -48,11 +50,15 @@ func learn(cmd *cobra.Command, settings study.Settings) (*plearn.Result, result.
 	display := progress.New(cmd.ErrOrStderr())
 	defer display.Close()
 
-	ctx := cmd.Context()
-	data, source, err := loadStudy(ctx, settings, display)
+	data, source, err := loadStudy(cmd.Context(), settings, display)
 	if err != nil {
 		return nil, source, err
 	}
+	return learnHere(cmd.Context(), data, source, settings, display)
+}
+
+// learnHere learns from data that was read, and adds its own part to source.
+func learnHere(ctx context.Context, data *dataset.Dataset, source result.Source, settings study.Settings, display *progress.Display) (*plearn.Result, result.Source, error) {
 	start := time.Now()
 	job, err := prepareJob(ctx, data, settings, display)
 	if err != nil {

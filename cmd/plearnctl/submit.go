@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"github.com/plearn/plearn/internal/result"
 	"github.com/plearn/plearn/internal/study"
 	"github.com/plearn/plearn/internal/wire"
+	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/plearn"
 	pb "github.com/plearn/plearn/proto/plearn/v1"
 )
@@ -67,12 +69,16 @@ func upload(cmd *cobra.Command, cluster *client.Client, id string, settings stud
 	if err != nil {
 		return nil, err
 	}
+	return send(cmd.Context(), cluster, id, data, source, settings.Options, display)
+}
+
+func send(ctx context.Context, cluster *client.Client, id string, data *dataset.Dataset, source result.Source, options plearn.Options, display *progress.Display) (*pb.Job, error) {
 	provenance, err := json.Marshal(source)
 	if err != nil {
 		return nil, err
 	}
 	display.Step("uploading")
-	return cluster.Submit(cmd.Context(), id, data, settings.Options, provenance)
+	return cluster.Submit(ctx, id, data, options, provenance)
 }
 
 func watchCommand() *cobra.Command {
@@ -138,19 +144,27 @@ func collect(cmd *cobra.Command, cluster *client.Client, id, dir string) error {
 }
 
 func fetch(cmd *cobra.Command, cluster *client.Client, id, dir string) error {
-	fetched, err := cluster.Fetch(cmd.Context(), id)
+	learnt, source, err := receive(cmd, cluster, id)
 	if err != nil {
 		return err
 	}
-	var source result.Source
+	return finish(cmd, dir, learnt, source)
+}
+
+// receive downloads the result of a job that succeeded.
+func receive(cmd *cobra.Command, cluster *client.Client, id string) (_ *plearn.Result, source result.Source, _ error) {
+	fetched, err := cluster.Fetch(cmd.Context(), id)
+	if err != nil {
+		return nil, source, err
+	}
 	if len(fetched.Provenance) > 0 {
 		if err := json.Unmarshal(fetched.Provenance, &source); err != nil {
-			return fmt.Errorf("job %s was not submitted by plearnctl: %w", id, err)
+			return nil, source, fmt.Errorf("job %s was not submitted by plearnctl: %w", id, err)
 		}
 	}
 	source.Job, source.Engine = id, fetched.Engine
 	if fetched.Engine != wire.Engine() {
 		fmt.Fprintf(cmd.ErrOrStderr(), "The cluster ran engine %s and this program has %s, so a run here may differ.\n", printable(fetched.Engine), wire.Engine())
 	}
-	return finish(cmd, dir, fetched.Result, source)
+	return fetched.Result, source, nil
 }

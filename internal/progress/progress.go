@@ -71,8 +71,22 @@ func New(w io.Writer) *Display {
 	return d
 }
 
-// Step announces work of unknown length, such as reading.
-func (d *Display) Step(name string) { d.Update(plearn.Progress{Stage: name}) }
+// Step announces work of unknown length, such as reading. The pace of what
+// came before it says nothing of what follows.
+func (d *Display) Step(name string) {
+	d.mu.Lock()
+	d.firstSeen = time.Time{}
+	d.mu.Unlock()
+	d.Update(plearn.Progress{Stage: name})
+}
+
+// Notice prints a message on a line of its own.
+func (d *Display) Notice(message string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.erase()
+	fmt.Fprintln(d.out, message)
+}
 
 // Update records the engine's progress.
 func (d *Display) Update(p plearn.Progress) {
@@ -93,10 +107,15 @@ func (d *Display) Close() {
 	d.stop()
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	d.erase()
+	d.closed = true
+}
+
+func (d *Display) erase() {
 	if d.drawn > 0 {
 		fmt.Fprintf(d.out, "\r%*s\r", d.drawn, "")
 	}
-	d.drawn, d.closed = 0, true
+	d.drawn = 0
 }
 
 func (d *Display) draw() {

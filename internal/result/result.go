@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/plearn/plearn/internal/source"
 	"github.com/plearn/plearn/pkg/dataset/read"
 	"github.com/plearn/plearn/pkg/plearn"
 )
@@ -27,6 +28,8 @@ type Source struct {
 	Job    string      `json:"job,omitempty"`
 	Engine string      `json:"engine,omitempty"`
 	Inputs read.Inputs `json:"inputs"`
+	// Release is set if the inputs were downloaded from a data service.
+	Release *source.Release `json:"release,omitempty"`
 	// Report has no DroppedSamples: LeftOut counts them instead.
 	Report  read.Report `json:"read"`
 	LeftOut []LeftOut   `json:"samples_left_out,omitempty"`

@@ -2,7 +2,7 @@
 //
 // Both come from struct tags: json names the flag and the key, help describes
 // it, and path:"true" marks the names of files. A field added to read.Inputs,
-// plearn.Options or Machine appears in both.
+// plearn.Options, source.Remote or Machine appears in both.
 package study
 
 import (
@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/plearn/plearn/internal/source"
 	"github.com/plearn/plearn/pkg/dataset/read"
 	"github.com/plearn/plearn/pkg/plearn"
 )
@@ -22,6 +23,7 @@ type Settings struct {
 	Machine
 	plearn.Options
 	read.Inputs
+	source.Remote
 }
 
 // Machine holds the settings that have no effect on the result's tables.
