@@ -91,8 +91,8 @@ var services = map[string]service{
 // plainName is safe in a path on every system.
 var plainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]{0,199}$`)
 
-// Resolve checks the settings and fills in the defaults.
-func (r Remote) Resolve() (Remote, error) {
+// Complete checks the settings and fills in the defaults.
+func (r Remote) Complete() (Remote, error) {
 	if r.Source == "" {
 		if r.Cohort+r.SourceURL+r.MethylationArray != "" || len(r.Datasets) > 0 {
 			return r, &dataset.InputError{Problem: "cohort, source-url, datasets and methylation-array need a source", Remedy: "set source to gdc, xena or cbioportal"}
@@ -140,7 +140,7 @@ const cacheFormat = "downloads-1"
 
 // New returns a client for the layers that inputs ask for and name no file of.
 func New(remote Remote, inputs read.Inputs, observer Observer) (*Client, error) {
-	remote, err := remote.Resolve()
+	remote, err := remote.Complete()
 	if err != nil {
 		return nil, err
 	}

@@ -18,10 +18,10 @@ import (
 // left out, so the same study is described alike by a plearn with more settings.
 func (s Settings) Describe() (map[string]string, error) {
 	var err error
-	if s.Options, err = s.Options.Resolve(); err != nil {
+	if s.Options, err = s.Resolve(); err != nil {
 		return nil, err
 	}
-	if s.Remote, err = s.Remote.Resolve(); err != nil {
+	if s.Remote, err = s.Remote.Complete(); err != nil {
 		return nil, err
 	}
 	// The other settings of a source show in the files that it lists.

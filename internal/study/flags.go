@@ -82,10 +82,10 @@ func (f *Flags) Over(settings Settings, args []string) (Settings, error) {
 		}
 	}
 	// The engine resolves them again: this is to fail before the reading.
-	if _, err := settings.Options.Resolve(); err != nil {
+	if _, err := settings.Resolve(); err != nil {
 		return settings, err
 	}
-	if _, err := settings.Remote.Resolve(); err != nil {
+	if _, err := settings.Remote.Complete(); err != nil {
 		return settings, err
 	}
 	return settings, settings.check()
