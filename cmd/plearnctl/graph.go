@@ -40,6 +40,7 @@ A variable may be named in any letter case, and without its layer where that is 
 		neighboursCommand(),
 		blanketCommand(),
 		pathsCommand(),
+		whyCommand(),
 		hubsCommand(),
 		componentsCommand(),
 		modulesCommand(),
@@ -63,6 +64,7 @@ type edgeAnswer struct {
 	From        string      `json:"from"`
 	To          string      `json:"to"`
 	Directed    bool        `json:"directed"`
+	ByRule      bool        `json:"by_rule,omitempty"`
 	Kind        string      `json:"kind,omitempty"`
 	Rule        string      `json:"rule,omitempty"`
 	Effect      *float64    `json:"effect,omitempty"`
@@ -77,7 +79,7 @@ type edgeAnswer struct {
 
 func newEdgeAnswer(n *network.Network, e *network.Edge) edgeAnswer {
 	return edgeAnswer{
-		From: n.Nodes[e.From].Name, To: n.Nodes[e.To].Name, Directed: e.Directed, Kind: e.Kind, Rule: e.Rule,
+		From: n.Nodes[e.From].Name, To: n.Nodes[e.To].Name, Directed: e.Directed, ByRule: e.ByRule, Kind: e.Kind, Rule: e.Rule,
 		Effect: unlessNaN(e.Effect), P: logAsNumber(e.LogP, 8), Q: logAsNumber(e.LogQ, 8),
 		Probability: unlessNaN(e.Probability), Direction: unlessNaN(e.Direction), Support: unlessNaN(e.Support), edge: e,
 	}

@@ -37,6 +37,8 @@ it shows how they were read, which patients were matched and what was dropped.`,
 		simulateCommand(),
 		compareCommand(),
 		graphCommand(),
+		plotCommand(),
+		exportCommand(),
 		versionCommand(),
 	)
 	root.AddCommand(clusterCommands()...)

@@ -112,6 +112,7 @@ func (s summary) write(w io.Writer) {
 		fmt.Fprintf(w, "Factors\t%d hidden, with %.0f%% of the variance, adjusted for (factors.tsv)\n", len(s.Factors), 100*share)
 	}
 	fmt.Fprintf(w, "Time\t%s\nResult\t%s\n", duration(s.Seconds), printable(shortPath(s.Out)))
+	fmt.Fprintf(w, "Report\t%s\n", printable(shortPath(filepath.Join(s.Out, result.ReportFile))))
 
 	if len(s.Strongest) > 0 {
 		fmt.Fprintln(w, "\nStrongest edges\t\teffect\tq")

@@ -17,16 +17,15 @@ type Edge struct {
 	Probability, Support float64
 	Kind, Rule           string
 	Directed             bool
-	// Direction is the chance that From is the parent, and DirectionSupport the
-	// share of resamples that say so.
-	Direction, DirectionSupport float64
+	ByRule               bool    // the tiers or rules, and not the data, give the direction
+	Direction            float64 // the chance that From is the parent
 }
 
 func (n *Network) newEdge(e plearn.Edge) Edge {
 	edge := Edge{
-		From: e.From, To: e.To, Effect: e.Effect, LogP: e.LogP, LogQ: e.LogQ, Kind: e.Kind,
+		From: e.From, To: e.To, Effect: e.Effect, LogP: e.LogP, LogQ: e.LogQ, Kind: e.Kind, Rule: e.Rule,
 		Probability: onlyIf(n.Has.Probability, e.Probability), Support: onlyIf(n.Has.Support, e.Support),
-		Direction: math.NaN(), DirectionSupport: math.NaN(),
+		Direction: math.NaN(),
 	}
 	switch categorical := string(dataset.Categorical); {
 	case n.Nodes[e.From].Type == categorical || n.Nodes[e.To].Type == categorical:
@@ -40,7 +39,7 @@ func (n *Network) newEdge(e plearn.Edge) Edge {
 
 func (n *Network) point(edge *Edge, arc plearn.Arc) {
 	edge.From, edge.To, edge.Kind, edge.Directed = arc.From, arc.To, plearn.KindDirect, arc.Directed
-	edge.Direction, edge.DirectionSupport = onlyIf(n.Has.Probability, arc.Direction), onlyIf(n.Has.Support, arc.DirectionSupport)
+	edge.Direction, edge.ByRule = onlyIf(n.Has.Probability, arc.Direction), arc.ByRule && arc.Directed
 }
 
 func onlyIf(given bool, x float64) float64 {
@@ -54,7 +53,9 @@ func onlyIf(given bool, x float64) float64 {
 func (e *Edge) Other(v int32) int32 { return e.From + e.To - v }
 
 // CoParents reports whether the ends are joined only because they share a child.
-func (e *Edge) CoParents() bool { return e.Kind == plearn.KindCoParents }
+func (e *Edge) CoParents() bool {
+	return e.Kind == plearn.KindCoParents || e.Rule == plearn.RuleMarried
+}
 
 // What one end of an edge can be to the other.
 const (

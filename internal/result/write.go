@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/plearn/plearn/pkg/plearn"
 )
@@ -41,6 +42,14 @@ func writeFiles(ctx context.Context, dir string, r *plearn.Result, source Source
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return err
 	}
+	// The page is made while the tables wait for the disk.
+	page := sync.OnceValues(func() (string, error) {
+		return writeFile(filepath.Join(dir, ReportFile), func(w io.Writer) error { return writeReport(w, r, source) })
+	})
+	var pending sync.WaitGroup
+	defer pending.Wait()
+	pending.Go(func() { _, _ = page() })
+
 	run := newRun(r, source)
 	for _, t := range tablesOf(r) {
 		if t.omit {
@@ -52,7 +61,11 @@ func writeFiles(ctx context.Context, dir string, r *plearn.Result, source Source
 		}
 		run.Outputs[t.file] = hash
 	}
-	_, err := writeFile(filepath.Join(dir, runFile), func(w io.Writer) error {
+	var err error
+	if run.Outputs[ReportFile], err = page(); err != nil {
+		return err
+	}
+	_, err = writeFile(filepath.Join(dir, runFile), func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(run)

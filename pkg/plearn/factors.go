@@ -68,16 +68,20 @@ func (r *run) adjustedBlankets() (variableLists, error) {
 		}
 	}
 	if count > 0 {
-		var scores [][]float32
-		for _, component := range r.frame().space.Components(inputs, count) {
-			scores = append(scores, component.Scores)
-		}
+		scores := r.frame().factorScores(inputs, count)
 		r.result.Factors = r.frame().describeFactors(scores, inputs)
 		r.Job = r.derive(variant{Factors: scores, Replicate: r.variant.Replicate})
 		r.frame()
 		r.meter.stop(stageFactors)
 	}
 	return r.blankets(1)
+}
+
+func (f *frame) factorScores(inputs []int32, count int) (scores [][]float32) {
+	for _, component := range f.space.Components(inputs, count) {
+		scores = append(scores, component.Scores)
+	}
+	return scores
 }
 
 // componentsOfHalves returns the components that stand above the noise in both

@@ -46,6 +46,7 @@ type Variable struct {
 // Data is a prepared dataset.
 type Data struct {
 	Samples    int
+	Order      []int      // the dataset's index of each sample
 	Variables  []Variable // all of the input's, in name order
 	Covariates []Variable
 	// Burden is log(1 + the number of mutated genes), or nil.
@@ -105,6 +106,7 @@ func begin(d *dataset.Dataset) (data *Data, inputs []*dataset.Variable, order []
 			Remedy:  "add samples, leave out the layer that has fewest, or give --variables-in-rows if the table's columns are its samples",
 		}
 	}
+	data.Order = order
 	data.addBurden(inputs, order)
 	return data, inputs, order, data.addCovariates(covariates, order)
 }
