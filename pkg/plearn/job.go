@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/prepare"
@@ -41,7 +40,6 @@ type Job struct {
 	// inputs is the number of data.Variables that are not decoys.
 	inputs int
 
-	frame func() *frame
 	// root is the job of NewJob, of which this one may be a variant.
 	root     *Job
 	variant  variant
@@ -99,7 +97,6 @@ func newJob(data *prepare.Data, options Options) *Job {
 		return cmp.Compare(len(data.Variables[a].Predictor.Columns), len(data.Variables[b].Predictor.Columns))
 	})
 	j.setData(data)
-	j.frame = sync.OnceValue(func() *frame { return newFrame(j) })
 	return j
 }
 

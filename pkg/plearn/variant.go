@@ -14,10 +14,22 @@ type variant struct {
 	Replicate int
 }
 
-// variantCache keeps a job's latest variant, which successive stages share.
+// variantCache keeps a job's latest variant and latest frame, which successive
+// stages share. A frame is as large as the data, so earlier ones are let go.
 type variantCache struct {
 	sync.Mutex
 	latest *Job
+	frame  *frame
+}
+
+func (j *Job) frame() *frame {
+	j.variants.Lock()
+	defer j.variants.Unlock()
+	if j.variants.frame == nil || j.variants.frame.Job != j {
+		j.variants.frame = nil
+		j.variants.frame = newFrame(j)
+	}
+	return j.variants.frame
 }
 
 // derive returns a variant of the root job.
@@ -33,7 +45,6 @@ func (j *Job) derive(v variant) *Job {
 		derived.setData(j.root.data.Subset(j.root.resample(v.Replicate)))
 		derived.options.Bootstrap, derived.options.AllPairs = 0, false
 	}
-	derived.frame = sync.OnceValue(func() *frame { return newFrame(&derived) })
 	j.variants.latest = &derived
 	return &derived
 }
