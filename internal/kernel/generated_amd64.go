@@ -26,6 +26,12 @@ func addScaledAVX512(dst, a, b []float64, scale float64)
 func productAVX512(dst, a, b []float64)
 
 //go:noescape
+func maximumAVX512(dst, a, b []float64)
+
+//go:noescape
+func expAVX512(dst, a, constants []float64)
+
+//go:noescape
 func maxAbsAVX512(a []float64) (largest float64)
 
 //go:noescape
@@ -47,6 +53,8 @@ var setAVX512 = instructionSet{
 	dot:           dotAVX512,
 	addScaled:     addScaledAVX512,
 	product:       productAVX512,
+	maximum:       maximumAVX512,
+	exp:           expAVX512,
 	maxAbs:        maxAbsAVX512,
 	widen:         widenAVX512,
 	logistic:      logisticAVX512,
@@ -75,6 +83,12 @@ func addScaledAVX2(dst, a, b []float64, scale float64)
 func productAVX2(dst, a, b []float64)
 
 //go:noescape
+func maximumAVX2(dst, a, b []float64)
+
+//go:noescape
+func expAVX2(dst, a, constants []float64)
+
+//go:noescape
 func maxAbsAVX2(a []float64) (largest float64)
 
 //go:noescape
@@ -96,6 +110,8 @@ var setAVX2 = instructionSet{
 	dot:           dotAVX2,
 	addScaled:     addScaledAVX2,
 	product:       productAVX2,
+	maximum:       maximumAVX2,
+	exp:           expAVX2,
 	maxAbs:        maxAbsAVX2,
 	widen:         widenAVX2,
 	logistic:      logisticAVX2,

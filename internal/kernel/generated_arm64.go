@@ -26,6 +26,12 @@ func addScaledNEON(dst, a, b []float64, scale float64)
 func productNEON(dst, a, b []float64)
 
 //go:noescape
+func maximumNEON(dst, a, b []float64)
+
+//go:noescape
+func expNEON(dst, a, constants []float64)
+
+//go:noescape
 func maxAbsNEON(a []float64) (largest float64)
 
 //go:noescape
@@ -44,6 +50,8 @@ var setNEON = instructionSet{
 	dot:           dotNEON,
 	addScaled:     addScaledNEON,
 	product:       productNEON,
+	maximum:       maximumNEON,
+	exp:           expNEON,
 	maxAbs:        maxAbsNEON,
 	widen:         widenNEON,
 	logistic:      logisticNEON,

@@ -20,6 +20,8 @@ type instructionSet struct {
 	dot           func(a, b []float64) float64
 	addScaled     func(dst, a, b []float64, scale float64)
 	product       func(dst, a, b []float64)
+	maximum       func(dst, a, b []float64)
+	exp           func(dst, a, constants []float64)
 	maxAbs        func(a []float64) float64
 	widen         func(dst []float64, src []float32)
 	logistic      func(residual, weight, sign, eta, constants []float64) (sum, product float64)

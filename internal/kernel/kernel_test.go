@@ -86,6 +86,11 @@ func everything(t *testing.T, n int) map[string]any {
 	Widen(wide, narrow)
 	results["addScaled"], results["product"], results["widen"] = sum, product, wide
 
+	larger, powers := vector(1), vector(1)
+	Maximum(larger, a, b)
+	Exp(powers, b)
+	results["maximum"], results["exp"] = larger, powers
+
 	residual, weight, sign := vector(1), vector(1), vector(1)
 	for i := range sign {
 		sign[i] = float64(rng.IntN(3) - 1)

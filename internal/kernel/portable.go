@@ -10,7 +10,7 @@ var portable = instructionSet{
 	multiplyStrip: multiplyStripPortable, multiplyPairs: multiplyPairsPortable,
 	partial: partialPortable, exceeds: exceedsPortable,
 	dot32: dot32Portable, dot: dotPortable, addScaled: addScaledPortable, product: productPortable,
-	maxAbs: maxAbsPortable, widen: widenPortable, logistic: logisticPortable,
+	maximum: maximumPortable, exp: expPortable, maxAbs: maxAbsPortable, widen: widenPortable, logistic: logisticPortable,
 }
 
 // fma32 rounds twice, which differs from a fused multiply-add about once in 2²⁹.
@@ -129,6 +129,32 @@ func productPortable(dst, a, b []float64) {
 	}
 }
 
+func maximumPortable(dst, a, b []float64) {
+	for i := range dst {
+		dst[i] = max(a[i], b[i])
+	}
+}
+
+func expPortable(dst, a, constants []float64) {
+	for i := range dst {
+		dst[i] = exponential(a[i], constants)
+	}
+}
+
+// exponential splits exp(x) into a power of two and a short series.
+func exponential(x float64, constants []float64) float64 {
+	floor, log2e, rounder, ln2High, ln2Low, terms := constants[0], constants[1], constants[2], constants[3], constants[4], constants[6:]
+	x = max(x, floor)
+	rounded := math.FMA(x, log2e, rounder)
+	power := rounded - rounder
+	x = math.FMA(-power, ln2Low, math.FMA(-power, ln2High, x))
+	series := terms[len(terms)-1]
+	for term := len(terms) - 2; term >= 0; term-- {
+		series = math.FMA(series, x, terms[term])
+	}
+	return float64(series * math.Float64frombits(math.Float64bits(rounded)<<52))
+}
+
 func maxAbsPortable(a []float64) (largest float64) {
 	for _, value := range a {
 		largest = max(largest, math.Abs(value))
@@ -146,23 +172,11 @@ func widenPortable(dst []float64, src []float32) {
 func logisticPortable(residual, weight, sign, eta, constants []float64) (sum, product float64) {
 	const lanes = 8
 	sums, products := [lanes]float64{}, [lanes]float64{1, 1, 1, 1, 1, 1, 1, 1}
-	floor, log2e, rounder, ln2High, ln2Low, huge := constants[0], constants[1], constants[2], constants[3], constants[4], constants[5]
-	terms := constants[6:]
+	huge := constants[5]
 	for i := range eta {
 		margin := float64(eta[i] * sign[i])
 		sums[i%lanes] += min(margin, 0)
-
-		// odds = exp(-|margin|), as 2^power * exp(x).
-		x := max(-math.Abs(margin), floor)
-		rounded := math.FMA(x, log2e, rounder)
-		power := rounded - rounder
-		x = math.FMA(-power, ln2Low, math.FMA(-power, ln2High, x))
-		series := terms[len(terms)-1]
-		for term := len(terms) - 2; term >= 0; term-- {
-			series = math.FMA(series, x, terms[term])
-		}
-		odds := float64(series * math.Float64frombits(math.Float64bits(rounded)<<52))
-
+		odds := exponential(-math.Abs(margin), constants)
 		products[i%lanes] *= odds + 1
 		share := 1 / (odds + 1)
 		weight[i] = odds * share * share

@@ -35,6 +35,15 @@ func Product(dst, a, b []float64) {
 	active.product(dst, a[:n], b[:n])
 }
 
+// Maximum sets dst to the element-wise larger of a and b. dst may be a or b.
+func Maximum(dst, a, b []float64) {
+	n := checked(len(dst))
+	active.maximum(dst, a[:n], b[:n])
+}
+
+// Exp sets dst to exp(max(a, -300)), for a up to 700. dst may be a.
+func Exp(dst, a []float64) { active.exp(dst, a[:checked(len(dst))], expConstants) }
+
 // MaxAbs returns the largest magnitude in a.
 func MaxAbs(a []float64) float64 { return active.maxAbs(a[:checked(len(a))]) }
 
@@ -51,13 +60,13 @@ func Logistic(residual, weight, sign, eta []float64) float64 {
 	var logLikelihood float64
 	for from, n := 0, checked(len(eta)); from < n; from += chunk {
 		to := min(from+chunk, n)
-		sum, product := active.logistic(residual[from:to], weight[from:to], sign[from:to], eta[from:to], logisticConstants)
+		sum, product := active.logistic(residual[from:to], weight[from:to], sign[from:to], eta[from:to], expConstants)
 		logLikelihood += sum - math.Log(product)
 	}
 	return logLikelihood
 }
 
-var logisticConstants = []float64{
+var expConstants = []float64{
 	-300,                       // the least exponent, which keeps weights clear of denormals
 	math.Log2E,                 //
 	0x1.8p52 + 1023,            // adding it leaves a biased whole exponent in the low bits

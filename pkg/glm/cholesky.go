@@ -10,19 +10,27 @@ type cholesky struct {
 	values []float64
 }
 
-func (c *cholesky) reset(size int) {
+// reset starts a matrix of zeros, below the rows of a known factor if that is
+// not nil, and returns the first row that is left to fill.
+func (c *cholesky) reset(size int, known *cholesky) (first int) {
 	c.size, c.values = size, zeros(c.values, triangle(size, 0))
+	if known == nil {
+		return 0
+	}
+	copy(c.values, known.values)
+	return known.size
 }
 
-func (c *cholesky) set(i, j int, value float64) {
-	c.values[triangle(max(i, j), min(i, j))] = value
+func (c *cholesky) add(i, j int, value float64) {
+	c.values[triangle(max(i, j), min(i, j))] += value
 }
 
 func (c *cholesky) row(i int) []float64 { return c.values[triangle(i, 0):][:i+1] }
 
-// decompose reports false if the matrix is singular to working precision.
-func (c *cholesky) decompose() bool {
-	for i := range c.size {
+// decompose factorises the rows from first on. It reports false if the matrix
+// is singular to working precision.
+func (c *cholesky) decompose(first int) bool {
+	for i := first; i < c.size; i++ {
 		row := c.row(i)
 		c.forward(row[:i])
 		pivot := row[i] - dot(row[:i], row)

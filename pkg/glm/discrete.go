@@ -20,6 +20,7 @@ type discreteFit struct {
 	plain, penalised       point
 	hasPlain, hasPenalised bool
 	separated              bool
+	plainFactor            cholesky // of the information at plain
 
 	current point
 	solver  solver
@@ -107,6 +108,24 @@ func (f *discreteFit) start(p *point) {
 	f.evaluate(p)
 }
 
+// startingFactor returns the factor of the information at the start of the plain
+// fit. All samples have the same weights there, and the basis is orthonormal.
+func (f *discreteFit) startingFactor() *cholesky {
+	classes, n := f.classes(), float64(f.design.samples)
+	factor := &f.plainFactor
+	factor.reset(f.design.columns()*classes, nil)
+	for first := 0; first < factor.size; first += classes {
+		for a, count := range f.counts {
+			factor.add(first+a, first+a, count/n)
+			for b, other := range f.counts[:a+1] {
+				factor.add(first+a, first+b, -count*other/(n*n))
+			}
+		}
+	}
+	factor.decompose(0)
+	return factor
+}
+
 // evaluate fills in what follows from p's linear predictors.
 func (f *discreteFit) evaluate(p *point) {
 	if f.classes() > 1 {
@@ -122,7 +141,10 @@ func (f *discreteFit) evaluate(p *point) {
 func (f *discreteFit) null(firth bool) (fit *point, penalised bool) {
 	if !firth && !f.hasPlain {
 		f.start(&f.plain)
-		f.hasPlain, f.separated = true, !f.maximise(&f.plain)
+		f.hasPlain = true
+		// The second call computes the information afresh, for the tests to extend.
+		f.separated = !f.maximise(&f.plain, f.startingFactor()) || !f.maximise(&f.plain, nil)
+		f.plainFactor.reset(f.solver.factor.size, &f.solver.factor)
 	}
 	if !firth && !f.separated {
 		return &f.plain, false
@@ -167,7 +189,7 @@ func (f *discreteFit) test(x *Variable, firth bool) Result {
 	}
 	if !firth {
 		f.extend(&f.current, null)
-		if f.maximise(&f.current) {
+		if f.maximise(&f.current, &f.plainFactor) {
 			return f.result(f.current.maximum-null.maximum, added, false)
 		}
 		d.truncate(given)

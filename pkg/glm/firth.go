@@ -6,16 +6,10 @@ import (
 	"github.com/plearn/plearn/internal/kernel"
 )
 
-// secantMemory is the number of past steps that correct the next.
-const secantMemory = 5
-
 // firthMemory is the working memory of a penalised fit.
 type firthMemory struct {
 	leverage, adjusted, along [][]float64
-	unit, previous            []float64
-	// The latest steps and the falls in the gradient that they caused.
-	steps, falls [secantMemory][]float64
-	remembered   int
+	unit                      []float64
 }
 
 // maximisePenalised moves the coefficients of the first so many columns to the
@@ -24,23 +18,19 @@ type firthMemory struct {
 func (f *discreteFit) maximisePenalised(p *point, free int) float64 {
 	s := &f.solver
 	f.allocate(&s.trial)
-	if !f.factorise(p) {
+	if !f.factorise(p, nil) {
 		return math.Inf(-1)
 	}
 	objective := p.logLikelihood + s.factor.halfLogDeterminant()
-	s.firth.remembered = 0
-	for iteration := range maxIterations {
+	s.secant.forget()
+	for range maxIterations {
 		f.score(f.adjustedResiduals(p), free)
-		if iteration > 0 {
-			s.firth.remember(s.step, s.gradient)
-		}
-		s.firth.previous = append(s.firth.previous[:0], s.gradient...)
 		s.secantStep()
 		if decrement := dot(s.gradient, s.step); decrement < 1e-9 {
 			return objective + decrement/2
 		}
 		improves := func() bool {
-			if !f.factorise(&s.trial) {
+			if !f.factorise(&s.trial, nil) {
 				return false
 			}
 			reached := s.trial.logLikelihood + s.factor.halfLogDeterminant()
@@ -53,43 +43,6 @@ func (f *discreteFit) maximisePenalised(p *point, free int) float64 {
 		}
 	}
 	return objective
-}
-
-func (m *firthMemory) remember(step, gradient []float64) {
-	for i, g := range gradient {
-		m.previous[i] -= g
-	}
-	if dot(step, m.previous) > 0 { // the penalty is not concave everywhere
-		slot := m.remembered % secantMemory
-		m.steps[slot] = append(m.steps[slot][:0], step...)
-		m.falls[slot] = append(m.falls[slot][:0], m.previous...)
-		m.remembered++
-	}
-}
-
-// secantStep sets the step by limited-memory BFGS on top of the information.
-// The information alone ignores the penalty's curvature, and then a separated
-// fit takes hundreds of steps.
-func (s *solver) secantStep() {
-	m := &s.firth
-	s.step = append(s.step[:0], s.gradient...)
-	addScaled := func(scale float64, v []float64) {
-		for i := range s.step {
-			s.step[i] += scale * v[i]
-		}
-	}
-	var shares [secantMemory]float64
-	oldest := max(m.remembered-secantMemory, 0)
-	for i := m.remembered - 1; i >= oldest; i-- {
-		step, fall := m.steps[i%secantMemory], m.falls[i%secantMemory]
-		shares[i-oldest] = dot(step, s.step) / dot(step, fall)
-		addScaled(-shares[i-oldest], fall)
-	}
-	s.factor.solve(s.step)
-	for i := oldest; i < m.remembered; i++ {
-		step, fall := m.steps[i%secantMemory], m.falls[i%secantMemory]
-		addScaled(shares[i-oldest]-dot(fall, s.step)/dot(step, fall), step)
-	}
 }
 
 // adjustedResiduals returns the residuals whose score is the gradient of the

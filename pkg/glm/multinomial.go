@@ -10,30 +10,28 @@ import (
 // μₐ = exp(ηₐ) / (1 + Σ exp(η)).
 func (f *discreteFit) evaluateMultinomial(p *point) {
 	d := f.design
+	f.solver.scratch = d.vectors(f.solver.scratch, 2)
+	top, total := f.solver.scratch[0], f.solver.scratch[1]
 	mean := p.residual // until the last loop
-	p.logLikelihood = 0
+	// Taking out each sample's largest predictor keeps the exponentials finite.
+	clear(top)
+	for _, eta := range p.eta {
+		kernel.Maximum(top, top, eta)
+	}
+	d.scale(total, -1, top)
+	kernel.Exp(total, total)
+	for a, eta := range p.eta {
+		kernel.AddScaled(mean[a], eta, -1, top)
+		kernel.Exp(mean[a], mean[a])
+		kernel.AddScaled(total, total, 1, mean[a])
+	}
+	p.logLikelihood = -kernel.Dot(top, d.mask)
 	product := 1.0
-	for sample := range d.n {
-		if d.mask[sample] == 0 {
-			for _, mu := range mean {
-				mu[sample] = 0
-			}
-			continue
+	for sample, used := range d.mask {
+		if used != 0 {
+			product *= total[sample]
 		}
-		var top float64
-		for _, eta := range p.eta {
-			top = max(top, eta[sample])
-		}
-		total := expOfNegative(-top)
-		for a, eta := range p.eta {
-			mean[a][sample] = expOfNegative(eta[sample] - top)
-			total += mean[a][sample]
-		}
-		for _, mu := range mean {
-			mu[sample] /= total
-		}
-		p.logLikelihood -= top
-		if product *= total; product > 1e200 {
+		if total[sample] = used / total[sample]; product > 1e200 {
 			p.logLikelihood -= math.Log(product)
 			product = 1
 		}
@@ -41,6 +39,7 @@ func (f *discreteFit) evaluateMultinomial(p *point) {
 	p.logLikelihood -= math.Log(product)
 
 	for a := range mean {
+		kernel.Product(mean[a], mean[a], total)
 		for b := range a + 1 {
 			weight, diagonal := p.weight[triangle(a, b)], d.zero
 			if a == b {
@@ -54,14 +53,6 @@ func (f *discreteFit) evaluateMultinomial(p *point) {
 		p.logLikelihood += kernel.Dot(y, p.eta[a])
 		kernel.AddScaled(p.residual[a], y, -1, mean[a])
 	}
-}
-
-// expOfNegative skips the work for the largest class, and avoids denormals.
-func expOfNegative(x float64) float64 {
-	if x == 0 {
-		return 1
-	}
-	return math.Exp(max(x, -300))
 }
 
 // adjustMultinomial adds to each residual the penalty's derivative in its

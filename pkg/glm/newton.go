@@ -13,6 +13,11 @@ const (
 	// that it has already. Unbounded, one step can land where all weights
 	// vanish, and the fit never recovers.
 	maxStep = 5
+	// maxDrift is how far linear predictors may move before the information is
+	// computed again. Weights change by less than its exponential.
+	maxDrift = 0.7
+	// cachedSamples is how many samples of a dozen columns fit the first-level cache.
+	cachedSamples = 384
 )
 
 // solver is the working memory of Newton's method.
@@ -23,25 +28,36 @@ type solver struct {
 	scratch        [][]float64
 	trial          point
 	firth          firthMemory
+	secant         secantMemory
 }
 
 // maximise moves p to within a short step of the maximum likelihood, and
-// reports false if there is none because the data are separated.
-func (f *discreteFit) maximise(p *point) bool {
+// reports false if there is none because the data are separated. known, if not
+// nil, is the factor of the information of the model that p extends.
+//
+// The information costs the square of the columns, so it is computed again only
+// once the fit has drifted; secant steps make up the difference.
+func (f *discreteFit) maximise(p *point, known *cholesky) bool {
 	s := &f.solver
 	f.allocate(&s.trial)
-	previous := math.Inf(1)
+	previous, drift := math.Inf(1), math.Inf(1)
 	for range maxIterations {
 		// Above -log 2 every sample is on its own side of the boundary.
-		if p.logLikelihood > -math.Ln2 || !f.factorise(p) {
+		if p.logLikelihood > -math.Ln2 {
 			return false
 		}
+		if drift > maxDrift {
+			if !f.factorise(p, known) {
+				return false
+			}
+			known, drift = nil, 0
+			s.secant.forget()
+		}
 		f.score(p.residual, f.design.columns())
-		s.step = append(s.step[:0], s.gradient...)
-		s.factor.solve(s.step)
+		s.secantStep()
 		decrement, size := dot(s.gradient, s.step), f.project()
 		switch {
-		case decrement < 1e-6 && size < 0.5:
+		case decrement < 1e-6 && decrement*drift < 1e-8 && size < 0.25:
 			// A step this short proves that the maximum exists, and its gain is
 			// known to far more digits than are needed.
 			p.maximum = p.logLikelihood + decrement/2
@@ -49,12 +65,12 @@ func (f *discreteFit) maximise(p *point) bool {
 				p.beta[i] += step
 			}
 			return true
-		case decrement < 1e-9 && decrement > previous/10:
+		case decrement < 1e-9 && decrement > previous/10 && drift == 0:
 			// Long steps that gain nothing lead to infinity, each gaining 1/e of
 			// the last. A far outlier makes steps long too, but they converge fast.
 			return false
 		}
-		previous = decrement
+		previous, drift = decrement, drift+size
 		if !f.advance(p, size, func() bool { return s.trial.logLikelihood >= p.logLikelihood-1e-9 }) {
 			return false
 		}
@@ -88,25 +104,30 @@ func (f *discreteFit) advance(p *point, size float64, accept func() bool) bool {
 	return false
 }
 
-// factorise computes the Fisher information at p and its Cholesky factor.
-func (f *discreteFit) factorise(p *point) bool {
+// factorise computes the Fisher information at p and its Cholesky factor, of
+// which known, if not nil, is the leading block.
+func (f *discreteFit) factorise(p *point, known *cholesky) bool {
 	s, basis, classes := &f.solver, f.design.basis, f.classes()
-	s.factor.reset(len(basis) * classes)
+	first := s.factor.reset(len(basis)*classes, known)
 	s.scratch = f.design.vectors(s.scratch, 1)
-	weighted := s.scratch[0]
-	for a := range classes {
-		for b := range a + 1 {
-			for c, q := range basis {
-				kernel.Product(weighted, p.weight[triangle(a, b)], q)
-				for e, other := range basis[:c+1] {
-					entry := kernel.Dot(weighted, other)
-					s.factor.set(c*classes+a, e*classes+b, entry)
-					s.factor.set(c*classes+b, e*classes+a, entry)
+	for from := 0; from < len(s.scratch[0]); from += cachedSamples {
+		to := min(from+cachedSamples, len(s.scratch[0]))
+		weighted := s.scratch[0][:to-from]
+		for a := range classes {
+			for b := range a + 1 {
+				for c := first / classes; c < len(basis); c++ {
+					kernel.Product(weighted, p.weight[triangle(a, b)][from:], basis[c][from:])
+					for e, other := range basis[:c+1] {
+						entry := kernel.Dot(weighted, other[from:])
+						if s.factor.add(c*classes+a, e*classes+b, entry); a != b && c != e {
+							s.factor.add(c*classes+b, e*classes+a, entry)
+						}
+					}
 				}
 			}
 		}
 	}
-	return s.factor.decompose()
+	return s.factor.decompose(first)
 }
 
 // score sets the solver's gradient, for the first so many columns.

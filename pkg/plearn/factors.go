@@ -21,6 +21,8 @@ const (
 	maxFactors = pairs.MaxComponents
 	// factorWitnesses is about how many variables decide whether a component is hidden.
 	factorWitnesses = 2000
+	// clearDeviance is a mean that the lack of spouses cannot explain.
+	clearDeviance = 3
 	// loadingsShown bounds each list of a Factor.
 	loadingsShown = 10
 )
@@ -51,20 +53,10 @@ func (r *run) adjustedBlankets() (variableLists, error) {
 	}
 	count, _ := strconv.Atoi(r.options.Factors)
 	if r.options.Factors == FactorsAuto {
-		halves := r.frame().componentsOfHalves(inputs)
-		r.meter.stop(stageFactors)
-		if len(halves[0]) > 0 {
-			every := max(1, len(r.variables)/factorWitnesses)
-			if every > 1 {
-				r.meter.rehearsal = stageFactors
-			}
-			blankets, err := r.blankets(every)
-			if r.meter.rehearsal = ""; err != nil {
-				return nil, err
-			}
-			if count = r.frame().hiddenCount(halves, inputs, blankets, every); count == 0 && every == 1 {
-				return blankets, nil
-			}
+		var blankets variableLists
+		var err error
+		if count, blankets, err = r.countFactors(inputs); err != nil || count == 0 && blankets != nil {
+			return blankets, err
 		}
 	}
 	if count > 0 {
@@ -82,6 +74,32 @@ func (f *frame) factorScores(inputs []int32, count int) (scores [][]float32) {
 		scores = append(scores, component.Scores)
 	}
 	return scores
+}
+
+// countFactors also returns the unadjusted blankets, if it needed them all.
+// Among many variables a few witnesses are tried first. Their blankets lack
+// spouses, which makes components look more hidden than they are.
+func (r *run) countFactors(inputs []int32) (int, variableLists, error) {
+	halves := r.frame().componentsOfHalves(inputs)
+	if r.meter.stop(stageFactors); len(halves[0]) == 0 {
+		return 0, nil, nil
+	}
+	if every := len(r.variables) / factorWitnesses; every > 1 {
+		r.meter.rehearsal = stageFactors
+		blankets, err := r.blankets(every)
+		if r.meter.rehearsal = ""; err != nil {
+			return 0, nil, err
+		}
+		if count, strongest := r.frame().hiddenCount(halves, inputs, blankets, every); count == 0 || strongest > clearDeviance {
+			return count, nil, nil
+		}
+	}
+	blankets, err := r.blankets(1)
+	if err != nil {
+		return 0, nil, err
+	}
+	count, _ := r.frame().hiddenCount(halves, inputs, blankets, max(1, len(r.variables)/factorWitnesses))
+	return count, blankets, nil
 }
 
 // componentsOfHalves returns the components that stand above the noise in both
@@ -111,8 +129,9 @@ func (f *frame) componentsOfHalves(inputs []int32) (halves [2][]*glm.Variable) {
 }
 
 // hiddenCount tests each half's components on the variables of the other, and
-// returns the number of the last whose mean deviance is well above its null 1.
-func (f *frame) hiddenCount(halves [2][]*glm.Variable, inputs []int32, blankets variableLists, every int) (count int) {
+// returns the number of the last whose mean deviance is well above its null 1,
+// and the highest of those means.
+func (f *frame) hiddenCount(halves [2][]*glm.Variable, inputs []int32, blankets variableLists, every int) (count int, strongest float64) {
 	var witnesses []int
 	for tile := 0; tile < f.space.PanelTiles(); tile += every {
 		variables := f.space.TileVariables(tile)
@@ -126,11 +145,7 @@ func (f *frame) hiddenCount(halves [2][]*glm.Variable, inputs []int32, blankets 
 		t := f.newTester()
 		for w := from; w < to; w++ {
 			v := inputs[witnesses[w]]
-			t.condition(v, blankets[v])
-			for k, component := range halves[1-witnesses[w]%2] {
-				root := tails.Z(t.model.Test(component, false).LogP - math.Ln2)
-				deviances[w][k] = root * root
-			}
+			deviances[w] = t.scoreTests(v, blankets[v], halves[1-witnesses[w]%2])
 		}
 	})
 	m := float64(len(witnesses))
@@ -139,11 +154,29 @@ func (f *frame) hiddenCount(halves [2][]*glm.Variable, inputs []int32, blankets 
 		for w := range deviances {
 			sum += deviances[w][k]
 		}
+		strongest = max(strongest, sum/m)
 		if sum/m > 1.5+3*math.Sqrt(2/m) {
 			count = k + 1
 		}
 	}
-	return count
+	return count, strongest
+}
+
+// scoreTests regresses a null model's residual on each component, given the
+// model's own variables, and returns the deviances.
+func (t *tester) scoreTests(v int32, blanket []int32, components []*glm.Variable) (deviances [maxFactors]float64) {
+	t.condition(v, blanket)
+	null := t.model.Null()
+	if null.Residuals == nil {
+		return deviances
+	}
+	residual := &glm.Variable{Columns: new(pairs.Residuals).From(null.Residuals[:1]), Missing: t.variables[v].Response.Missing}
+	t.folder.Condition(residual, t.given...)
+	for k, component := range components {
+		root := tails.Z(t.folder.Test(component, false).LogP - math.Ln2)
+		deviances[k] = root * root
+	}
+	return deviances
 }
 
 // describeFactors also turns each factor so that its largest loading is positive.

@@ -24,7 +24,9 @@ var kernels = []kernel{
 	{"dot32", "(a, b []float32) (sum float32)", 4, dot},
 	{"dot", "(a, b []float64) (sum float64)", 8, dot},
 	{"addScaled", "(dst, a, b []float64, scale float64)", 8, addScaled},
-	{"product", "(dst, a, b []float64)", 8, product},
+	{"product", "(dst, a, b []float64)", 8, elementwise(multiply)},
+	{"maximum", "(dst, a, b []float64)", 8, elementwise(maximum)},
+	{"exp", "(dst, a, constants []float64)", 8, exp},
 	{"maxAbs", "(a []float64) (largest float64)", 8, maxAbs},
 	{"widen", "(dst []float64, src []float32)", 8, widen},
 	{"logistic", "(residual, weight, sign, eta, constants []float64) (sum, product float64)", 8, logistic},
@@ -219,14 +221,16 @@ func addScaled(w writer) {
 	})
 }
 
-func product(w writer) {
-	const a, b vector = 0, 1
-	w.sweep(block, []string{"dst", "a", "b"}, func(_ vector, offset int) {
-		w.load(a, 1, offset)
-		w.load(b, 2, offset)
-		w.apply(multiply, a, a, b)
-		w.store(0, offset, a)
-	})
+func elementwise(op operation) func(writer) {
+	return func(w writer) {
+		const a, b vector = 0, 1
+		w.sweep(block, []string{"dst", "a", "b"}, func(_ vector, offset int) {
+			w.load(a, 1, offset)
+			w.load(b, 2, offset)
+			w.apply(op, a, a, b)
+			w.store(0, offset, a)
+		})
+	}
 }
 
 func maxAbs(w writer) {
@@ -253,11 +257,47 @@ func widen(w writer) {
 	})
 }
 
+// Places in expConstants.
+const floor, log2e, rounder, ln2High, ln2Low, huge, terms = 0, 1, 2, 3, 4, 5, 6
+
+// exponential replaces x by exp(x), and overwrites the other three vectors.
+func exponential(w writer, constants register, x, scale, c, power vector) {
+	constant := func(dst vector, place int) { w.broadcast(dst, constants, place*8) }
+	constant(c, floor)
+	w.apply(maximum, x, x, c)
+	constant(scale, rounder)
+	constant(c, log2e)
+	w.apply(addProduct, scale, x, c)
+	constant(c, rounder)
+	w.apply(subtract, power, scale, c)
+	w.shiftToExponent(scale)
+	for _, part := range []int{ln2High, ln2Low} {
+		constant(c, part)
+		w.apply(subtractProduct, x, power, c)
+	}
+	sum, next := power, c
+	constant(sum, terms+expTerms-1)
+	for term := expTerms - 2; term >= 0; term-- {
+		constant(next, terms+term)
+		w.apply(addProduct, next, sum, x)
+		sum, next = next, sum
+	}
+	w.apply(multiply, x, sum, scale)
+}
+
+func exp(w writer) {
+	const constants register = 3
+	w.argument(constants, "constants_base")
+	w.sweep(w.lanes(), []string{"dst", "a"}, func(_ vector, offset int) {
+		w.load(0, 1, offset)
+		exponential(w, constants, 0, 1, 2, 3)
+		w.store(0, offset, 0)
+	})
+}
+
 func logistic(w writer) {
 	const residualAt, weightAt, signAt, etaAt, constants register = 0, 1, 2, 3, 5
 	const sign, negated, x, scale, c, power, zero, one, sums vector = 0, 1, 2, 3, 4, 5, 6, 7, 8
-	// Places in logisticConstants.
-	const floor, log2e, rounder, ln2High, ln2Low, huge, terms = 0, 1, 2, 3, 4, 5, 6
 	constant := func(dst vector, place int) { w.broadcast(dst, constants, place*8) }
 
 	w.argument(constants, "constants_base")
@@ -276,28 +316,8 @@ func logistic(w writer) {
 		w.apply(minimum, c, x, zero)
 		w.apply(add, sums+v, sums+v, c)
 		w.apply(minimum, x, x, negated)
-		constant(c, floor)
-		w.apply(maximum, x, x, c)
-
-		constant(scale, rounder)
-		constant(c, log2e)
-		w.apply(addProduct, scale, x, c)
-		constant(c, rounder)
-		w.apply(subtract, power, scale, c)
-		w.shiftToExponent(scale)
-		for _, part := range []int{ln2High, ln2Low} {
-			constant(c, part)
-			w.apply(subtractProduct, x, power, c)
-		}
-		sum, next := power, c
-		constant(sum, terms+expTerms-1)
-		for term := expTerms - 2; term >= 0; term-- {
-			constant(next, terms+term)
-			w.apply(addProduct, next, sum, x)
-			sum, next = next, sum
-		}
+		exponential(w, constants, x, scale, c, power)
 		odds, share := x, scale
-		w.apply(multiply, odds, sum, scale)
 
 		w.apply(add, share, odds, one)
 		w.apply(multiply, products+v, products+v, share)
