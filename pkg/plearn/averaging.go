@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plearn/plearn/internal/tails"
 	"github.com/plearn/plearn/pkg/bayesnet/average"
 	"github.com/plearn/plearn/pkg/bayesnet/orient"
 	"github.com/plearn/plearn/pkg/graph"
@@ -18,6 +17,9 @@ const (
 	// candidateFDR is the level of the tests that the averaged method starts
 	// from. It is fixed so that no probability depends on Options.FDR.
 	candidateFDR = 0.05
+	// nearMisses is how many times as many pairs as usual get exact tests, so
+	// that those just short of the threshold can be candidates.
+	nearMisses = 3
 	// grain is the step in which probabilities are given. Chains resolve no finer.
 	grain = 1e-4
 )
@@ -30,6 +32,24 @@ func (j *Job) testFDR() float64 {
 		return candidateFDR
 	}
 	return j.options.FDR
+}
+
+// keepPartners notes the pairs whose tests reach the floor, for averaging.
+func (r *run) keepPartners(tested evidenceList, floor float64) {
+	if !r.averaged() {
+		return
+	}
+	r.partners = make([][]pairs.Candidate, r.size())
+	for i := range tested {
+		if z, _ := r.scores(&tested[i]); z[0] >= floor {
+			p := tested[i].Pair
+			r.partners[p.A] = append(r.partners[p.A], pairs.Candidate{Variable: p.B, Score: float32(z[0])})
+			r.partners[p.B] = append(r.partners[p.B], pairs.Candidate{Variable: p.A, Score: float32(z[0])})
+		}
+	}
+	for _, list := range r.partners { // whose order would depend on the screen
+		slices.SortFunc(list, pairs.Stronger)
+	}
 }
 
 // chainStage runs one round's chains, a tile each.
@@ -76,15 +96,8 @@ func (r *run) posterior(blankets variableLists) (*average.Posterior, error) {
 	if len(r.result.Edges) == 0 {
 		return new(average.Posterior), nil
 	}
-	partners := make([][]pairs.Candidate, r.size())
-	for i := range r.result.Edges {
-		ends, z := r.endsOf(&r.result.Edges[i]), float32(tails.Z(r.result.Edges[i].LogP))
-		for _, e := range [2]graph.Edge{ends, ends.Reversed()} {
-			partners[e.From] = append(partners[e.From], pairs.Candidate{Variable: e.To, Score: z})
-		}
-	}
 	r.meter.stop(stageThreshold)
-	families, err := concatenated[familyList](r, familyStage{Blankets: blankets, Pools: r.pools, Partners: partners})
+	families, err := concatenated[familyList](r, familyStage{Blankets: blankets, Pools: r.pools, Partners: r.partners})
 	if err != nil {
 		return nil, err
 	}

@@ -10,17 +10,21 @@ import (
 	"github.com/plearn/plearn/pkg/pairs"
 )
 
-// conditionalPerMarginal is how many candidates are chosen for their
-// conditional scores, for each one chosen for its marginal score.
-const conditionalPerMarginal = 3
+const (
+	// conditionalPerMarginal is how many candidates are chosen for their
+	// conditional scores, for each one chosen for its marginal score.
+	conditionalPerMarginal = 3
+	// marginalStart is what a marginal score gains for each unit of fame.
+	marginalStart = 3
+)
 
 type familyList []average.Family
 
 // familyStage chooses each variable's candidates for parents, and scores them.
-// They come from its pool and its edges, so no further pass over all pairs is needed.
+// They come from its pool and its partners, so no further pass over all pairs is needed.
 type familyStage struct {
 	Blankets, Pools variableLists
-	// Partners are the other ends of each variable's edges, with their scores.
+	// Partners are those whose conditional tests passed or nearly did, with their scores.
 	Partners [][]pairs.Candidate
 }
 
@@ -28,9 +32,17 @@ func (familyStage) Name() string     { return stageFamilies }
 func (familyStage) Tiles(j *Job) int { return j.byVariable().tiles() }
 
 func (s familyStage) Open(j *Job) TileFunc {
-	f := j.frame()
+	f, fame := j.frame(), make([]float64, j.size())
+	for _, blanket := range s.Blankets {
+		for _, member := range blanket {
+			fame[member]++
+		}
+	}
+	for v, blankets := range fame {
+		fame[v] = math.Log1p(blankets)
+	}
 	return func(ctx context.Context, tile int) (Output, error) {
-		c := &chooser{familyStage: s, tester: f.newTester(), scorer: average.Scorer{Columns: f.space, Free: f.free()}}
+		c := &chooser{familyStage: s, fame: fame, tester: f.newTester(), scorer: average.Scorer{Columns: f.space, Free: f.free()}}
 		variables := j.byVariable().of(tile)
 		families := make(familyList, 0, variables.Len())
 		for v := variables.From; v < variables.To; v++ {
@@ -46,9 +58,13 @@ func (s familyStage) Open(j *Job) TileFunc {
 // free returns the residual degrees of freedom of a marginal test.
 func (f *frame) free() float64 { return float64(max(f.data.Samples-2-columnsOf(f.covariates...), 1)) }
 
+// chanceBest returns about the highest score that one of p variables gets by chance.
+func (j *Job) chanceBest() float64 { return math.Sqrt(2 * math.Log(float64(j.size()))) }
+
 type chooser struct {
 	familyStage
 	*tester
+	fame          []float64 // the log of 1 + the number of blankets that hold each variable
 	scorer        average.Scorer
 	pool          pairs.Pool
 	residuals     pairs.Residuals
@@ -76,10 +92,15 @@ func (c *chooser) family(v int32) average.Family {
 		excess := c.excess(v, x.Parent, c.rest, root)
 		x.Root, x.Excess = float32(math.Copysign(math.Sqrt(root*root-excess), root)), float32(excess)
 	}
+	// The charge fades out for a link that its exact test puts beyond doubt,
+	// which would otherwise lose its place to a weaker one with a smaller charge.
 	for i := range family {
-		if x := &family[i]; !c.reversed(v, x.Parent) {
+		x := &family[i]
+		doubt := min(max(c.chanceBest()+2-math.Abs(float64(x.Root)), 0), 1)
+		if doubt > 0 && !c.reversed(v, x.Parent) {
 			x.Excess = max(x.Excess, float32(c.excess(v, x.Parent, nil, c.scorer.Root(v, x.Parent, nil))))
 		}
+		x.Excess *= float32(doubt)
 	}
 	return family
 }
@@ -107,6 +128,11 @@ func (c *chooser) choose(v int32) []int32 {
 		return slices.DeleteFunc(c.members, barred)
 	}
 	all := slices.DeleteFunc(c.contend(v), func(x contender) bool { return barred(x.variable) })
+	// A hub's other children can outscore it, and would stand in for it if it
+	// were left out. So a variable in many blankets gets a start.
+	for i := range all {
+		all[i].marginal += marginalStart * c.fame[all[i].variable]
+	}
 	slices.SortStableFunc(all, func(a, b contender) int { return cmp.Compare(b.conditional, a.conditional) })
 	for i := range all {
 		all[i].rank = float64(i)
@@ -125,7 +151,7 @@ func (c *chooser) choose(v int32) []int32 {
 	return c.members
 }
 
-// contend scores the members: by their edges' tests, or else by estimates.
+// contend scores the members: by their tests as partners, or else by estimates.
 func (c *chooser) contend(v int32) []contender {
 	own := make([][]float32, c.space.Width(v))
 	for i := range own {
@@ -144,10 +170,9 @@ func (c *chooser) contend(v int32) []contender {
 	if null := c.model.Null(); null.Residuals != nil {
 		c.estimates = c.pool.Estimates(c.estimates[:0], v, c.residuals.From(null.Residuals))
 	}
-	kept := math.Sqrt(2 * math.Log(float64(c.size()))) // what a blanket's member must have scored
 	for i, e := range c.estimates {
 		if c.contenders[i].conditional = e.Score(0); slices.Contains(blanket, c.members[i]) {
-			c.contenders[i].conditional = kept
+			c.contenders[i].conditional = c.chanceBest() // which it must have passed
 		}
 	}
 	// Members past the pool are the partners that it lacks, in their order.

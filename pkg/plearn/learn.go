@@ -33,7 +33,8 @@ type run struct {
 	executor Executor
 	result   *Result
 	meter    meter
-	pools    variableLists // what the blankets were pruned from
+	pools    variableLists       // what the blankets were pruned from
+	partners [][]pairs.Candidate // for familyStage
 }
 
 // Learn runs the method. It gives the executor the same stages in the same

@@ -52,6 +52,10 @@ func (r *run) edges(blankets variableLists) error {
 	floor, scores := float64(tails.MinZ), sampled
 	_, passed := lowestPassing(procedure, sampled, int64(len(sampled)))
 	guess := max(r.expectedDiscoveries(blankets), 2*int64(passed/leastSampleHits*leastSampleHits)*(record.Tests/int64(len(sampled)+1)+1))
+	if r.averaged() {
+		guess *= nearMisses
+	}
+	firstFloor := procedure.Cut(guess, record.Tests)
 	for complete := int64(len(sampled)) == record.Tests; !complete; guess = 4 * int64(len(scores)) {
 		if !r.options.AllPairs {
 			floor = procedure.Cut(guess, record.Tests)
@@ -62,6 +66,7 @@ func (r *run) edges(blankets variableLists) error {
 		scores = r.scoresAbove(tested, floor)
 		complete = int64(len(scores)) < guess || floor == tails.MinZ
 	}
+	r.keepPartners(tested, firstFloor)
 	required, err := r.test(stageConditional, r.rules.required, blankets)
 	if err != nil {
 		return err

@@ -18,6 +18,9 @@ const (
 	// slabLinks is how many imagined links hold a kind to the slab, and
 	// evenLinks to its even share of all links.
 	slabLinks, evenLinks = 20, 10
+	// leastSeen is the share of a kind's even share that may be seen because the
+	// rest are weak. Fewer, as among rare mutations, lower the kind's odds.
+	leastSeen = 0.5
 )
 
 type effectCurve [effectBins]float64
@@ -54,9 +57,9 @@ func (m *Model) learnEffects() (factors [kinds]effectCurve) {
 	components := effectComponents(m.slab())
 	for kind, links := range byEnds {
 		even := (byEnds[0] + byEnds[1] + byEnds[2]) * m.Pairs[kind] / m.allPairs()
-		fitted := fitMixture(&counts[kind], components)
+		scarcity, fitted := min((links+evenLinks)/(leastSeen*even+evenLinks), 1), fitMixture(&counts[kind], components)
 		for bin := range fitted {
-			factors[kind][bin] = (links + evenLinks) / (even + evenLinks) * fitted[bin] / components[0][bin]
+			factors[kind][bin] = scarcity * fitted[bin] / components[0][bin]
 		}
 	}
 	for bin := range effectBins {

@@ -16,8 +16,9 @@ const (
 	// unseenOdds makes up, in log odds, for the links too weak to be candidates,
 	// which the learnt rates cannot count.
 	unseenOdds = 0.2
-	// unshieldedOdds is the log odds of two parents with no link between them.
-	unshieldedOdds = -0.4
+	// unshieldedOdds is the log odds of two parents with no link between them,
+	// where the last round's directions earned no trust.
+	unshieldedOdds = -1
 	// requiredOdds outweighs whatever a required link costs its neighbours.
 	requiredOdds = 50
 	// hopeless is the log odds below which a candidate is left out of a round.
@@ -65,6 +66,14 @@ type pair struct {
 }
 
 func (p *pair) direct() float32 { return min(p.forward+p.backward, 1) }
+
+// likelier returns the pair pointed its more probable way, and that arc's chance.
+func (p *pair) likelier() (graph.Edge, float32) {
+	if p.backward > p.forward {
+		return p.Reversed(), p.backward
+	}
+	return p.Edge, p.forward
+}
 
 func (f Family) find(parent int32) int {
 	return slices.IndexFunc(f, func(c Candidate) bool { return c.Parent == parent })
@@ -122,7 +131,7 @@ func (m *Model) Next() *Round {
 	var unshielded float32
 	if m.rounds > 0 {
 		m.learnPriors()
-		unshielded = unshieldedOdds
+		unshielded = float32(unshieldedOdds * (1 - m.trust()))
 	}
 	size := len(m.Families)
 	round := schedule(m.rounds, size)
@@ -182,4 +191,5 @@ func (m *Model) Observe(chains []Visits) {
 			}
 		}
 	}
+	m.likely.collect(m.pairs)
 }

@@ -85,8 +85,7 @@ func (m *Model) Posterior() *Posterior {
 			byFrom[v] = merged(byFrom[v])
 		}
 	})
-	all := slices.Concat(byFrom...)
-	return &Posterior{Pairs: all, Trust: trust(m.Columns, m.Free, len(m.Families), all)}
+	return &Posterior{Pairs: slices.Concat(byFrom...), Trust: m.trust()}
 }
 
 // merged sorts the list and joins the entries of each pair, taking its chances

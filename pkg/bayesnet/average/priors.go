@@ -11,6 +11,9 @@ import (
 const (
 	// unlikely is the chance below which a link makes no two variables near.
 	unlikely = 0.1
+	// smallDegree is the most neighbours that a variable makes fully near each
+	// other. A hub's many children are seldom linked.
+	smallDegree = 8
 	// mostPaths is the size of the sample from which near pairs are counted.
 	mostPaths = 20_000
 )
@@ -18,7 +21,6 @@ const (
 // learnPriors gives each pair its odds for the next round: the rate of links in
 // its class, times how usual its effect is among the links of its kind.
 func (m *Model) learnPriors() {
-	m.likely.collect(m.pairs)
 	nearness := make([]float64, len(m.pairs))
 	parallel.Ranges(len(m.pairs), func(from, to int) {
 		for i := from; i < to; i++ {
@@ -111,7 +113,8 @@ func (l likelyLinks) nearness(a, b int32) (nearness float64, shared int) {
 	}
 	for _, via := range l[a] {
 		if onward := l.chance(b, via.node); onward > 0 {
-			nearness += float64(via.chance * onward)
+			crowding := max(float64(len(l[via.node]))/smallDegree, 1)
+			nearness += float64(via.chance*onward) / (crowding * crowding)
 			shared++
 		}
 	}

@@ -6,12 +6,13 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/plearn/plearn/internal/parallel"
 	"github.com/plearn/plearn/pkg/graph"
 )
 
 const (
 	// mostChecked is enough pairs of co-parents to fix the slope to about 0.01.
-	mostChecked = 4000
+	mostChecked = 2000
 	// widestCheck bounds the columns of a blanket that a check regresses on.
 	widestCheck = 60
 )
@@ -20,45 +21,69 @@ const (
 // partial correlation for each pair of co-parents, which no arc was fitted to.
 // The slope of those seen on those predicted is 1 where directions are real,
 // and about a half where they only imitate hidden causes or weak links.
-func trust(data Columns, free float64, size int, pairs []Chances) float64 {
-	c := checker{data: data, free: free, parents: make([][]int32, size), children: make([][]int32, size)}
-	var unlinked []graph.Edge
-	for _, p := range pairs {
-		if arc := p.Likelier(); p.Direct() > 0.5 {
-			c.parents[arc.To], c.children[arc.From] = append(c.parents[arc.To], arc.From), append(c.children[arc.From], arc.To)
-		} else if p.CoParents > 0.5 {
-			unlinked = append(unlinked, p.Edge)
+func (m *Model) trust() float64 {
+	network, unlinked := m.likeliest()
+	checks := make([]regression, min(len(unlinked), mostChecked))
+	parallel.Ranges(len(checks), func(from, to int) {
+		c := checker{network: network, data: m.Columns, free: m.Free}
+		for i := from; i < to; i++ {
+			checks[i] = c.check(unlinked[i*len(unlinked)/len(checks)])
 		}
+	})
+	var sum regression
+	for _, check := range checks {
+		sum.products, sum.squares = sum.products+check.products, sum.squares+check.squares
 	}
-	checked := min(len(unlinked), mostChecked)
-	for i := range checked {
-		c.check(unlinked[i*len(unlinked)/checked])
-	}
-	if !(c.squares > 0) {
+	if !(sum.squares > 0) {
 		return 0
 	}
-	slope, standardError := c.products/c.squares, 1/math.Sqrt(c.squares)
+	slope, standardError := sum.products/sum.squares, 1/math.Sqrt(sum.squares)
 	return min(max(2*(slope-standardError)-1, 0), 1)
 }
 
+// regression holds the sums of one through the origin, in units of standard errors.
+type regression struct{ products, squares float64 }
+
+type network struct{ parents, children [][]int32 }
+
+// likeliest returns the links that are more likely than not, each pointed its
+// likelier way, and the unlinked pairs that probably share a child.
+func (m *Model) likeliest() (g network, unlinked []graph.Edge) {
+	g = network{make([][]int32, len(m.Families)), make([][]int32, len(m.Families))}
+	chances := make([][]float32, len(m.Families))
+	for i := range m.pairs {
+		arc, chance := m.pairs[i].likelier()
+		if m.pairs[i].direct() <= 0.5 {
+			continue
+		}
+		for k, other := range g.parents[arc.To] {
+			if chance*chances[arc.To][k] > 0.5 && m.likely.chance(other, arc.From) <= 0.5 {
+				unlinked = append(unlinked, graph.Edge{From: min(other, arc.From), To: max(other, arc.From)})
+			}
+		}
+		g.parents[arc.To], g.children[arc.From] = append(g.parents[arc.To], arc.From), append(g.children[arc.From], arc.To)
+		chances[arc.To] = append(chances[arc.To], chance)
+	}
+	slices.SortFunc(unlinked, graph.CompareEdges)
+	return g, slices.Compact(unlinked)
+}
+
 type checker struct {
-	data              Columns
-	free              float64
-	parents, children [][]int32
-	gram              gram
-	// The sums of a regression through the origin, in units of standard errors.
-	products, squares float64
+	network
+	data Columns
+	free float64
+	gram gram
 }
 
 // check compares b's coefficients in the regression of a on its blanket: the
 // network's and the data's. a is the end with fewer links.
-func (c *checker) check(pair graph.Edge) {
+func (c *checker) check(pair graph.Edge) (none regression) {
 	a, b := pair.From, pair.To
 	if len(c.children[b])+len(c.parents[b]) < len(c.children[a])+len(c.parents[a]) {
 		a, b = b, a
 	}
-	if len(c.children[a]) > widestCheck || !slices.ContainsFunc(c.children[a], func(v int32) bool { return slices.Contains(c.parents[v], b) }) {
-		return
+	if len(c.children[a]) > widestCheck {
+		return none
 	}
 	blanket := slices.Concat(c.parents[a], c.children[a])
 	for _, child := range c.children[a] {
@@ -69,7 +94,7 @@ func (c *checker) check(pair graph.Edge) {
 
 	seen := c.partialCovariance(blanket, a, b)
 	if seen == nil {
-		return
+		return none
 	}
 	// With Ω the network's precision matrix, it predicts the coefficients
 	// B = -Ωaa⁻¹ Ωab, and residuals of precision Ωaa.
@@ -81,12 +106,11 @@ func (c *checker) check(pair graph.Edge) {
 	ab := precision.Slice(wide, size, 0, wide)
 	var negativeB, products, squares mat.Dense
 	if negativeB.Solve(precision.Slice(wide, size, wide, size), ab) != nil {
-		return
+		return none
 	}
 	products.Mul(ab, seen.Slice(0, wide, wide, size))
 	squares.Product(ab, seen.Slice(0, wide, 0, wide), negativeB.T())
-	c.products -= c.free * products.Trace()
-	c.squares += c.free * squares.Trace()
+	return regression{-c.free * products.Trace(), c.free * squares.Trace()}
 }
 
 // partialCovariance returns that of b's columns and then a's given the blanket,
