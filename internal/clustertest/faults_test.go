@@ -65,8 +65,8 @@ func newStorm(t *testing.T, seed uint64) *storm {
 	for range 2 + s.random.IntN(2) {
 		s.workers = append(s.workers, s.worker("--lease 2s"))
 	}
-	s.awaitWorkers(len(s.workers))
-	t.Logf("%d outside etcd members, %d workers, store %.4s", members, len(s.workers), store)
+	eventually(t, "the workers", func() bool { return s.journal.count(saying("worker joined")) >= len(s.workers) })
+	t.Logf("%d outside etcd members, %d workers, store %s", members, len(s.workers), store)
 	return s
 }
 

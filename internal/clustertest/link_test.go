@@ -65,11 +65,11 @@ func (l *link) carry(t testing.TB, client net.Conn, address string) {
 	finish := sync.OnceFunc(func() { close(done) })
 	pipe := func(to, from net.Conn) {
 		defer finish()
-		for buffer := make([]byte, 1<<18); ; {
+		for buffer := make([]byte, 1<<16); ; {
 			n, err := from.Read(buffer)
 			time.Sleep(l.latency)
 			for l.cuts.Load() > 0 && t.Context().Err() == nil {
-				time.Sleep(10 * time.Millisecond)
+				time.Sleep(50 * time.Millisecond)
 			}
 			if err != nil || l.refuses.Load() {
 				return

@@ -107,11 +107,14 @@ func must(t testing.TB, err error) {
 
 func eventually(t testing.TB, what string, happened func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !happened(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+		asked := time.Now()
+		if happened() {
+			return
 		}
+		time.Sleep(10*time.Millisecond + 3*time.Since(asked)) // leaves most of the CPU to the daemons
 	}
+	t.Fatalf("gave up waiting for %s", what)
 }
 
 // study is simulated data and the flags to learn from it with.
@@ -119,7 +122,7 @@ type study struct{ design, flags string }
 
 var (
 	small  = study{"ar2 -n 120 -p 40", ""}
-	layers = study{"tcga -n 120 -p 400", ""}
+	layers = study{"tcga -n 100 -p 270", ""}
 )
 
 func (s study) with(flags string) study { return study{s.design, flags} }

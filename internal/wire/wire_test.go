@@ -77,6 +77,20 @@ func TestEveryFieldOfADatasetSurvives(t *testing.T) { roundTrip(t, EncodeDataset
 
 func TestEveryFieldOfAResultSurvives(t *testing.T) { roundTrip(t, EncodeResult, DecodeResult) }
 
+// gob sends nothing for a pointer to a zero, so DecodeResult has to put it back.
+func TestPointersToZeroSurvive(t *testing.T) {
+	sent := plearn.Result{Options: plearn.Options{Method: plearn.MethodAveraged}}
+	for _, field := range reflect.ValueOf(&sent).Elem().Fields() {
+		if field.Kind() == reflect.Pointer {
+			field.Set(reflect.New(field.Type().Elem()))
+		}
+	}
+	content, _ := EncodeResult(&sent)
+	if got, err := DecodeResult(content); err != nil || !reflect.DeepEqual(got, &sent) {
+		t.Errorf("got %+v and %v, want %+v", got, err, sent)
+	}
+}
+
 var (
 	format1Dataset = &dataset.Dataset{
 		Samples: []string{"a", "b"},
