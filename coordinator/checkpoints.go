@@ -7,7 +7,6 @@ import (
 	"encoding/gob"
 	"fmt"
 	"log/slog"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -34,109 +33,112 @@ type place struct {
 	Tiles int
 }
 
-// checkpoint holds some outputs of one stage. It is stored as its SHA-256 and
-// then its gob, under a name that gives the format, the engine and the step.
-type checkpoint struct {
+type savedOutput struct {
 	Place   place
-	Outputs map[int][]byte
-	begun   time.Time
+	Tile    int
+	Encoded []byte
+	added   time.Time
 }
+
+// checkpoint holds the outputs since the one before, of however many stages.
+// It is stored as its SHA-256 and then its gob, under a name that gives the
+// format, the engine and its first step.
+type checkpoint []savedOutput
 
 // checkpoints saves a job's outputs as they come, and replays them.
 type checkpoints struct {
 	objects *store.Store
 	log     *slog.Logger
-	found   []store.Object // saved by earlier leaders, and not yet replayed
+	unread  []store.Object // saved by earlier leaders, by first step
+	read    map[place]checkpoint
 
 	mu      sync.Mutex
-	unsaved []*checkpoint // oldest first
-	sealed  int           // how many of them are being written, and take no more
+	unsaved checkpoint
 }
 
 func enginePrefix() string {
 	return fmt.Sprintf("%s%d-%s-", checkpointPrefix, checkpointFormat, engine)
 }
 
-func stepPrefix(step int) string { return fmt.Sprintf("%s%d-", enginePrefix(), step) }
+// stepPrefix sorts as its step does.
+func stepPrefix(step int) string { return fmt.Sprintf("%s%09d-", enginePrefix(), step) }
 
 // find lists the saved checkpoints, and deletes those of another engine.
 func (c *checkpoints) find(ctx context.Context) (discarded bool, err error) {
-	if c.found, err = c.objects.List(ctx); err != nil {
-		return false, err
-	}
-	for _, object := range c.found {
-		if strings.HasPrefix(object.Name, checkpointPrefix) && !strings.HasPrefix(object.Name, enginePrefix()) {
-			discarded = true
-			if err := c.objects.Delete(ctx, object.Name); err != nil {
-				return discarded, err
-			}
+	objects, err := c.objects.List(ctx)
+	c.unread, c.read = nil, map[place]checkpoint{}
+	for _, object := range objects {
+		if strings.HasPrefix(object.Name, enginePrefix()) {
+			c.unread = append(c.unread, object)
+		} else if strings.HasPrefix(object.Name, checkpointPrefix) && err == nil {
+			discarded, err = true, c.objects.Delete(ctx, object.Name)
 		}
 	}
-	return discarded, nil
+	slices.SortFunc(c.unread, func(a, b store.Object) int { return strings.Compare(a.Name, b.Name) })
+	return discarded, err
 }
 
-// replay passes on a stage's saved outputs, some perhaps more than once. It
-// skips a damaged checkpoint, whose tiles then simply run again.
-func (c *checkpoints) replay(ctx context.Context, at place, visit func(tile int, encoded []byte)) error {
-	prefix := stepPrefix(at.Step)
-	for _, object := range c.found {
-		if !strings.HasPrefix(object.Name, prefix) {
-			continue
-		}
+// replay returns a stage's saved outputs, some perhaps more than once. It
+// skips a damaged or missing checkpoint, whose tiles then simply run again.
+func (c *checkpoints) replay(ctx context.Context, at place) (checkpoint, error) {
+	for ; len(c.unread) > 0 && c.unread[0].Name < stepPrefix(at.Step+1); c.unread = c.unread[1:] {
+		object := c.unread[0]
 		content, err := c.objects.Read(ctx, object.Name, object.Size)
-		if err != nil {
-			return err
+		if err != nil && !store.Missing(err) {
+			return nil, err
 		}
 		saved, err := decodeCheckpoint(content)
-		if err != nil || saved.Place != at {
-			c.log.Warn("skipping a checkpoint that is damaged or does not fit", "object", object.Name)
-			continue
+		if err != nil {
+			c.log.Warn("skipping a damaged checkpoint", "object", object.Name)
 		}
-		for tile, encoded := range saved.Outputs {
-			visit(tile, encoded)
+		for _, output := range saved {
+			c.read[output.Place] = append(c.read[output.Place], output)
 		}
 	}
-	return nil
+	defer delete(c.read, at)
+	return c.read[at], nil
 }
 
 func (c *checkpoints) add(at place, tile int, encoded []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if n := len(c.unsaved); n == c.sealed || c.unsaved[n-1].Place != at {
-		c.unsaved = append(c.unsaved, &checkpoint{at, map[int][]byte{}, time.Now()})
-	}
-	c.unsaved[len(c.unsaved)-1].Outputs[tile] = encoded
+	c.unsaved = append(c.unsaved, savedOutput{at, tile, encoded, time.Now()})
 }
 
 func (c *checkpoints) behind(now time.Time) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return len(c.unsaved) > 0 && now.Sub(c.unsaved[0].begun) > maxUnsaved
+	return len(c.unsaved) > 0 && now.Sub(c.unsaved[0].added) > maxUnsaved
 }
 
 // save writes the outputs added so far. Calls must not overlap.
 func (c *checkpoints) save(ctx context.Context) error {
 	c.mu.Lock()
-	batch := slices.Clone(c.unsaved)
-	c.sealed = len(batch)
+	batch := c.unsaved
 	c.mu.Unlock()
-	for _, next := range batch {
-		content, err := next.encode()
-		if err != nil {
-			return err
-		}
-		if err := c.objects.Write(ctx, stepPrefix(next.Place.Step)+randomName(), content); err != nil {
-			return err
-		}
-		c.log.Debug("checkpoint saved", "step", next.Place.Step, "tiles", slices.Sorted(maps.Keys(next.Outputs)), "bytes", len(content))
-		c.mu.Lock()
-		c.unsaved, c.sealed = slices.Delete(c.unsaved, 0, 1), c.sealed-1
-		c.mu.Unlock()
+	if len(batch) == 0 {
+		return nil
 	}
+	content, err := batch.encode()
+	if err != nil {
+		return err
+	}
+	if err := c.objects.Write(ctx, stepPrefix(batch[0].Place.Step)+randomName(), content); err != nil {
+		return err
+	}
+	c.mu.Lock()
+	c.unsaved = slices.Clone(c.unsaved[len(batch):])
+	c.mu.Unlock()
+
+	tiles := map[int][]int{}
+	for _, output := range batch {
+		tiles[output.Place.Step] = append(tiles[output.Place.Step], output.Tile)
+	}
+	c.log.Debug("checkpoint saved", "bytes", len(content), "tiles", tiles)
 	return nil
 }
 
-func (c *checkpoint) encode() ([]byte, error) {
+func (c checkpoint) encode() ([]byte, error) {
 	buffer := bytes.NewBuffer(make([]byte, sha256.Size))
 	if err := gob.NewEncoder(buffer).Encode(c); err != nil {
 		return nil, err
@@ -149,8 +151,10 @@ func (c *checkpoint) encode() ([]byte, error) {
 
 func decodeCheckpoint(content []byte) (saved checkpoint, err error) {
 	if len(content) < sha256.Size || [sha256.Size]byte(content) != sha256.Sum256(content[sha256.Size:]) {
-		return saved, wire.ErrDamaged
+		return nil, wire.ErrDamaged
 	}
-	err = gob.NewDecoder(bytes.NewReader(content[sha256.Size:])).Decode(&saved)
-	return saved, err
+	if err := gob.NewDecoder(bytes.NewReader(content[sha256.Size:])).Decode(&saved); err != nil {
+		return nil, err
+	}
+	return saved, nil
 }

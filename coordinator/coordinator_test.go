@@ -65,12 +65,16 @@ func TestUnsavedOutputsHoldAJobBack(t *testing.T) {
 		t.Error("outputs are still unsaved")
 	}
 
-	if _, err := c.find(t.Context()); err != nil {
-		t.Fatal(err)
-	}
 	for at, want := range map[place]map[int]string{first: {0: "x", 1: "y"}, second: {1: "z"}, {1, "b", 2}: {}, {1, "a", 1}: {}} {
+		if _, err := c.find(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		saved, err := c.replay(t.Context(), at)
 		got := map[int]string{}
-		if err := c.replay(t.Context(), at, func(tile int, encoded []byte) { got[tile] = string(encoded) }); err != nil || !maps.Equal(got, want) {
+		for _, output := range saved {
+			got[output.Tile] = string(output.Encoded)
+		}
+		if err != nil || !maps.Equal(got, want) {
 			t.Errorf("%v: got %v and %v", at, got, err)
 		}
 	}

@@ -142,20 +142,16 @@ func (r *run) restore(ctx context.Context, study *pb.Study) (*plearn.Job, error)
 func (r *run) Execute(ctx context.Context, job *plearn.Job, stage plearn.Stage, gather func(int, plearn.Output)) error {
 	at := place{Step: r.steps, Stage: stage.Name(), Tiles: stage.Tiles(job)}
 	r.steps++
-	done := make([]bool, at.Tiles)
-	err := r.persist(ctx, func() error {
-		return r.checkpoints.replay(ctx, at, func(tile int, encoded []byte) {
-			if done[tile] {
-				return
-			}
-			if output, err := plearn.DecodeOutput(encoded); err == nil {
-				done[tile] = true
-				gather(tile, output)
-			}
-		})
-	})
-	if err != nil {
+	var saved checkpoint
+	if err := r.persist(ctx, func() (err error) { saved, err = r.checkpoints.replay(ctx, at); return err }); err != nil {
 		return err
+	}
+	done := make([]bool, at.Tiles)
+	for _, s := range saved {
+		if output, err := plearn.DecodeOutput(s.Encoded); err == nil && !done[s.Tile] {
+			done[s.Tile] = true
+			gather(s.Tile, output)
+		}
 	}
 	var missing []int
 	for tile := range done {

@@ -235,9 +235,11 @@ func (c *cluster) checkRepeats() {
 		case "leading":
 			leadingSince[e.source] = e.Time
 		case "checkpoint saved":
-			for _, index := range e.Tiles {
-				key := tile{stage{e.Job, e.Step}, index}
-				saved[key] = cmp.Or(saved[key], e.Time)
+			for step, indexes := range e.Tiles {
+				for _, index := range indexes {
+					key := tile{stage{e.Job, step}, index}
+					saved[key] = cmp.Or(saved[key], e.Time)
+				}
 			}
 		case "tile finished":
 			key := tile{stage{e.Job, e.Step}, e.Tile}

@@ -21,7 +21,7 @@ type entry struct {
 	Time              time.Time
 	Msg, Job, Address string
 	Step, Tile        int
-	Tiles             []int
+	Tiles             map[int][]int // by step
 	Seconds           float64
 	source            *process
 	line              string

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -127,7 +128,7 @@ func (s *Store) Read(ctx context.Context, name string, size int64) ([]byte, erro
 	defer cancel()
 	reader, err := s.bucket.NewReader(ctx, s.prefix+name, nil)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(s.present(), err)
 	}
 	defer reader.Close()
 	content := make([]byte, reader.Size())
@@ -158,8 +159,8 @@ func (s *Store) List(ctx context.Context) ([]Object, error) {
 	}
 }
 
-// present reports a folder that has gone, which fileblob would list as empty,
-// or make again.
+// present reports a folder that has gone, which fileblob would take for an
+// empty one, or make again.
 func (s *Store) present() (err error) {
 	if s.folder != "" {
 		_, err = os.Stat(s.folder)
