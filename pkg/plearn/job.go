@@ -23,6 +23,9 @@ const MaxAllPairs = 5000
 // maxListed bounds the refined method's neighbours and spouses, whatever n is.
 const maxListed = 64
 
+// maxClasses bounds the levels of a categorical variable as a response.
+const maxClasses = 6
+
 // Job is prepared data and the options to learn from it. It is safe for
 // concurrent use.
 type Job struct {
@@ -113,7 +116,7 @@ func (j *Job) setData(data *prepare.Data) {
 func (o Options) preparation() prepare.Options {
 	return prepare.Options{
 		NormalScores: o.Transform == TransformNormal, SplitMethylation: o.Method == MethodPaper,
-		MinCarriers: o.MinCarriers, MaxMissing: o.MaxMissing,
+		MinCarriers: o.MinCarriers, MaxMissing: o.MaxMissing, MaxClasses: maxClasses,
 	}
 }
 

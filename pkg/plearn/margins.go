@@ -19,6 +19,9 @@ const (
 	// unevenMargin is added for each unit of the weights' coefficient of
 	// variation, which an estimate takes to be zero.
 	unevenMargin = 0.65
+	// levelsMargin is added for a predictor of several columns, which an
+	// estimate takes to stay uncorrelated given the blanket.
+	levelsMargin = 0.5
 	// tableMargin is how far a 2×2 table's deviance can pass what its
 	// correlation shows, and is added until the table has been counted.
 	tableMargin = 0.7
@@ -45,18 +48,19 @@ func (j *Job) marginOfGaps(share float64) float64 {
 func (j *Job) nullMargin(null glm.Null) float64 {
 	margin := roundingMargin
 	switch {
-	case null.Separated:
+	case len(null.Weights) == 1 && null.Separated:
 		margin = widestMargin
 	case null.Weights != nil:
+		// A rare class's weights are uneven, but it has a small part in the deviance.
 		var variation float64
 		for _, weights := range null.Weights {
 			var sum float64
 			for _, weight := range weights {
 				sum += weight
 			}
-			variation = max(variation, math.Sqrt(max(float64(null.Samples)*kernel.Dot(weights, weights)/(sum*sum)-1, 0)))
+			variation += math.Sqrt(max(float64(null.Samples)*kernel.Dot(weights, weights)/(sum*sum)-1, 0)) / float64(len(null.Weights))
 		}
-		margin = min(logisticMargin+unevenMargin*variation, widestMargin)
+		margin = min(logisticMargin+unevenMargin*variation, widestMargin/math.Sqrt(float64(len(null.Weights))))
 	}
 	return margin + j.marginOfGaps(1-float64(null.Samples)/float64(j.data.Samples))
 }
@@ -64,6 +68,14 @@ func (j *Job) nullMargin(null glm.Null) float64 {
 // missingMargin is for the samples that one variable lacks.
 func (j *Job) missingMargin(v int32) float64 {
 	return j.marginOfGaps(float64(j.traits[v].missing))
+}
+
+// predictorMargin is what a predictor adds to a conditional test's margin.
+func (f *frame) predictorMargin(v int32) float64 {
+	if f.space.Width(v) > 1 {
+		return f.missingMargin(v) + levelsMargin
+	}
+	return f.missingMargin(v)
 }
 
 // linearPairMargin is for the paper's marginal and spouse tests.

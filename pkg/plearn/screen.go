@@ -105,10 +105,10 @@ func (s *sieve) keeps(response, predictor int32, e pairs.Estimate) bool {
 	}
 	// If the mean of two bounds reaches the floor, the higher one does, and
 	// the pair comes up in that order.
-	first := e.Score(s.margins[response] + s.missingMargin(predictor))
+	first := e.Score(s.margins[response] + s.predictorMargin(predictor))
 	if first < s.floor {
 		return false
 	}
-	second := s.screen.Estimate(predictor, response).Score(s.margins[predictor] + s.missingMargin(response))
+	second := s.screen.Estimate(predictor, response).Score(s.margins[predictor] + s.predictorMargin(response))
 	return first+second >= 2*s.floor
 }

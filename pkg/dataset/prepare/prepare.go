@@ -23,6 +23,9 @@ type Options struct {
 	SplitMethylation bool // by 2-means, where a probe has two modes
 	MinCarriers      int
 	MaxMissing       float64
+	// MaxClasses, unless 0, merges the smaller levels of a response to so many.
+	// A multinomial fit costs the fourth power of its classes.
+	MaxClasses int
 }
 
 // Variable is an input variable and what became of it.
@@ -32,7 +35,7 @@ type Variable struct {
 	Dropped     string // why it is not used; the fields below are then unset
 	Missing     int
 	// Response differs from Predictor for a number with many ties, which as a
-	// response is cut in two.
+	// response is cut in two, and for a factor of more than MaxClasses levels.
 	Response, Predictor *glm.Variable
 	// Minority is the size of a discrete response's smallest class.
 	Minority int
@@ -79,7 +82,7 @@ func Named(d *dataset.Dataset, options Options, names []string) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.MinCarriers, options.MaxMissing = 1, 1
+	options.MinCarriers, options.MaxMissing, options.MaxClasses = 1, 1, 0
 	p := newPreparer(order, options)
 	for _, name := range names {
 		input, err := find(inputs, name)
@@ -152,7 +155,7 @@ func (d *Data) describe() {
 		if v.Missing > 0 {
 			incomplete++
 		}
-		if v.Response != v.Predictor {
+		if v.Response != v.Predictor && !v.Predictor.Discrete {
 			cut++
 		}
 		if v.regrouped {

@@ -13,7 +13,7 @@ import (
 const (
 	// Constant is why a variable with one value is dropped.
 	Constant = "constant"
-	// MaxLevels bounds a multinomial fit, whose cost grows as levels⁴.
+	// MaxLevels bounds the levels of a categorical variable.
 	MaxLevels = 16
 	// maxTies is the share of one value above which normal scores are too
 	// skewed for a Gaussian response.
@@ -101,6 +101,13 @@ func (p *preparer) discrete(v *Variable) {
 	}
 	v.Response = glm.Factor(p.values, len(groups))
 	v.Predictor = v.Response
+	if p.MaxClasses > 0 && len(groups) > p.MaxClasses {
+		for sample, code := range p.values {
+			p.values[sample] = min(code, float32(p.MaxClasses-1))
+		}
+		v.Response = glm.Factor(p.values, p.MaxClasses)
+		v.Minority = smallestClass(v.Response, p.ranks.present)
+	}
 }
 
 func (p *preparer) tooRare() string {
