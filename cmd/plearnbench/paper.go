@@ -58,7 +58,7 @@ alarm.tsv, barley.tsv, ecoli70.tsv and magic-irri.tsv: a header, then a parent a
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return r.run(cmd.Context(), cmd.OutOrStdout()) },
 	}
-	cmd.Flags().StringSliceVar(&r.methods, "methods", []string{plearn.MethodPaper, plearn.MethodRefined}, "methods to run")
+	cmd.Flags().StringSliceVar(&r.methods, "methods", []string{plearn.MethodPaper, plearn.MethodRefined, plearn.MethodAveraged}, "methods to run")
 	cmd.Flags().IntSliceVar(&r.tables, "tables", []int{2, 3, 4, 5, timeTable}, "tables to make")
 	cmd.Flags().Uint64Var(&r.seeds, "seeds", 10, "data sets of each row")
 	cmd.Flags().Uint64Var(&r.firstSeed, "first-seed", 1, "seed of the first data set")
