@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -11,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/plearn/plearn/internal/study"
+	"github.com/plearn/plearn/pkg/compare"
 	"github.com/plearn/plearn/pkg/simulate"
 )
 
@@ -25,14 +27,16 @@ const (
 	calibrationVariables = 900
 )
 
-// calibrationRow is one shape of data, with what is asked of it.
+// calibrationRow is one shape of data.
 type calibrationRow struct {
 	scenario, network string
 	variables         int
 }
 
-func (r calibrationRow) shape() string {
-	return fmt.Sprintf("%s+%s:%dx%d", r.network, r.scenario, calibrationSamples, r.variables)
+func (r calibrationRow) design(seed uint64) simulate.Design {
+	design := simulate.ParseKind(r.network + "+" + r.scenario)
+	design.Samples, design.Variables, design.Seed = calibrationSamples, r.variables, seed
+	return design
 }
 
 // misses reports whether mean scores at a nominal rate fall short of the aim.
@@ -86,14 +90,14 @@ misses its aim: a false share of 1.2 times the nominal rate or, with hidden fact
 	networks := cmd.Flags().StringSlice("networks", []string{simulate.AR2, simulate.Random, simulate.Hubs}, "networks to run each on")
 	rates := cmd.Flags().Float64Slice("rates", []float64{0.05, 0.1}, "values of --fdr")
 	maxVariables := cmd.Flags().Int("max-variables", 20000, "leave out the rows with more variables")
-	flags := study.AddFlags(cmd.Flags(), "Inputs", "out", "max-memory", "fdr")
+	flags := study.AddFlags(cmd.Flags(), "Inputs", "out", "max-memory", "fdr", "multiple-test")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		settings, err := flags.Settings(nil)
 		if err != nil {
 			return err
 		}
-		if *seeds == 0 {
-			return errors.New("--seeds must be 1 or more")
+		if *seeds == 0 || len(*rates) == 0 {
+			return errors.New("--seeds must be 1 or more, and --rates cannot be empty")
 		}
 		rows, err := calibrationRows(*groups, *networks, *maxVariables)
 		if err != nil {
@@ -105,19 +109,45 @@ misses its aim: a false share of 1.2 times the nominal rate or, with hidden fact
 		}
 		table := newMarkdownTable(cmd.OutOrStdout(), header...)
 		for _, row := range rows {
+			byRate, err := scoreRates(cmd.Context(), row.design(*first), *seeds, *rates, settings)
+			if err != nil {
+				return err
+			}
 			cells := []string{row.scenario, row.network, fmt.Sprint(row.variables)}
-			for _, settings.FDR = range *rates {
-				s, err := scoreShape(cmd.Context(), row.shape(), *first, *seeds, false, settings)
-				if err != nil {
-					return err
-				}
+			for i, s := range byRate {
 				// Aims are held against the figures as printed.
 				falseShare := math.Round(1000*stat.Mean(s.falseShare, nil)) / 1000
-				cells = append(cells, boldIf(row.misses(settings.FDR, falseShare, stat.Mean(s.f1, nil)), withError(s.falseShare)), mean(s.f1))
+				cells = append(cells, boldIf(row.misses((*rates)[i], falseShare, stat.Mean(s.f1, nil)), withError(s.falseShare)), mean(s.f1))
 			}
 			table.row(cells...)
 		}
 		return nil
 	}
 	return cmd
+}
+
+// scoreRates learns each data set once, at the highest rate. The graph at a
+// lower rate is its edges with a q-value within that rate.
+func scoreRates(ctx context.Context, design simulate.Design, seeds uint64, rates []float64, settings study.Settings) ([]scores, error) {
+	settings.FDR = slices.Max(rates)
+	byRate := make([]scores, len(rates))
+	for range seeds {
+		simulated, learnt, err := learnDesign(ctx, design, settings.Options, settings.Threads)
+		if err != nil {
+			return nil, err
+		}
+		names, truth := learnt.EdgeNames(), simulated.Names(simulated.Moral())
+		for i, rate := range rates {
+			var found [][2]string
+			for k, edge := range learnt.Edges {
+				if edge.LogQ <= math.Log(rate) {
+					found = append(found, names[k])
+				}
+			}
+			a := compare.Sets(found, truth)
+			byRate[i].add(a.F1, a.FalseShare, a.Recall)
+		}
+		design.Seed++
+	}
+	return byRate, nil
 }

@@ -23,3 +23,14 @@ func TestCalibrateMarksAMiss(t *testing.T) {
 		t.Errorf("got\n%s", output)
 	}
 }
+
+func TestCalibrateGivesTheGraphOfARunAtEachRate(t *testing.T) {
+	for _, method := range []string{"refined", "averaged"} {
+		table := bench(t, "calibrate", "--seeds", "1", "--scenarios", "sizes", "--networks", "hubs", "--max-variables", "200", "--method", method)
+		falseShare, f1 := numbers(t, table, `\| 200 \| \**([0-9.]+)\** \| (\S+) \|`)
+		run := bench(t, "accuracy", "--seeds", "1", "--fdr", "0.05", "--method", method, "hubs:300x200")
+		if wantF1, wantFalse := numbers(t, run, `mean +(\S+) +(\S+)`); f1 != wantF1 || falseShare != wantFalse {
+			t.Errorf("%s: got\n%s\nbut a run gives\n%s", method, table, run)
+		}
+	}
+}
