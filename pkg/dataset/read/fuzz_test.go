@@ -96,13 +96,14 @@ func TestRandomTablesKeepTheContract(t *testing.T) {
 	random, path := seeded(6), filepath.Join(t.TempDir(), "t")
 	for trial := range 1500 {
 		var text strings.Builder
-		width, separator, vocabulary := 1+random.IntN(5), []string{"\t", ",", ";", " "}[random.IntN(4)], words
+		width, separator := 1+random.IntN(5), []string{"\t", ",", ";", " "}[random.IntN(4)]
 		for row := range 1 + random.IntN(7) {
 			for j := range width + random.IntN(20)/19 {
 				if j > 0 {
 					text.WriteString(separator)
 				}
-				if vocabulary = words; row > 0 && j > 0 && random.IntN(8) > 0 {
+				vocabulary := words
+				if row > 0 && j > 0 && random.IntN(8) > 0 {
 					vocabulary = words[:13]
 				}
 				text.WriteString(vocabulary[random.IntN(len(vocabulary))])
