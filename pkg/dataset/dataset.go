@@ -36,6 +36,8 @@ type Variable struct {
 	Kind  Kind
 	// Values has one entry a sample, NaN where it is missing.
 	Values []float32
+	// Logged is true if the reader made each value x into log2(x+1).
+	Logged bool
 	// Levels names the values 0, 1, ... of a Binary or Categorical variable,
 	// in sorted order.
 	Levels []string

@@ -15,6 +15,8 @@ type discreteFit struct {
 	y      [][]float64
 	counts []float64
 	sign   [][]float64 // with one class: 2y - 1 in the samples in use
+	// frequency weighs each sample, in a Regression alone.
+	frequency []float64
 
 	// The null fits are made when first needed.
 	plain, penalised       point
@@ -128,7 +130,7 @@ func (f *discreteFit) startingFactor() *cholesky {
 
 // evaluate fills in what follows from p's linear predictors.
 func (f *discreteFit) evaluate(p *point) {
-	if f.classes() > 1 {
+	if f.classes() > 1 || f.frequency != nil {
 		f.evaluateMultinomial(p)
 		return
 	}

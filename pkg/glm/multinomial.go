@@ -49,6 +49,9 @@ func (f *discreteFit) evaluateMultinomial(p *point) {
 			kernel.AddScaled(weight, diagonal, -1, weight)
 		}
 	}
+	if f.frequency != nil {
+		f.weigh(p, top, total)
+	}
 	for a, y := range f.y {
 		p.logLikelihood += kernel.Dot(y, p.eta[a])
 		kernel.AddScaled(p.residual[a], y, -1, mean[a])

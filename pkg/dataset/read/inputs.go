@@ -47,6 +47,10 @@ type Inputs struct {
 	MinExpression float64  `json:"min-expression" help:"keep the genes and miRNAs whose mean log expression reaches this (0: all)"`
 	Select        []string `json:"select" help:"in the layers that these names or globs touch, keep only the variables that match"`
 	Exclude       []string `json:"exclude" help:"leave out the variables that match these names, layers or globs"`
+
+	// Variables holds headers that are known not to name the samples, which in
+	// a table of a few rows cannot be told.
+	Variables map[string]bool `json:"-"`
 }
 
 // DefaultInputs returns the inputs of a command with no flags. Load gives an

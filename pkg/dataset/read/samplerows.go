@@ -115,7 +115,7 @@ func (l *loader) planSampleRows(r *table.Reader) ([]table.Use, error) {
 		}
 		first[name] = j
 		mayBeID := j == 0 || name == "" || isSampleID(r.Head[0][j]) || !endsInDigit(name) && (namesSamples(name) || idHeader.MatchString(name))
-		if mayBeID && !mostly(columnOf(r.Head, j), isFraction(r)) {
+		if mayBeID && !l.Variables[name] && !mostly(columnOf(r.Head, j), isFraction(r)) {
 			uses[j] = table.Label
 		}
 	}

@@ -92,6 +92,9 @@ func (l *loader) scaleLayers(context.Context) error {
 			logScale(features, nil)
 			l.notef("The %s values become log2(x+1).", y.title())
 		}
+		for i := range y.features {
+			y.features[i].Logged = scale != scaleLog && y.features[i].Kind == dataset.Continuous
+		}
 	}
 	return nil
 }

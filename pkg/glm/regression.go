@@ -1,0 +1,138 @@
+package glm
+
+import (
+	"math"
+
+	"github.com/plearn/plearn/internal/kernel"
+)
+
+// Regression estimates coefficients from weighted rows, where a Model only
+// tests. A column that the earlier ones explain gets zero. It reuses its
+// memory, and is not safe for concurrent use.
+type Regression struct {
+	// The caller fills these after Reset. Columns must include the intercept's.
+	Columns [][]float64
+	// Responses is the one response of Linear or, for Logistic, each row's
+	// share in each class but the first.
+	Responses [][]float64
+	Weights   []float64
+
+	design   design
+	discrete discreteFit
+	kept     []int    // the columns that the basis spans
+	factor   cholesky // row i holds kept column i in terms of the basis
+}
+
+// Reset makes room for at least so many rows, all zero.
+func (r *Regression) Reset(rows, columns, responses int) {
+	if size := kernel.Padded(rows); size > len(r.Weights) || 2*size < len(r.Weights) {
+		*r = Regression{design: design{n: size}, Weights: make([]float64, size)}
+		r.design.reset()
+	}
+	r.Columns, r.Responses = r.design.vectors(r.Columns, columns), r.design.vectors(r.Responses, responses)
+	for _, vectors := range [][][]float64{r.Columns, r.Responses, {r.Weights}} {
+		for _, vector := range vectors {
+			clear(vector)
+		}
+	}
+}
+
+// Linear returns the least-squares coefficients and the weighted sum of squared
+// residuals. It overwrites the rows.
+func (r *Regression) Linear() (coefficients []float64, squares float64) {
+	for i, weight := range r.Weights {
+		r.Weights[i] = math.Sqrt(weight)
+	}
+	y := r.Responses[0]
+	kernel.Product(y, y, r.Weights)
+	for _, column := range r.Columns {
+		kernel.Product(column, column, r.Weights)
+	}
+	r.orthonormalise()
+	along := make([]float64, len(r.kept))
+	r.removeBasis(y, along)
+	return r.onColumns(nil, along), kernel.Dot(y, y)
+}
+
+// Logistic returns the coefficients of each class but the first, one class
+// after another. ok is false if the likelihood has no maximum. It overwrites
+// the rows.
+func (r *Regression) Logistic() (coefficients []float64, ok bool) {
+	for i, weight := range r.Weights {
+		if r.design.mask[i] = 0; weight > 0 {
+			r.design.mask[i] = 1
+		}
+	}
+	r.orthonormalise()
+	f := &r.discrete
+	f.design, f.y, f.frequency = &r.design, r.Responses, r.Weights
+	for _, y := range f.y {
+		kernel.Product(y, y, r.Weights)
+	}
+	f.allocate(&f.current)
+	for _, eta := range f.current.eta {
+		clear(eta)
+	}
+	f.evaluate(&f.current)
+	ok = f.maximise(&f.current, nil)
+	along := make([]float64, len(r.kept))
+	for a := range f.y {
+		for c := range along {
+			along[c] = f.current.beta[c*f.classes()+a]
+		}
+		coefficients = r.onColumns(coefficients, along)
+	}
+	return coefficients, ok
+}
+
+// weigh scales each sample's means, variances and share of the likelihood by its
+// frequency, as its response already is. The sample's largest predictor is top,
+// and the probability of that class is chance.
+func (f *discreteFit) weigh(p *point, top, chance []float64) {
+	p.logLikelihood = -kernel.Dot(top, f.frequency)
+	for sample, frequency := range f.frequency {
+		if frequency > 0 {
+			p.logLikelihood += frequency * math.Log(chance[sample])
+		}
+	}
+	for _, vectors := range [][][]float64{p.residual, p.weight} {
+		for _, vector := range vectors {
+			kernel.Product(vector, vector, f.frequency)
+		}
+	}
+}
+
+// orthonormalise turns the columns into the design's basis.
+func (r *Regression) orthonormalise() {
+	d := &r.design
+	d.basis, r.kept = d.basis[:0], r.kept[:0]
+	r.factor.reset(len(r.Columns), nil)
+	for c, column := range r.Columns {
+		row, whole := r.factor.row(len(r.kept)), kernel.Dot(column, column)
+		r.removeBasis(column, row)
+		if squares := kernel.Dot(column, column); squares > 1e-11*whole {
+			row[len(r.kept)] = math.Sqrt(squares)
+			d.scale(column, 1/math.Sqrt(squares), column)
+			d.basis, r.kept = append(d.basis, column), append(r.kept, c)
+		}
+	}
+}
+
+func (r *Regression) removeBasis(vector, along []float64) {
+	for i, q := range r.design.basis {
+		along[i] = kernel.Dot(q, vector)
+		kernel.AddScaled(vector, vector, -along[i], q)
+	}
+}
+
+// onColumns appends the coefficients that give the columns the same sum as
+// along gives the basis.
+func (r *Regression) onColumns(coefficients, along []float64) []float64 {
+	r.factor.backward(along)
+	start := len(coefficients)
+	coefficients = append(coefficients, make([]float64, len(r.Columns))...)
+	for i, c := range r.kept {
+		coefficients[start+c] = along[i]
+	}
+	return coefficients
+}
