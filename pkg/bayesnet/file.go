@@ -1,0 +1,91 @@
+package bayesnet
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/plearn/plearn/internal/parallel"
+	"github.com/plearn/plearn/pkg/dataset"
+)
+
+// Format is the version of the model file. New keys leave it as it is; a change
+// of meaning raises it, and Parse must then keep reading the earlier ones.
+const Format = 1
+
+const magic = "plearn model"
+
+// header is a model file's first line. Each further line is a node, so that a
+// large model can be parsed on all cores.
+type header struct {
+	Kind   string `json:"kind"`
+	Format int    `json:"format"`
+	Nodes  int    `json:"nodes"`
+}
+
+// Write writes the model file, with weights rounded to single precision.
+func (m *Model) Write(w io.Writer) error {
+	type storedNode struct {
+		*Node
+		Weights []float32 `json:"weights,omitempty"`
+	}
+	out := bufio.NewWriter(w)
+	encoder := json.NewEncoder(out)
+	if err := encoder.Encode(header{magic, Format, len(m.Nodes)}); err != nil {
+		return err
+	}
+	for v := range m.Nodes {
+		stored := storedNode{Node: &m.Nodes[v]}
+		for _, weight := range m.Nodes[v].Weights {
+			stored.Weights = append(stored.Weights, float32(weight))
+		}
+		if err := encoder.Encode(stored); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// Parse reads a model file or a BIF file, whose name is for messages. Its error
+// is a *dataset.InputError.
+func Parse(name string, text []byte) (*Model, error) {
+	parse := parseBIF
+	if text = bytes.TrimPrefix(text, []byte("\ufeff")); bytes.HasPrefix(text, []byte("{")) {
+		parse = parseModel
+	}
+	m, err := parse(text)
+	if fault, ok := errors.AsType[*dataset.InputError](err); ok {
+		fault.File = name
+	}
+	return m, err
+}
+
+func parseModel(text []byte) (*Model, error) {
+	const remedy = "use the file as plearnctl fit wrote it"
+	lines := bytes.Split(bytes.TrimSpace(text), []byte("\n"))
+	var head header
+	switch err := json.Unmarshal(lines[0], &head); {
+	case head.Kind == magic && head.Format > Format:
+		return nil, &dataset.InputError{Problem: fmt.Sprintf("the model has format %d, and this plearn reads up to %d", head.Format, Format), Remedy: "install a newer plearn"}
+	case err != nil || head.Kind != magic || head.Format < 1:
+		return nil, &dataset.InputError{Problem: "this is not a model", Remedy: "name a result folder, a BIF file, or a file that plearnctl fit wrote"}
+	case head.Nodes != len(lines)-1:
+		return nil, &dataset.InputError{Problem: fmt.Sprintf("the model has %d of its %d nodes", len(lines)-1, head.Nodes), Remedy: remedy}
+	}
+	nodes, faults := make([]Node, head.Nodes), make([]error, head.Nodes)
+	parallel.Ranges(len(nodes), func(from, to int) {
+		for v := from; v < to; v++ {
+			if err := json.Unmarshal(lines[v+1], &nodes[v]); err != nil {
+				faults[v] = &dataset.InputError{Line: v + 2, Problem: err.Error(), Remedy: remedy}
+			}
+		}
+	})
+	if err := cmp.Or(faults...); err != nil {
+		return nil, err
+	}
+	return New(nodes)
+}

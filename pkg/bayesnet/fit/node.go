@@ -1,0 +1,196 @@
+package fit
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/plearn/plearn/pkg/bayesnet"
+	"github.com/plearn/plearn/pkg/bayesnet/infer"
+	"github.com/plearn/plearn/pkg/glm"
+)
+
+const (
+	// samplesPerRow is how many samples a table needs for each row, on average.
+	// A node with fewer gets a regression, which has far fewer parameters.
+	samplesPerRow = 4
+	// leastSD keeps the density of a node that its parents determine finite.
+	leastSD = 1e-4
+)
+
+// completed is what EM expects of one sample's family.
+type completed struct {
+	sample int
+	infer.Completion
+}
+
+// estimator fits one node after another in the same memory.
+type estimator struct {
+	model *bayesnet.Model
+	data  *bayesnet.Data
+
+	// The current node's rows are one for each sample, and then the completions'.
+	weights     []float64
+	completions []completed
+	gathered    []float64
+	regression  glm.Regression
+}
+
+// weigh gives a weight of one to the samples that are complete in a family, and
+// counts them.
+func (e *estimator) weigh(v int32) (complete int) {
+	e.weights, e.completions = append(e.weights[:0], slices.Repeat([]float64{1}, len(e.data.Samples))...), nil
+	for _, member := range append([]int32{v}, e.model.Nodes[v].Parents...) {
+		for sample, value := range e.data.Columns[member] {
+			if isMissing(value) {
+				e.weights[sample] = 0
+			}
+		}
+	}
+	return int(floats.Sum(e.weights))
+}
+
+// widen adds the samples that lack only parents, for a first guess.
+func (e *estimator) widen(v int32) {
+	for sample, value := range e.data.Columns[v] {
+		if !isMissing(value) {
+			e.weights[sample] = 1
+		}
+	}
+}
+
+func (e *estimator) complete(completions []completed) {
+	e.completions = completions
+	for _, c := range completions {
+		for row := range slices.Chunk(c.Rows, 1+len(c.Missing)) {
+			e.weights = append(e.weights, float64(row[0]))
+		}
+	}
+}
+
+// gather writes a node's value in every row, with 0 where it is missing.
+func (e *estimator) gather(v int32, into []float64) []float64 {
+	column := e.data.Columns[v]
+	into = slices.Grow(into[:0], len(e.weights))[:len(column)]
+	for sample, value := range column {
+		if into[sample] = float64(value); isMissing(value) {
+			into[sample] = 0
+		}
+	}
+	for _, c := range e.completions {
+		at := 1 + slices.Index(c.Missing, v)
+		for row := range slices.Chunk(c.Rows, 1+len(c.Missing)) {
+			if at > 0 {
+				into = append(into, float64(row[at]))
+			} else {
+				into = append(into, float64(column[c.sample]))
+			}
+		}
+	}
+	return into
+}
+
+// expand writes a node's columns, which are zero, and returns those after them.
+func (e *estimator) expand(v int32, columns [][]float64) [][]float64 {
+	if e.model.States(v) == 0 {
+		e.gather(v, columns[0])
+		return columns[1:]
+	}
+	e.gathered = e.gather(v, e.gathered)
+	for row, state := range e.gathered {
+		if state > 0 {
+			columns[int(state)-1][row] = 1
+		}
+	}
+	return columns[e.model.Predictors(v):]
+}
+
+// estimate maximises the rows' likelihood times the prior. It reports false if
+// a logistic fit has no maximum, which a prior would give it.
+func (e *estimator) estimate(v int32, prior float64, tabular bool) (ok bool) {
+	if tabular {
+		e.table(v, prior)
+		return true
+	}
+	m, node, r := e.model, &e.model.Nodes[v], &e.regression
+	rows, columns := len(e.weights), m.Columns(v)
+	r.Reset(rows+columns, columns, m.Predictors(v))
+	copy(r.Weights, e.weights)
+	for row := range rows {
+		r.Columns[0][row] = 1
+	}
+	rest := r.Columns[1:]
+	for _, parent := range node.Parents {
+		rest = e.expand(parent, rest)
+	}
+	e.expand(v, r.Responses)
+	states := float64(m.States(v))
+	if states == 0 {
+		var squares float64
+		node.Weights, squares = r.Linear()
+		node.SD = max(math.Sqrt(squares/(floats.Sum(e.weights)-e.spent(v, prior))), leastSD)
+		return true
+	}
+	// The prior is a row for each coefficient, with so many samples of each state
+	// (the log-F prior of Greenland and Mansournia, 2015).
+	for c := 0; c < columns && prior > 0; c++ {
+		r.Columns[c][rows+c], r.Weights[rows+c] = 1, prior*states
+		for _, response := range r.Responses {
+			response[rows+c] = 1 / states
+		}
+	}
+	node.Weights, ok = r.Logistic()
+	return ok
+}
+
+// spent is the degrees of freedom that a linear node's variance allows for.
+func (e *estimator) spent(v int32, prior float64) float64 {
+	if prior == 0 {
+		return 0
+	}
+	known := len(slices.DeleteFunc(slices.Clone(e.data.Columns[v]), isMissing))
+	return float64(min(e.model.Columns(v), known/2))
+}
+
+func (e *estimator) table(v int32, prior float64) {
+	m, node := e.model, &e.model.Nodes[v]
+	entries := make([]int, len(e.weights))
+	for _, member := range append(slices.Clone(node.Parents), v) {
+		e.gathered = e.gather(member, e.gathered)
+		for row, state := range e.gathered {
+			entries[row] = entries[row]*m.States(member) + int(state)
+		}
+	}
+	node.Table = slices.Repeat([]float64{prior}, m.Rows(v)*m.States(v))
+	for row, entry := range entries {
+		node.Table[entry] += e.weights[row]
+	}
+	for row := range slices.Chunk(node.Table, m.States(v)) {
+		if floats.Sum(row) == 0 {
+			floats.AddConst(1, row)
+		}
+		floats.Scale(1/floats.Sum(row), row)
+	}
+}
+
+// logPrior is what estimate adds to a node's log-likelihood.
+func (e *estimator) logPrior(v int32, prior float64) (sum float64) {
+	m, node := e.model, &e.model.Nodes[v]
+	if prior == 0 {
+		return 0
+	} else if m.States(v) == 0 {
+		return e.spent(v, prior) * math.Log(node.SD)
+	}
+	for _, probability := range node.Table {
+		sum += math.Log(probability)
+	}
+	odds := make([]float64, m.States(v))
+	for c := 0; c < m.Columns(v) && node.Table == nil; c++ {
+		for state := range odds[1:] {
+			odds[state+1] = node.Weights[state*m.Columns(v)+c]
+		}
+		sum += floats.Sum(odds) - float64(len(odds))*floats.LogSumExp(odds)
+	}
+	return prior * sum
+}

@@ -1,0 +1,128 @@
+package infer
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/plearn/plearn/pkg/bayesnet"
+)
+
+// Levels are the probabilities of a Marginal's Quantiles.
+var Levels = [3]float64{0.025, 0.5, 0.975}
+
+// Marginal is one node's distribution, in the user's units.
+type Marginal struct {
+	Probabilities []float64 // of the states; nil for a number
+	Mean, SD      float64
+	Quantiles     [3]float64
+	// Error is the Monte Carlo standard error of the mean, or the largest of the
+	// probabilities'. It is zero unless the node was sampled.
+	Error float64
+}
+
+func knownMarginal(node *bayesnet.Node, value float64) (m Marginal) {
+	if len(node.States) > 0 {
+		m.Probabilities = make([]float64, len(node.States))
+		m.Probabilities[int(value)] = 1
+		return m
+	}
+	value = node.Value(value)
+	return Marginal{Mean: value, Quantiles: [3]float64{value, value, value}}
+}
+
+// marginalOf reads an unknown node's marginal from the region that seats it.
+func (p *problem) marginalOf(b *beliefs, v int32) (m Marginal, err error) {
+	s, seat := scope{p.variable(v)}, b.seats[p.index(p.variable(v))]
+	if s.side() > 1 {
+		s = s.union(b.regions[seat].discrete())
+	}
+	f, _, err := b.of(seat, s)
+	if err != nil {
+		return m, err
+	}
+	var weights []float64
+	var parts []distuv.Normal
+	for i := range f.cells() {
+		if cell := f.cell(i); f.side == 1 {
+			m.Probabilities = append(m.Probabilities, math.Exp(cell[0]))
+		} else if weight := math.Exp(cell[0]); weight > 0 {
+			weights, parts = append(weights, weight), append(parts, distuv.Normal{Mu: cell[1], Sigma: math.Sqrt(cell[3])})
+		}
+	}
+	if f.side > 1 {
+		m = mixtureMarginal(&p.model.Nodes[v], weights, parts)
+	}
+	return m, nil
+}
+
+func mixtureMarginal(node *bayesnet.Node, weights []float64, parts []distuv.Normal) (m Marginal) {
+	means, variances := make([]float64, len(parts)), make([]float64, len(parts))
+	for i, part := range parts {
+		means[i], variances[i] = node.Moments(part.Mu, part.Sigma)
+	}
+	m.Mean = floats.Dot(weights, means)
+	for i, mean := range means {
+		variances[i] += (mean - m.Mean) * (mean - m.Mean)
+	}
+	m.SD = math.Sqrt(floats.Dot(weights, variances))
+	for q, level := range Levels {
+		low, high, z := math.Inf(1), math.Inf(-1), distuv.UnitNormal.Quantile(level)
+		for _, part := range parts {
+			low, high = min(low, part.Mu+z*part.Sigma), max(high, part.Mu+z*part.Sigma)
+		}
+		for step := 0; step < 50 && high-low > 1e-11; step++ {
+			middle, below := (low+high)/2, 0.0
+			for i, part := range parts {
+				below += weights[i] * part.CDF(middle)
+			}
+			if below < level {
+				low = middle
+			} else {
+				high = middle
+			}
+		}
+		m.Quantiles[q] = node.Value(low)
+	}
+	return m
+}
+
+// marginal summarises the draws of the sample's i-th node.
+func (d *draws) marginal(node *bayesnet.Node, i int) (m Marginal) {
+	values := make([]float64, len(d.weights))
+	for state := range node.States {
+		for k, value := range d.values[i] {
+			if values[k] = 0; int(value) == state {
+				values[k] = 1
+			}
+		}
+		probability := stat.Mean(values, d.weights)
+		m.Probabilities, m.Error = append(m.Probabilities, probability), max(m.Error, d.standardError(values, probability))
+	}
+	if len(node.States) > 0 {
+		return m
+	}
+	for k, score := range d.values[i] {
+		values[k] = node.Value(score)
+	}
+	m.Mean, m.SD = stat.PopMeanStdDev(values, d.weights)
+	m.Error = d.standardError(values, m.Mean)
+	weights := slices.Clone(d.weights)
+	stat.SortWeighted(values, weights)
+	for q, level := range Levels {
+		m.Quantiles[q] = stat.Quantile(level, stat.Empirical, values, weights)
+	}
+	return m
+}
+
+// standardError is that of a weighted mean, from the spread of the batches.
+func (d *draws) standardError(values []float64, mean float64) float64 {
+	var sums [batches]float64
+	for k, value := range values {
+		sums[k*batches/len(values)] += d.weights[k] * (value - mean)
+	}
+	return floats.Norm(sums[:], 2) / floats.Sum(d.weights) * math.Sqrt(batches/(batches-1.0))
+}

@@ -1,0 +1,187 @@
+package infer
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/plearn/plearn/pkg/bayesnet"
+)
+
+// largestFactor bounds the entries of one regression's factor.
+const largestFactor = 1 << 20
+
+// problem is a set of unknown nodes that the evidence separates from all others.
+type problem struct {
+	model *bayesnet.Model
+	// values is shared. Whatever sets an unknown one must make it NaN again.
+	values []float64
+	// unknown and families have parents first. The latter are the nodes whose
+	// distributions mention an unknown one.
+	unknown, families []int32
+
+	// Set by build. A family is in one factor, or else it is soft: a logistic
+	// node with an unknown continuous parent, or too large a regression.
+	factors  []*factor
+	factorOf []int // by family; -1 if it is soft
+	soft     []int32
+}
+
+func isUnknown(value float64) bool { return math.IsNaN(value) }
+
+// split prunes the unknown nodes that are neither wanted nor ancestors of a
+// known or a wanted one, since they sum to one, and divides the rest.
+func split(m *bayesnet.Model, values []float64, wanted []int32) (problems []*problem) {
+	needed, taken := make([]bool, len(values)), make([]bool, len(values))
+	for _, v := range wanted {
+		needed[v] = true
+	}
+	matters := func(v int32) bool { return needed[v] || !isUnknown(values[v]) }
+	for _, v := range slices.Backward(m.Order()) {
+		needed[v] = isUnknown(values[v]) && (needed[v] || slices.ContainsFunc(m.Graph.Children(v), matters))
+	}
+	for _, start := range m.Order() {
+		if !needed[start] || taken[start] {
+			continue
+		}
+		p := &problem{model: m, values: values}
+		take := func(v int32) {
+			if !taken[v] && matters(v) {
+				taken[v], p.families = true, append(p.families, v)
+			}
+		}
+		take(start)
+		for i := 0; i < len(p.families); i++ {
+			v := p.families[i]
+			for _, parent := range m.Nodes[v].Parents {
+				if needed[parent] {
+					take(parent)
+				}
+			}
+			if needed[v] {
+				for _, child := range m.Graph.Children(v) {
+					take(child)
+				}
+			}
+		}
+		slices.SortFunc(p.families, func(a, b int32) int { return m.Rank(a) - m.Rank(b) })
+		p.unknown = slices.DeleteFunc(slices.Clone(p.families), func(v int32) bool { return !needed[v] })
+		problems = append(problems, p)
+	}
+	return problems
+}
+
+func (p *problem) variable(v int32) variable { return variable{v, int32(p.model.States(v))} }
+
+// place returns an unknown node's index in p.unknown, and whether it is there.
+func (p *problem) place(v int32) (int, bool) {
+	return slices.BinarySearchFunc(p.unknown, p.model.Rank(v), func(u int32, rank int) int { return p.model.Rank(u) - rank })
+}
+
+func (p *problem) index(v variable) int {
+	i, _ := p.place(v.node)
+	return i
+}
+
+func (p *problem) forget() {
+	for _, v := range p.unknown {
+		p.values[v] = math.NaN()
+	}
+}
+
+// scopeOf returns the unknown among a node and its parents.
+func (p *problem) scopeOf(family int32) (s scope) {
+	for _, v := range p.model.Nodes[family].Parents {
+		if isUnknown(p.values[v]) {
+			s = append(s, p.variable(v))
+		}
+	}
+	if isUnknown(p.values[family]) {
+		s = append(s, p.variable(family))
+	}
+	slices.SortFunc(s, compareVariables)
+	return s
+}
+
+func (p *problem) isSoft(family int32, s scope) bool {
+	return p.model.States(family) > 0 && s.side() > 1 || p.model.Nodes[family].Table == nil && s.size() > largestFactor
+}
+
+// firstSoft returns a family that no factor can hold, if there is one.
+func (p *problem) firstSoft() (int32, bool) {
+	for _, v := range p.families {
+		if p.model.Nodes[v].Table == nil && p.isSoft(v, p.scopeOf(v)) {
+			return v, true
+		}
+	}
+	return 0, false
+}
+
+// hasZeros reports whether anything at all is impossible.
+func (p *problem) hasZeros() bool {
+	return slices.ContainsFunc(p.families, func(v int32) bool { return slices.Contains(p.model.Nodes[v].Table, 0) })
+}
+
+// build enters the evidence. Families of one scope share a factor, so the
+// thousands of known children of the hidden factors become one.
+func (p *problem) build() {
+	if p.factorOf != nil {
+		return
+	}
+	byScope := map[string]int{}
+	var key []byte
+	for _, v := range p.families {
+		s := p.scopeOf(v)
+		if p.isSoft(v, s) {
+			p.soft, p.factorOf = append(p.soft, v), append(p.factorOf, -1)
+			continue
+		}
+		key = key[:0]
+		for _, member := range s {
+			key = binary.AppendVarint(key, int64(member.node))
+		}
+		i, shared := byScope[string(key)]
+		if !shared {
+			i, p.factors = len(p.factors), append(p.factors, newFactor(s))
+			byScope[string(key)] = i
+		}
+		p.factorOf = append(p.factorOf, i)
+		p.enter(v, p.factors[i])
+	}
+}
+
+// enter multiplies a factor by a node's distribution.
+func (p *problem) enter(v int32, f *factor) {
+	m, node, numbers := p.model, &p.model.Nodes[v], f.scope.numbers()
+	// A linear node's residual is residual·z.
+	residual := make([]float64, f.side)
+	for i, member := range numbers {
+		if p.values[member.node] = 0; member.node == v {
+			residual[i+1] = 1
+		}
+	}
+	column := 1
+	for _, parent := range node.Parents {
+		if i, unknown := numbers.find(variable{node: parent}); unknown {
+			residual[i+1] = -node.Weights[column]
+		}
+		column += m.Predictors(parent)
+	}
+	for i := range f.cells() {
+		f.scope.assign(p.values, i)
+		cell := f.cell(i)
+		constant := cell[0] + m.LogDensity(v, p.values)
+		if f.side > 1 {
+			residual[0] = p.values[v] - m.Mean(v, p.values)
+			for a, entry := range residual {
+				floats.AddScaled(cell[a*f.side:][:f.side], -entry/(2*node.SD*node.SD), residual)
+			}
+		}
+		cell[0] = constant
+	}
+	for _, member := range f.scope {
+		p.values[member.node] = math.NaN()
+	}
+}
