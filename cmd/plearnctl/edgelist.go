@@ -21,6 +21,11 @@ func readEdgeList(ctx context.Context, path string) ([][2]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	return edgesIn(rows, path)
+}
+
+// edgesIn returns an edge for each row after the header.
+func edgesIn(rows [][]string, path string) ([][2]string, error) {
 	from, to, found := findEnds(rows[0])
 	if !found {
 		return nil, &dataset.InputError{File: path, Problem: "no header names the two ends of each edge", Remedy: `call their columns "from" and "to"`}

@@ -39,6 +39,9 @@ it shows how they were read, which patients were matched and what was dropped.`,
 		graphCommand(),
 		plotCommand(),
 		exportCommand(),
+		fitCommand(),
+		queryCommand(),
+		diagnoseCommand(),
 		versionCommand(),
 	)
 	root.AddCommand(clusterCommands()...)

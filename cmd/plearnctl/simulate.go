@@ -39,6 +39,7 @@ KIND is one of:
   tcga        layers of expression, methylation and mutations, with a study.yaml
   genome      for timing: correlated as tumours are, with no network to find
   FILE        a list of arcs, with columns from and to
+  FILE.bif    a network with its tables, or a model from plearnctl fit
 
 KIND+hidden adds five unobserved factors to the continuous variables.
 
@@ -64,6 +65,9 @@ KIND+SCENARIO changes the data, for any kind but tcga and genome:
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if isModelFile(args[0]) {
+				return simulateModel(cmd, args[0], out, design)
+			}
 			if err := setKind(cmd.Context(), &design, args[0]); err != nil {
 				return err
 			}
@@ -71,12 +75,7 @@ KIND+SCENARIO changes the data, for any kind but tcga and genome:
 			if err != nil {
 				return err
 			}
-			samples, variables, arcs := design.Samples, len(simulated.Data.Variables), len(simulated.Arcs)
-			value := map[string]any{"out": out, "files": files, "samples": samples, "variables": variables, "arcs": arcs}
-			return answer(cmd, value, func(w io.Writer) {
-				fmt.Fprintf(w, "Wrote %s of %s, from %s, to %s: %s\n",
-					counted(samples, "sample"), counted(variables, "variable"), counted(arcs, "arc"), out, strings.Join(files, ", "))
-			})
+			return answerSimulation(cmd, out, files, design.Samples, len(simulated.Data.Variables), len(simulated.Arcs))
 		},
 	}
 	cmd.Flags().StringVarP(&out, "out", "o", "", "`PATH` of the folder to write in")
@@ -84,6 +83,14 @@ KIND+SCENARIO changes the data, for any kind but tcga and genome:
 	cmd.Flags().IntVarP(&design.Variables, "variables", "p", 900, "draw `N` variables, unless a file names them")
 	cmd.Flags().Uint64Var(&design.Seed, "seed", 1, "seed `N` of the network and the data")
 	return cmd
+}
+
+func answerSimulation(cmd *cobra.Command, out string, files []string, samples, variables, arcs int) error {
+	value := map[string]any{"out": out, "files": files, "samples": samples, "variables": variables, "arcs": arcs}
+	return answer(cmd, value, func(w io.Writer) {
+		fmt.Fprintf(w, "Wrote %s of %s, from %s, to %s: %s\n",
+			counted(samples, "sample"), counted(variables, "variable"), counted(arcs, "arc"), out, strings.Join(files, ", "))
+	})
 }
 
 func setKind(ctx context.Context, design *simulate.Design, kind string) (err error) {

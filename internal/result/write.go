@@ -65,12 +65,14 @@ func writeFiles(ctx context.Context, dir string, r *plearn.Result, source Source
 	if run.Outputs[ReportFile], err = page(); err != nil {
 		return err
 	}
-	_, err = writeFile(filepath.Join(dir, runFile), func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(run)
-	})
+	_, err = writeFile(filepath.Join(dir, runFile), run.write)
 	return errors.Join(err, ctx.Err())
+}
+
+func (run *Run) write(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(run)
 }
 
 // writeFile makes a file durable, and returns its SHA-256.
