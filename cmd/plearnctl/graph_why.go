@@ -83,7 +83,7 @@ func (p pairInResult) unused() *network.Node {
 // cut returns the score that a conditional test needed.
 func (p pairInResult) cut() float64 {
 	if i := slices.IndexFunc(p.result.Thresholds, func(t plearn.Threshold) bool { return t.Stage == "conditional" }); i >= 0 {
-		return p.result.Thresholds[i].Z
+		return p.result.Thresholds[i].Needed()
 	}
 	return math.Inf(1)
 }
@@ -184,7 +184,7 @@ func (a whyAnswer) write(w io.Writer, n *network.Network) {
 		fmt.Fprintf(w, "  both orders\t\t%s\n", a.P)
 	}
 	if a.NeededP != "" {
-		fmt.Fprintf(w, "\nAn edge needed p of at most %s.\n", a.NeededP)
+		fmt.Fprintf(w, "\nOne more edge would have needed p below %s.\n", a.NeededP)
 	}
 	if len(a.Shared) > 0 {
 		fmt.Fprintf(w, "\nBoth are joined to %s.\n", someOf(a.Shared, 8))

@@ -1,10 +1,13 @@
 package export
 
 import (
+	"archive/zip"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
@@ -56,7 +59,28 @@ func writeWorkbook(w io.Writer, n *network.Network) error {
 	if err := errors.Join(err, book.SetSheetName(book.GetSheetName(0), edges.name), writeSheet(book, edges), writeSheet(book, nodes)); err != nil {
 		return err
 	}
-	return book.Write(w)
+	file, err := book.WriteToBuffer()
+	if err != nil {
+		return err
+	}
+	return sortArchive(w, file.Bytes())
+}
+
+// sortArchive copies a zip file with its members in order. The library writes
+// the sheets in any, and the same network should give the same bytes.
+func sortArchive(w io.Writer, file []byte) error {
+	in, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(in.File, func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) })
+	out := zip.NewWriter(w)
+	for _, member := range in.File {
+		if err := out.Copy(member); err != nil {
+			return err
+		}
+	}
+	return out.Close()
 }
 
 func writeSheet(book *excelize.File, t table) error {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
@@ -34,7 +35,7 @@ func (f Figure) Write(w io.Writer, format string, dpi int) error {
 	switch format {
 	case "png":
 		most := math.Sqrt(maxPixels / float64(f.width/vg.Inch*f.height/vg.Inch))
-		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(f.width, f.height), vgimg.UseDPI(max(1, min(dpi, int(most)))))}
+		canvas = pngCanvas{vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(f.width, f.height), vgimg.UseDPI(max(1, min(dpi, int(most)))))}}
 	case "pdf":
 		canvas = newPDF(f.width, f.height)
 	default:
@@ -46,6 +47,17 @@ func (f Figure) Write(w io.Writer, format string, dpi int) error {
 	f.draw(page)
 	_, err := canvas.WriteTo(w)
 	return err
+}
+
+// pngCanvas places each letter itself. The library kerns by the same number of
+// pixels at any size, which runs the letters of a small GATA3 into each other.
+type pngCanvas struct{ vgimg.PngCanvas }
+
+func (c pngCanvas) FillString(face font.Face, at vg.Point, text string) {
+	for i, r := range text {
+		letter := string(r)
+		c.PngCanvas.FillString(face, vg.Point{X: at.X + face.Width(text[:i]+letter) - face.Width(letter), Y: at.Y}, letter)
+	}
 }
 
 // svgCanvas names fallback fonts, without which most viewers would use a serif.

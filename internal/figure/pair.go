@@ -87,6 +87,7 @@ func panel(title string, test glm.Result, across, up axis) (*plot.Plot, error) {
 		effect = strings.TrimPrefix(effect, "+")
 	}
 	p.Title.Text, p.Title.Padding = fmt.Sprintf("%s\neffect %s, p = %s, n = %d", title, effect, result.FormatLog(test.LogP, 2), test.Samples), 8
+	p.X.Label.Padding, p.Y.Label.Padding = 4, 4
 	p.X.Label.Text, p.Y.Label.Text = drawable(across.title), drawable(up.title)
 
 	var xs, ys []float64

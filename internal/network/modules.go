@@ -12,18 +12,19 @@ import (
 // counts in integers, so a result folder gives the modules of its report on any
 // machine. gonum's community.Modularize needs seconds at genome scale.
 func (n *Network) FindModules() {
-	level := weighted{links: make([][]link, len(n.Nodes)), volume: make([]int64, len(n.Nodes))}
-	module := make([]int32, len(n.Nodes))
+	nodes := weighted{links: make([][]link, len(n.Nodes)), volume: make([]int64, len(n.Nodes))}
 	links := make([]link, 0, 2*len(n.Edges))
 	for v, edges := range n.incident {
 		start := len(links)
 		for _, e := range edges {
 			links = append(links, link{n.Edges[e].Other(int32(v)), 1})
 		}
-		level.links[v], level.volume[v], module[v] = links[start:], int64(len(edges)), int32(v)
+		nodes.links[v], nodes.volume[v] = links[start:], int64(len(edges))
 	}
-	for {
-		community, count := level.communities(int64(len(links)))
+	module, total := upTo(len(n.Nodes)), int64(len(links))
+	for level := nodes; ; {
+		community := upTo(len(level.links))
+		count := level.improve(community, total)
 		if count == len(community) {
 			break
 		}
@@ -32,6 +33,8 @@ func (n *Network) FindModules() {
 		}
 		level = level.merged(community, count)
 	}
+	// A node that was merged too early gets a last chance to move.
+	nodes.improve(module, total)
 	for i, members := range n.connected(func(a, b int32) bool { return module[a] == module[b] }) {
 		for _, v := range members {
 			n.Nodes[v].Module = i + 1
@@ -79,15 +82,24 @@ func (t *tally) reset() {
 	t.touched = t.touched[:0]
 }
 
-// communities moves one node at a time to where modularity gains most. After
-// the first pass it visits only the nodes whose neighbours have moved.
-func (g weighted) communities(total int64) (community []int32, count int) {
-	size := len(g.links)
-	community, volume := make([]int32, size), slices.Clone(g.volume)
-	for v := range community {
-		community[v] = int32(v)
+func upTo(size int) []int32 {
+	numbers := make([]int32, size)
+	for i := range numbers {
+		numbers[i] = int32(i)
 	}
-	queue, queued := slices.Clone(community), slices.Repeat([]bool{true}, size)
+	return numbers
+}
+
+// improve moves one node at a time to the community where modularity gains most,
+// and then numbers the communities from 0. After the first pass it visits only
+// the nodes whose neighbours have moved.
+func (g weighted) improve(community []int32, total int64) (count int) {
+	size := len(g.links)
+	volume := make([]int64, size)
+	for v, c := range community {
+		volume[c] += g.volume[v]
+	}
+	queue, queued := upTo(size), slices.Repeat([]bool{true}, size)
 	rand.New(rand.NewPCG(1, 1)).Shuffle(size, func(i, j int) { queue[i], queue[j] = queue[j], queue[i] })
 	near := tally{weight: make([]int32, size)}
 	for ; len(queue) > 0; queue = queue[1:] {
@@ -122,7 +134,7 @@ func (g weighted) communities(total int64) (community []int32, count int) {
 		}
 		community[v] = number[c] - 1
 	}
-	return community, count
+	return count
 }
 
 // merged returns the graph with one node for each community.

@@ -54,9 +54,12 @@ func Islands(n *network.Network) *Picture {
 	}
 	group.Wait()
 
-	shown := len(slices.Concat(cores...))
+	var shown, ends int
+	for _, v := range slices.Concat(cores...) {
+		shown, ends = shown+1, ends+len(n.Incident(v))
+	}
 	spacing := min(math.Sqrt(islandsArea/float64(shown)), 34) // of the dots
-	dotScale, shore := math.Pow(spacing/12, 0.6), 5+spacing/3
+	usualRadius, shore := 0.52*math.Pow(spacing, 0.63), 5+spacing/3
 	const channel, rowStretch = 7, 1.14 // the rows part for the titles
 	radii := make([]float64, len(modules))
 	for i, nodes := range cores {
@@ -72,7 +75,7 @@ func Islands(n *network.Network) *Picture {
 		layout.Separate(places[i], 0.62*spacing/inner)
 		for j, v := range cores[i] {
 			at := r2.Add(centre, r2.Scale(inner/max(1, r2.Norm(places[i][j])), places[i][j]))
-			radius := dotScale * min(1+0.85*math.Sqrt(float64(len(n.Incident(v)))), 5.5)
+			radius := usualRadius * min(0.35+0.65*math.Sqrt(float64(len(n.Incident(v))*shown)/float64(max(ends, 1))), 1.9)
 			p.Dots = append(p.Dots, Dot{Circle{at.X, at.Y, radius}, v})
 		}
 		hubs = append(hubs, p.Dots[len(p.Dots)-len(cores[i]):])
@@ -180,11 +183,11 @@ func (i Island) number() Label {
 
 // titleIslands writes above each island its number, and as many hubs as fit.
 func (p *Picture) titleIslands(n *network.Network, dots [][]Dot) {
-	const space = 5
+	const space, mostNames = 5, 3
 	for i, island := range p.Islands {
 		title := []Label{island.number()}
 		width := title[0].extent().X
-		for rank, dot := range dots[i] {
+		for rank, dot := range dots[i][:min(len(dots[i]), mostNames)] {
 			name := Label{Text: shorten(n.Nodes[dot.Node].Label(), longestName), Size: 14, Bold: rank == 0, Node: dot.Node}
 			if rank > 0 && width+space+name.extent().X > 1.9*island.R {
 				break

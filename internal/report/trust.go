@@ -68,16 +68,20 @@ func droppedVariables(nodes []plearn.Node) (list []dropped) {
 }
 
 // withoutFolders cuts the inputs' paths in notes to their last part. A folder
-// may name a user or a project.
+// may name a user or a project, and a file inside an input may name a patient.
 func withoutFolders(notes []string, origin Origin) []string {
-	paths := inputPaths(origin.Inputs)
+	shown := map[string]string{}
 	for _, file := range origin.Report.Files {
-		paths = append(paths, file.Path)
+		if file.Path != "-" {
+			shown[file.Path] = "one of the files"
+		}
 	}
-	slices.SortFunc(paths, func(a, b string) int { return len(b) - len(a) })
-	for i := range notes {
-		for _, path := range paths {
-			notes[i] = strings.ReplaceAll(notes[i], path, filepath.Base(path))
+	for _, path := range inputPaths(origin.Inputs) {
+		shown[path] = filepath.Base(path)
+	}
+	for _, path := range slices.SortedFunc(maps.Keys(shown), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }) {
+		for i := range notes {
+			notes[i] = strings.ReplaceAll(notes[i], path, shown[path])
 		}
 	}
 	return notes
@@ -111,6 +115,7 @@ const chartWidth, chartHeight = 460, 200
 
 // newStage charts the counts on a log scale, where the tail that matters can be seen.
 func newStage(t plearn.Threshold) stage {
+	t.Z = t.Needed()
 	s := stage{Threshold: t, Procedure: cmp.Or(procedures[t.Test], t.Test), Sampled: t.Histogram.Total()}
 	bins := t.Histogram[1 : len(t.Histogram)-1]
 	span := 8.0

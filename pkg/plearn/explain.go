@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/empbayes"
 	"github.com/plearn/plearn/pkg/glm"
 )
 
@@ -33,6 +34,16 @@ type Side struct {
 	// less their least-squares fit on all that Test is given. A variable with
 	// Levels counts as 1 at its last, else 0. NaN marks a sample that is left out.
 	Own, Other []float64
+}
+
+// Needed returns the score at which one more test would have passed. Z, the
+// weakest score that did, lies far above it if all the discoveries are strong.
+func (t Threshold) Needed() float64 {
+	procedure := empbayes.Procedure{Method: empbayes.Method(t.Test), Level: t.Level, Mixture: t.Mixture}
+	if t.Passed == 0 || t.Passed >= t.Tests {
+		return t.Z
+	}
+	return min(t.Z, procedure.Cut(t.Passed+1, t.Tests))
 }
 
 // Explain tests two used variables as the run that gave the result did. The
