@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -27,29 +28,85 @@ const (
 	calibrationVariables = 900
 )
 
-// calibrationRow is one shape of data.
+// calibration measures false shares in one scenario after another.
+type calibration struct {
+	groups, networks  []string
+	rates             []float64
+	seeds, largeSeeds int
+	firstSeed         uint64
+	maxVariables      int
+	settings          study.Settings
+}
+
 type calibrationRow struct {
-	scenario, network string
-	variables         int
+	scenario  string
+	variables int
 }
 
-func (r calibrationRow) design(seed uint64) simulate.Design {
-	design := simulate.ParseKind(r.network + "+" + r.scenario)
-	design.Samples, design.Variables, design.Seed = calibrationSamples, r.variables, seed
-	return design
+func calibrationGroups() []string {
+	return slices.Concat(simulate.Scenarios, []string{sizesGroup, hiddenGroup})
 }
 
-// misses reports whether mean scores at a nominal rate fall short of the aim.
-func (r calibrationRow) misses(fdr, falseShare, f1 float64) bool {
-	if r.scenario == hiddenGroup {
-		return r.variables == calibrationVariables && fdr == 0.05 && (falseShare > 0.08 || f1 < 0.45)
+func calibrateCommand() *cobra.Command {
+	var c calibration
+	cmd := &cobra.Command{
+		Use:   "calibrate",
+		Short: "Measure the share of false edges in each scenario, as a Markdown table",
+		Long: `Measure the share of false edges, and F1, against the true moral graph at each nominal rate.
+
+Each figure is a mean over data sets of 300 samples, which the networks take turns to give; ± is its
+standard error. The last column splits the first false share by network. A false share is bold if it is
+over 1.2 times the nominal rate or, with hidden factors, 1.6 times.`,
+		Example: "  plearnbench calibrate --seeds 3 --method refined --scenarios rare,zeros --networks hubs",
+		Args:    cobra.NoArgs,
 	}
-	return falseShare > 1.2*fdr
+	cmd.Flags().IntVar(&c.seeds, "seeds", 21, "data sets of each row")
+	cmd.Flags().IntVar(&c.largeSeeds, "large-seeds", 3, "the most data sets of a row with over 900 variables")
+	cmd.Flags().Uint64Var(&c.firstSeed, "first-seed", 1, "seed of the first data set")
+	cmd.Flags().StringSliceVar(&c.groups, "scenarios", calibrationGroups(), "scenarios to run")
+	cmd.Flags().StringSliceVar(&c.networks, "networks", []string{simulate.AR2, simulate.Random, simulate.Hubs}, "networks to draw from")
+	cmd.Flags().Float64SliceVar(&c.rates, "rates", []float64{0.05, 0.1}, "values of --fdr")
+	cmd.Flags().IntVar(&c.maxVariables, "max-variables", 20000, "leave out the rows with more variables")
+	flags := study.AddFlags(cmd.Flags(), "Inputs", "out", "max-memory", "fdr", "multiple-test")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if c.settings, err = flags.Settings(nil); err != nil {
+			return err
+		}
+		return c.run(cmd.Context(), cmd.OutOrStdout())
+	}
+	return cmd
 }
 
-func calibrationRows(groups, networks []string, maxVariables int) ([]calibrationRow, error) {
+func (c *calibration) run(ctx context.Context, out io.Writer) error {
+	if min(c.seeds, c.largeSeeds, len(c.rates), len(c.networks)) < 1 {
+		return errors.New("give at least one seed, one rate and one network")
+	}
+	rows, err := c.rows()
+	if err != nil {
+		return err
+	}
+	header := []string{"scenario", "p", "data sets"}
+	for _, rate := range c.rates {
+		header = append(header, fmt.Sprintf("false share at %v", rate), "F1")
+	}
+	table := newMarkdownTable(out, append(header, fmt.Sprintf("at %v: %s", c.rates[0], strings.Join(c.networks, ", ")))...)
+	for _, row := range rows {
+		byRate, err := c.score(ctx, row)
+		if err != nil {
+			return err
+		}
+		cells := []string{row.scenario, fmt.Sprint(row.variables), fmt.Sprint(len(byRate[0].f1))}
+		for i, s := range byRate {
+			cells = append(cells, boldIf(stat.Mean(s.falseShare, nil) > row.tolerance()*c.rates[i], withError(s.falseShare)), mean(s.f1))
+		}
+		table.row(append(cells, c.byNetwork(byRate[0].falseShare))...)
+	}
+	return nil
+}
+
+func (c *calibration) rows() ([]calibrationRow, error) {
 	var rows []calibrationRow
-	for _, group := range groups {
+	for _, group := range c.groups {
 		scenario, sizes := group, []int{calibrationVariables}
 		switch {
 		case group == sizesGroup:
@@ -60,84 +117,40 @@ func calibrationRows(groups, networks []string, maxVariables int) ([]calibration
 			return nil, fmt.Errorf("%q is none of %s", group, strings.Join(calibrationGroups(), ", "))
 		}
 		for _, variables := range sizes {
-			for _, network := range networks {
-				if variables <= maxVariables {
-					rows = append(rows, calibrationRow{scenario, network, variables})
-				}
+			if variables <= c.maxVariables {
+				rows = append(rows, calibrationRow{scenario, variables})
 			}
 		}
 	}
 	return rows, nil
 }
 
-func calibrationGroups() []string {
-	return slices.Concat(simulate.Scenarios, []string{sizesGroup, hiddenGroup})
+// tolerance is the highest false share that is aimed at, over the nominal rate.
+func (r calibrationRow) tolerance() float64 {
+	if r.scenario == hiddenGroup {
+		return 1.6
+	}
+	return 1.2
 }
 
-func calibrateCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "calibrate",
-		Short: "Measure the share of false edges in each scenario, as a Markdown table",
-		Long: `Measure the share of false edges and F1 against the true moral graph, at each nominal rate.
-Each figure is a mean over the data sets, of 300 samples each; ± is its standard error. A figure in bold
-misses its aim: a false share of 1.2 times the nominal rate or, with hidden factors, 0.08 with F1 0.45.`,
-		Example: "  plearnbench calibrate --seeds 3 --method refined --scenarios rare,zeros --networks hubs",
-		Args:    cobra.NoArgs,
+// score learns each data set once, at the highest rate. The graph at a lower
+// rate is its edges with a q-value within that rate.
+func (c *calibration) score(ctx context.Context, row calibrationRow) ([]scores, error) {
+	options, seeds := c.settings.Options, c.seeds
+	options.FDR = slices.Max(c.rates)
+	if row.variables > calibrationVariables {
+		seeds = min(seeds, c.largeSeeds)
 	}
-	seeds := cmd.Flags().Uint64("seeds", 20, "data sets of each row")
-	first := cmd.Flags().Uint64("first-seed", 1, "seed of the first data set")
-	groups := cmd.Flags().StringSlice("scenarios", calibrationGroups(), "scenarios to run")
-	networks := cmd.Flags().StringSlice("networks", []string{simulate.AR2, simulate.Random, simulate.Hubs}, "networks to run each on")
-	rates := cmd.Flags().Float64Slice("rates", []float64{0.05, 0.1}, "values of --fdr")
-	maxVariables := cmd.Flags().Int("max-variables", 20000, "leave out the rows with more variables")
-	flags := study.AddFlags(cmd.Flags(), "Inputs", "out", "max-memory", "fdr", "multiple-test")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		settings, err := flags.Settings(nil)
-		if err != nil {
-			return err
-		}
-		if *seeds == 0 || len(*rates) == 0 {
-			return errors.New("--seeds must be 1 or more, and --rates cannot be empty")
-		}
-		rows, err := calibrationRows(*groups, *networks, *maxVariables)
-		if err != nil {
-			return err
-		}
-		header := []string{"scenario", "network", "p"}
-		for _, rate := range *rates {
-			header = append(header, fmt.Sprintf("false share at %v", rate), "F1")
-		}
-		table := newMarkdownTable(cmd.OutOrStdout(), header...)
-		for _, row := range rows {
-			byRate, err := scoreRates(cmd.Context(), row.design(*first), *seeds, *rates, settings)
-			if err != nil {
-				return err
-			}
-			cells := []string{row.scenario, row.network, fmt.Sprint(row.variables)}
-			for i, s := range byRate {
-				// Aims are held against the figures as printed.
-				falseShare := math.Round(1000*stat.Mean(s.falseShare, nil)) / 1000
-				cells = append(cells, boldIf(row.misses((*rates)[i], falseShare, stat.Mean(s.f1, nil)), withError(s.falseShare)), mean(s.f1))
-			}
-			table.row(cells...)
-		}
-		return nil
-	}
-	return cmd
-}
-
-// scoreRates learns each data set once, at the highest rate. The graph at a
-// lower rate is its edges with a q-value within that rate.
-func scoreRates(ctx context.Context, design simulate.Design, seeds uint64, rates []float64, settings study.Settings) ([]scores, error) {
-	settings.FDR = slices.Max(rates)
-	byRate := make([]scores, len(rates))
-	for range seeds {
-		simulated, learnt, err := learnDesign(ctx, design, settings.Options, settings.Threads)
+	byRate := make([]scores, len(c.rates))
+	for set := range seeds {
+		design := simulate.ParseKind(c.networks[set%len(c.networks)] + "+" + row.scenario)
+		design.Samples, design.Variables, design.Seed = calibrationSamples, row.variables, c.firstSeed+uint64(set)
+		simulated, learnt, err := learnDesign(ctx, design, options, c.settings.Threads)
 		if err != nil {
 			return nil, err
 		}
 		names, truth := learnt.EdgeNames(), simulated.Names(simulated.Moral())
-		for i, rate := range rates {
+		for i, rate := range c.rates {
 			var found [][2]string
 			for k, edge := range learnt.Edges {
 				if edge.LogQ <= math.Log(rate) {
@@ -147,7 +160,19 @@ func scoreRates(ctx context.Context, design simulate.Design, seeds uint64, rates
 			a := compare.Sets(found, truth)
 			byRate[i].add(a.F1, a.FalseShare, a.Recall)
 		}
-		design.Seed++
 	}
 	return byRate, nil
+}
+
+// byNetwork lists the mean of each network's turns.
+func (c *calibration) byNetwork(values []float64) string {
+	turns := make([][]float64, min(len(values), len(c.networks)))
+	for set, value := range values {
+		turns[set%len(turns)] = append(turns[set%len(turns)], value)
+	}
+	var means []string
+	for _, own := range turns {
+		means = append(means, mean(own))
+	}
+	return strings.Join(means, ", ")
 }
