@@ -53,12 +53,13 @@ type Screen struct {
 	space *Space
 	// rows holds the blankets' members, then the responses that are not among
 	// them. Products of the latter are used at once, and share one rowBlock.
-	rows    [][]float32
-	coarse  *kernel.Matrix
-	members int
-	nodes   []screenNode // in the order of the pass
-	places  []int32      // of each variable in nodes
-	batches []batch
+	rows      [][]float32
+	coarse    *kernel.Matrix
+	members   int
+	memberRow []int32      // each variable's first row among the members, or -1
+	nodes     []screenNode // in the order of the pass
+	places    []int32      // of each variable in nodes
+	batches   []batch
 }
 
 type screenNode struct {
@@ -75,6 +76,7 @@ type batch struct{ rows, nodes Range }
 func NewScreen(space *Space, models []NullModel, floor float64) *Screen {
 	s := &Screen{space: space, nodes: make([]screenNode, len(models)), places: make([]int32, len(models))}
 	memberRow, vectors := s.gatherMembers(models)
+	s.memberRow = memberRow
 	sharesRows := func(v int32) bool { return models[v].Residuals == nil && memberRow[v] >= 0 }
 	for v := range s.nodes {
 		s.nodes[v].variable = int32(v)
@@ -218,6 +220,30 @@ func (s *Screen) Estimate(response, predictor int32) Estimate {
 		}
 	}
 	return s.estimate(node, share, predictor)
+}
+
+// Member estimates the test of a member of the response's blanket, given the
+// others. It cannot for one of several columns, or one that the others span.
+func (s *Screen) Member(response, member int32) (e Estimate, ok bool) {
+	node := &s.nodes[s.places[response]]
+	var share float32
+	for _, regression := range node.regressions {
+		given := len(regression.Rows) - 1
+		place := slices.Index(regression.Rows[:given], s.memberRow[member])
+		if place < 0 || s.space.Width(member) > 1 {
+			return e, false
+		}
+		// The weights are the inverse of a Cholesky factor, so their squares in
+		// one column add up to a diagonal entry of the precision matrix.
+		var precision, square float32
+		for row := place; row <= given; row++ {
+			weight := regression.Weights[row*(row+1)/2+place]
+			square = weight * weight
+			precision += square
+		}
+		share += square / precision
+	}
+	return s.estimate(node, share, member), true
 }
 
 // Sweep reports each test that could reach the floor, of any response with a

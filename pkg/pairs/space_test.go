@@ -181,6 +181,10 @@ func TestScreenReportsEveryTestThatCouldPass(t *testing.T) {
 				case !w.mask.Allows(v, x):
 					most = 0
 				case slices.Contains(models[v].Given, x):
+					if e, ok := screen.Member(v, x); ok && models[v].Residuals == nil {
+						others := slices.DeleteFunc(slices.Clone(models[v].Given), func(member int32) bool { return member == x })
+						w.checkEstimate(t, "a member's estimate", e, v, x, others)
+					}
 				default:
 					w.checkEstimate(t, "the screen's estimate", e, v, x, models[v].Given)
 					if score > floor+1e-3 {

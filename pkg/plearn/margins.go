@@ -27,6 +27,9 @@ const (
 	tableMargin = 0.7
 	// linearMargin is for a discrete response fitted as if it were Gaussian.
 	linearMargin = 2.0
+	// restrainedMargin replaces it where the fit cannot come near separation:
+	// given at most one variable, or many under Firth's penalty.
+	restrainedMargin = 1.3
 	// widestMargin is for a null model that separates.
 	widestMargin = 2.5
 	// gapMargin is added if a test loses any samples, which an estimate fills
@@ -82,7 +85,9 @@ func (f *frame) predictorMargin(v int32) float64 {
 func (j *Job) linearPairMargin(v, partner int32) float64 {
 	margin := roundingMargin
 	if j.discrete(v) {
-		margin = linearMargin
+		if margin = restrainedMargin; bothMutations(j.variables[v], j.variables[partner]) {
+			margin = linearMargin
+		}
 	}
 	return margin + j.missingMargin(v) + j.missingMargin(partner)
 }

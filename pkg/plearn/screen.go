@@ -27,9 +27,9 @@ func (s screenStage) Open(j *Job) TileFunc {
 	return func(ctx context.Context, tile int) (Output, error) {
 		gram := grams.Get().(*[]kernel.Row)
 		defer grams.Put(gram)
-		var found pairList
+		found := sieve.members(j.frame().space.TileVariables(tile))
 		err := sieve.screen.Sweep(ctx, tile, gram, func(response, predictor int32, e pairs.Estimate) {
-			if sieve.keeps(response, predictor, e) {
+			if !slices.Contains(s.Blankets[response], predictor) && sieve.keeps(response, predictor, e) {
 				found = append(found, pairs.Of(response, predictor))
 			}
 		})
@@ -51,7 +51,7 @@ func newSieve(f *frame, blankets variableLists, floor float64) *sieve {
 	var widest float64 // the part of a margin that a predictor can bring
 	for v := range f.size() {
 		if f.paper() {
-			widest = max(widest, s.paperMargin(v))
+			widest = max(widest, s.paperMargin(v, 0)+s.predictorMargin(v))
 		}
 	}
 	models := make([]pairs.NullModel, len(blankets))
@@ -86,22 +86,36 @@ func (t *tester) describeNull(v int32, blanket []int32) (residuals [][]float32, 
 	return residuals, t.nullMargin(null)
 }
 
-// paperMargin is what one end of a pair adds to its margin. The paper gives
-// both orders one blanket, so a single linear estimate serves for both.
-func (s *sieve) paperMargin(v int32) float64 {
-	if s.discrete(v) {
-		return linearMargin + s.missingMargin(v)
+// members returns the pairs of these variables with members of their blankets,
+// which the sweep cannot estimate. A pruned blanket's are all likely edges.
+func (s *sieve) members(variables pairs.Range) (found pairList) {
+	for v := variables.From; v < variables.To; v++ {
+		for _, member := range s.blankets[v] {
+			if e, ok := s.screen.Member(v, member); s.rules.mask.Allows(v, member) && (!s.paper() || !ok || s.keeps(v, member, e)) {
+				found = append(found, pairs.Of(v, member))
+			}
+		}
 	}
-	return roundingMargin + s.missingMargin(v)
+	return found
+}
+
+// paperMargin is for the order in which v responds, given so many variables.
+// The paper gives both orders one blanket, so one linear estimate serves both.
+func (s *sieve) paperMargin(v int32, given int) float64 {
+	switch {
+	case !s.discrete(v):
+		return roundingMargin
+	case s.crowds(v, given-1):
+		return restrainedMargin
+	}
+	return linearMargin
 }
 
 func (s *sieve) keeps(response, predictor int32, e pairs.Estimate) bool {
-	if slices.Contains(s.blankets[response], predictor) {
-		return false // it has no estimate, and is always tested
-	}
 	if s.paper() {
-		owns := s.owner(s.blankets, response, predictor) == response
-		return owns && e.Score(s.margins[response]+max(s.paperMargin(response), s.paperMargin(predictor))+s.missingMargin(response)) >= s.floor
+		given := len(s.blankets[response])
+		margin := max(s.paperMargin(response, given), s.paperMargin(predictor, given)) + s.predictorMargin(response) + s.predictorMargin(predictor)
+		return s.owner(s.blankets, response, predictor) == response && e.Score(s.margins[response]+margin) >= s.floor
 	}
 	// If the mean of two bounds reaches the floor, the higher one does, and
 	// the pair comes up in that order.

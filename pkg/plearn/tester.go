@@ -60,7 +60,7 @@ func (t *tester) condition(response int32, set []int32) {
 	for _, v := range set {
 		t.given = append(t.given, t.predictor(v))
 	}
-	t.crowded = t.paper() && variable.Minority < leastEventsPerColumn*columnsOf(t.given[t.fixed:]...)
+	t.crowded = t.crowds(response, columnsOf(t.given[t.fixed:]...))
 	t.model.Condition(variable.Response, t.given...)
 }
 
@@ -68,6 +68,11 @@ func (t *tester) condition(response int32, set []int32) {
 func (t *tester) test(response, predictor int32, set []int32) glm.Result {
 	t.condition(response, set)
 	return t.model.Test(t.predictor(predictor), t.crowded || bothMutations(t.variables[response], t.variables[predictor]))
+}
+
+// crowds reports whether so many given columns call for Firth's penalty.
+func (j *Job) crowds(response int32, columns int) bool {
+	return j.paper() && j.variables[response].Minority < leastEventsPerColumn*columns
 }
 
 func bothMutations(a, b *prepare.Variable) bool {

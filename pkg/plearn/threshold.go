@@ -16,8 +16,8 @@ const leastSample = 20_000
 
 // sampleSize grows with p, because the threshold lies further into the tail.
 func (j *Job) sampleSize() int {
-	if j.paper() {
-		return leastSample
+	if j.paper() && j.pairCount() > leastSample { // its tests can take a thousand times longer
+		return leastSample / 4
 	}
 	return max(leastSample, 2*len(j.variables))
 }
@@ -96,13 +96,6 @@ func (r *run) reachingFloor(blankets variableLists, floor float64) (evidenceList
 	survivors, err := concatenated[pairList](r, screenStage{Blankets: blankets, Floor: floor})
 	if err != nil {
 		return nil, err
-	}
-	for v, blanket := range blankets {
-		for _, member := range blanket {
-			if r.rules.mask.Allows(int32(v), member) {
-				survivors = append(survivors, pairs.Of(int32(v), member))
-			}
-		}
 	}
 	tested, err := r.test(stageConditional, pairs.Unique(survivors), blankets)
 	return r.reaching(tested, floor), err

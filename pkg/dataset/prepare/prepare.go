@@ -6,6 +6,7 @@ package prepare
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -148,7 +149,9 @@ func (d *Data) note(format string, args ...any) {
 
 func (d *Data) describe() {
 	var incomplete, cut, regrouped int
+	layerUsed := map[string]bool{}
 	for _, v := range d.Variables {
+		layerUsed[v.Layer] = layerUsed[v.Layer] || v.Dropped == ""
 		if v.Dropped != "" {
 			continue
 		}
@@ -160,6 +163,11 @@ func (d *Data) describe() {
 		}
 		if v.regrouped {
 			regrouped++
+		}
+	}
+	for _, layer := range slices.Sorted(maps.Keys(layerUsed)) {
+		if !layerUsed[layer] && layer != "" {
+			d.note("No variable of the %s layer can be used; nodes.tsv gives the reasons.", layer)
 		}
 	}
 	for _, note := range []struct {

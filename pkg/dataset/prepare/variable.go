@@ -167,7 +167,7 @@ func kindOfNumbers(runs []run) dataset.Kind {
 		return dataset.Continuous
 	case len(runs) <= maxOrdinal:
 		return dataset.Ordinal
-	case runs[0].value >= 0:
+	case runs[0].value >= 0 && runs[len(runs)-1].value > 4*runs[0].value: // not an age or a year
 		return dataset.Count
 	}
 	return dataset.Continuous
