@@ -84,7 +84,7 @@ func (c *chooser) family(v int32) average.Family {
 	for i, parent := range parents {
 		family[i] = average.Candidate{Parent: parent, Required: c.rules.requires(v, parent)}
 	}
-	c.scorer.Score(v, family)
+	bestSets := c.scorer.Score(v, family)
 	for i := range family {
 		x := &family[i]
 		c.rest = without(c.rest, c.Blankets[v], x.Parent, v)
@@ -99,6 +99,12 @@ func (c *chooser) family(v int32) average.Family {
 		doubt := min(max(c.chanceBest()+2-math.Abs(float64(x.Root)), 0), 1)
 		if doubt > 0 && !c.reversed(v, x.Parent) {
 			x.Excess = max(x.Excess, float32(c.excess(v, x.Parent, nil, c.scorer.Root(v, x.Parent, nil))))
+		}
+		// Rare mutations that share a few tumours can fit each other almost
+		// perfectly in some sets, so their best set gets an exact test too.
+		if doubt > 0 && c.discrete(v) && c.discrete(x.Parent) && x.Best-x.Excess > x.Root*x.Root+2 {
+			c.rest = family.Members(c.rest[:0], bestSets[i])
+			x.Excess = max(x.Excess, float32(c.excess(v, x.Parent, c.rest, math.Sqrt(float64(x.Best)))))
 		}
 		x.Excess *= float32(doubt)
 	}

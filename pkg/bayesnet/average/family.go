@@ -31,6 +31,19 @@ type Candidate struct {
 // Family lists a variable's candidates.
 type Family []Candidate
 
+// Set has a bit for each candidate of a Family.
+type Set uint16
+
+// Members appends the set's candidates to dst.
+func (f Family) Members(dst []int32, set Set) []int32 {
+	for a, c := range f {
+		if set>>a&1 == 1 {
+			dst = append(dst, c.Parent)
+		}
+	}
+	return dst
+}
+
 // Scorer computes Gaussian deviances. It is not safe for concurrent use.
 type Scorer struct {
 	Columns Columns
@@ -68,8 +81,8 @@ func (s *Scorer) deviances(v int32, parents []int32) []float64 {
 	return s.fits
 }
 
-// Score fills in each candidate's Best.
-func (s *Scorer) Score(v int32, family Family) {
+// Score fills in each candidate's Best, and returns the sets that give them.
+func (s *Scorer) Score(v int32, family Family) (sets [MaxCandidates]Set) {
 	parents := make([]int32, 0, MaxCandidates)
 	for _, c := range family {
 		parents = append(parents, c.Parent)
@@ -79,9 +92,10 @@ func (s *Scorer) Score(v int32, family Family) {
 		best, bit := 0.0, 1<<a
 		for set := bit; set < len(deviances); set = (set + 1) | bit {
 			if gain := deviances[set] - deviances[set^bit]; gain > best {
-				best = gain
+				best, sets[a] = gain, Set(set^bit)
 			}
 		}
 		family[a].Best = float32(best)
 	}
+	return sets
 }

@@ -13,9 +13,6 @@ const (
 	learningRounds = 3
 	// typicalShare is the mean squared partial correlation of a true link.
 	typicalShare = 0.09
-	// unseenOdds makes up, in log odds, for the links too weak to be candidates,
-	// which the learnt rates cannot count.
-	unseenOdds = 0.2
 	// unshieldedOdds is the log odds of two parents with no link between them,
 	// where the last round's directions earned no trust.
 	unshieldedOdds = -1
@@ -145,7 +142,7 @@ func (m *Model) Next() *Round {
 			parents, odds = parents[:0], odds[:0]
 			for a, c := range m.Families[v] {
 				p := &m.pairs[m.pairOf[v][a]]
-				own := p.odds + unseenOdds - weight*p.excess - occam*float32(m.freedom(p))
+				own := p.odds - weight*p.excess - occam*float32(m.freedom(p))
 				if p.required {
 					own = requiredOdds
 				}
