@@ -53,7 +53,7 @@ type Options struct {
 // DefaultOptions returns the options of a run with no flags.
 func DefaultOptions() Options {
 	return Options{
-		Method: MethodRefined, FDR: 0.05, ScreenFDR: 0.1, MultipleTest: "eb",
+		Method: MethodAveraged, FDR: 0.05, ScreenFDR: 0.1, MultipleTest: "eb",
 		C1: 1, C2: 1, MinCarriers: 5, MaxMissing: 0.4, Seed: 1,
 	}
 }

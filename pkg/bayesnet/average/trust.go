@@ -13,6 +13,8 @@ import (
 const (
 	// mostChecked is enough pairs of co-parents to fix the slope to about 0.01.
 	mostChecked = 2000
+	// enoughSquares fixes the slope to 0.15.
+	enoughSquares = 45
 	// widestCheck bounds the columns of a blanket that a check regresses on.
 	widestCheck = 60
 )
@@ -30,9 +32,16 @@ func (m *Model) trust() float64 {
 			checks[i] = c.check(unlinked[i*len(unlinked)/len(checks)])
 		}
 	})
-	var sum regression
-	for _, check := range checks {
-		sum.products, sum.squares = sum.products+check.products, sum.squares+check.squares
+	var sum, plain regression
+	for i, check := range checks {
+		if sum.add(check); network.plain(m.Columns, unlinked[i*len(unlinked)/len(checks)]) {
+			plain.add(check)
+		}
+	}
+	// The many coefficients of a categorical variable fit noise, which then
+	// confirms itself. So those checks count only where there are few others.
+	if plain.squares >= enoughSquares {
+		sum = plain
 	}
 	if !(sum.squares > 0) {
 		return 0
@@ -44,7 +53,18 @@ func (m *Model) trust() float64 {
 // regression holds the sums of one through the origin, in units of standard errors.
 type regression struct{ products, squares float64 }
 
+func (r *regression) add(other regression) {
+	r.products, r.squares = r.products+other.products, r.squares+other.squares
+}
+
 type network struct{ parents, children [][]int32 }
+
+// plain reports whether two co-parents and their children have one column each.
+func (g network) plain(data Columns, pair graph.Edge) bool {
+	return data.Width(pair.From) == 1 && data.Width(pair.To) == 1 && !slices.ContainsFunc(g.children[pair.From], func(child int32) bool {
+		return data.Width(child) > 1 && slices.Contains(g.parents[child], pair.To)
+	})
+}
 
 // likeliest returns the links that are more likely than not, each pointed its
 // likelier way, and the unlinked pairs that probably share a child.
