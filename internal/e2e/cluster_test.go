@@ -113,9 +113,9 @@ func (c *cluster) pods(t *testing.T, component string) []string {
 		"--output=go-template={{range .items}}{{if not .metadata.deletionTimestamp}}{{.metadata.name}} {{end}}{{end}}")...))
 }
 
-// settle waits until every pod is up to date and ready.
-func (c *cluster) settle(t *testing.T) {
-	for _, set := range []string{"statefulset/plearn-etcd", "deployment/plearn-coordinator", "deployment/plearn-worker"} {
+// settle waits until every pod of the sets is up to date and ready.
+func (c *cluster) settle(t *testing.T, sets ...string) {
+	for _, set := range sets {
 		run(t, c.kubectl("rollout", "status", set, "--timeout="+patience.String())...)
 	}
 }

@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -10,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/plearn/plearn/internal/credentials"
 	"github.com/plearn/plearn/internal/source/sourcetest"
@@ -28,7 +25,7 @@ func TestKubernetes(t *testing.T) {
 		}
 	}
 	step("local run", func(t *testing.T) {
-		run(t, c.plearnctl("simulate", "genome", "-n", "287", "-p", "8000", "--out", "study")...)
+		run(t, c.plearnctl("simulate", "genome", "-n", "287", "-p", "6000", "--out", "study")...)
 		run(t, c.plearnctl("run", table, "--out", "local")...)
 	})
 	var notes string
@@ -45,31 +42,29 @@ func TestKubernetes(t *testing.T) {
 		wantAll(t, c.metrics(t, c.pods(t, "worker")[0], credentials.Worker), "go_gc_gomemlimit_bytes 3.65")
 	})
 	step("worker deleted", func(t *testing.T) {
-		c.duringAJob(t, "worker", func() []string {
-			return c.kubectl("delete", "pod", c.pods(t, "worker")[0], "--grace-period=1", "--wait=false")
-		})
+		c.duringJobs(t, "worker", func() []string {
+			return c.kubectl("delete", "pod", c.pods(t, "worker")[0], "--grace-period=1")
+		}, "")
 	})
 	deleteLeader := func(t *testing.T, id string) {
-		c.duringAJob(t, id, func() []string { return c.kubectl("delete", "pod", c.leader(t), "--wait=false") }, "taken over")
+		c.duringJobs(t, id, func() []string { return c.kubectl("delete", "pod", c.leader(t)) }, takenOver)
 	}
 	step("leader deleted", func(t *testing.T) { deleteLeader(t, "leader") })
 	step("workers scaled", func(t *testing.T) {
-		for _, replicas := range []int{3, 1, 2} {
-			scale := c.kubectl("scale", "deployment/plearn-worker", fmt.Sprint("--replicas=", replicas))
-			if replicas == 2 { // back to what Helm set
-				run(t, scale...)
-			} else {
-				c.duringAJob(t, fmt.Sprint("scaled", replicas), func() []string { return scale })
-			}
+		// It ends at the number that Helm set, which an upgrade would dispute.
+		for _, replicas := range []string{"4", "2"} {
+			c.duringJobs(t, "scaled"+replicas, func() []string {
+				return c.kubectl("scale", "deployment/plearn-worker", "--replicas="+replicas)
+			}, "")
 		}
 	})
 	step("upgrade", func(t *testing.T) {
 		before := slices.Concat(c.pods(t, "coordinator"), c.pods(t, "worker"))
 		round := 0
-		c.duringAJob(t, "upgrade", func() []string {
+		c.duringJobs(t, "upgrade", func() []string {
 			round++
 			return c.helm("upgrade", "--set", fmt.Sprintf("coordinator.podAnnotations.round=r%[1]d,worker.podAnnotations.round=r%[1]d,etcd.podAnnotations.round=r%[1]d", round))
-		}, "taken over")
+		}, takenOver)
 		for _, pod := range slices.Concat(c.pods(t, "coordinator"), c.pods(t, "worker")) {
 			if slices.Contains(before, pod) {
 				t.Errorf("the upgrade left %s", pod)
@@ -104,61 +99,6 @@ func TestKubernetes(t *testing.T) {
 	if *volumes {
 		step("leader deleted beside a standby", func(t *testing.T) { deleteLeader(t, "standby") })
 	}
-}
-
-type job struct {
-	State    string
-	Fraction float64
-	Ended    time.Time
-}
-
-func (c *cluster) status(t *testing.T, id string) (j job, err error) {
-	out, err := try(t.Context(), "", c.plearnctl("status", id, "--format", "json")...)
-	return j, errors.Join(err, json.Unmarshal([]byte(out), &j))
-}
-
-// duringAJob runs a command while a job is under way, and checks the job's
-// result. It counts only if the job outlasts the command and logs the wanted
-// events; on a fast cluster, that takes a queue of several jobs.
-func (c *cluster) duringAJob(t *testing.T, prefix string, fault func() []string, events ...string) {
-	for jobs := 1; jobs <= 16; jobs *= 2 {
-		command := fault()
-		ctx, cancel := context.WithTimeout(t.Context(), patience)
-		defer cancel()
-		ids, ended := make([]string, jobs), make(chan error, jobs)
-		for i := range ids {
-			ids[i] = fmt.Sprintf("%s-%d-%d", prefix, jobs, i)
-			go func() {
-				_, err := try(ctx, "", c.plearnctl("submit", table, "--id", ids[i], "--out", ids[i], "--timeout", patience.String())...)
-				ended <- err
-			}()
-		}
-		await(t, func() error {
-			if j, err := c.status(t, ids[0]); err != nil || j.Fraction == 0 && j.Ended.IsZero() {
-				return errors.Join(err, fmt.Errorf("%s has not begun: %+v", ids[0], j))
-			}
-			return nil
-		})
-		run(t, command...)
-		struck := time.Now()
-		for range ids {
-			must(t, <-ended)
-		}
-		c.settle(t)
-		counts := false
-		for _, id := range ids {
-			sameTables(t, id, "local")
-			var j job
-			await(t, func() (err error) { j, err = c.status(t, id); return err })
-			log := run(t, c.plearnctl("logs", id, "--timeout", patience.String())...)
-			counts = counts || j.Ended.After(struck) && !slices.ContainsFunc(events, func(event string) bool { return !strings.Contains(log, event) })
-		}
-		if counts {
-			return
-		}
-		t.Logf("%d jobs ended before the fault took effect", jobs)
-	}
-	t.Fatal("no job met the fault")
 }
 
 // followReleases has the CronJob see a first release, the same files again, and other files.
