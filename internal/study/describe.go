@@ -21,7 +21,7 @@ func (s Settings) Describe() (map[string]string, error) {
 	if s.Options, err = s.Resolve(); err != nil {
 		return nil, err
 	}
-	if s.Remote, err = s.Remote.Complete(); err != nil {
+	if s.Remote, err = s.Complete(); err != nil {
 		return nil, err
 	}
 	// The other settings of a source show in the files that it lists.

@@ -85,7 +85,7 @@ func (f *Flags) Over(settings Settings, args []string) (Settings, error) {
 	if _, err := settings.Resolve(); err != nil {
 		return settings, err
 	}
-	if _, err := settings.Remote.Complete(); err != nil {
+	if _, err := settings.Complete(); err != nil {
 		return settings, err
 	}
 	return settings, settings.check()
