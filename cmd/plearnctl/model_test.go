@@ -242,7 +242,7 @@ func TestBreastTumoursArePredictedAndASwapIsFound(t *testing.T) {
 			flagged[slices.Contains(swapped, s.Name)]++
 		}
 	}
-	if t.Logf("the swapped rank %v; %d are flagged, with %d others", ranks, flagged[true], flagged[false]); flagged[true] < 9 || flagged[false] > 15 {
+	if t.Logf("the swapped rank %v; %d are flagged, with %d others", ranks, flagged[true], flagged[false]); flagged[true] < 6 || flagged[false] > 15 || slices.Max(ranks) > 80 {
 		t.Fail()
 	}
 }

@@ -21,7 +21,7 @@ type agreement struct {
 	data    *bayesnet.Data
 	layers  []string
 	layerOf []int // -1 for a covariate or factor
-	factors []int32
+	factors [][]float32
 
 	// By layer and sample: the arcs' log odds, and what its numbers say of each factor.
 	arcs [][]float64
@@ -32,7 +32,7 @@ func newAgreement(m *bayesnet.Model, data *bayesnet.Data) *agreement {
 	a := &agreement{model: m, data: data, layerOf: slices.Repeat([]int{-1}, len(m.Nodes))}
 	for v, node := range m.Nodes {
 		if node.Role == bayesnet.RoleFactor {
-			a.factors = append(a.factors, int32(v))
+			a.factors = append(a.factors, data.Columns[v])
 		} else if node.Role == "" {
 			if !slices.Contains(a.layers, node.Layer) {
 				a.layers = append(a.layers, node.Layer)
@@ -41,6 +41,7 @@ func newAgreement(m *bayesnet.Model, data *bayesnet.Data) *agreement {
 			a.layerOf[v] = slices.Index(a.layers, node.Layer)
 		}
 	}
+	a.measureFactors()
 	return a
 }
 
@@ -49,9 +50,6 @@ func (a *agreement) measure(sample int, values []float64) {
 	for v, layer := range a.layerOf {
 		if v := int32(v); len(a.layers) > 1 && layer >= 0 && a.model.Complete(v, values) {
 			a.measureArcs(v, sample, values)
-			if a.model.States(v) == 0 && len(a.factors) > 0 {
-				a.measureFactors(v, sample, values)
-			}
 		}
 	}
 }
@@ -77,27 +75,41 @@ func (a *agreement) measureArcs(v int32, sample int, values []float64) {
 	}
 }
 
-// measureFactors adds the slope of a number's log-density in each factor, at zero.
-func (a *agreement) measureFactors(v int32, sample int, values []float64) {
-	m, node := a.model, &a.model.Nodes[v]
-	residual, column, loadings := values[v]-m.Mean(v, values), 1, make([]float64, len(a.factors))
-	for _, parent := range node.Parents {
-		if factor, is := slices.BinarySearch(a.factors, parent); is {
-			loadings[factor] = node.Weights[column]
-			residual += loadings[factor] * values[parent]
+// measureFactors sums each layer's numbers times their loadings in the other samples.
+func (a *agreement) measureFactors() {
+	loadings := make([]float64, len(a.factors))
+	for v, layer := range a.layerOf {
+		if len(a.layers) < 2 || len(a.factors) == 0 || layer < 0 || a.model.States(int32(v)) > 0 {
+			continue
 		}
-		column += m.Predictors(parent)
+		clear(loadings)
+		known := func(visit func(sample int, value float64)) {
+			for sample, value := range a.data.Columns[v] {
+				if !math.IsNaN(float64(value)) {
+					visit(sample, float64(value))
+				}
+			}
+		}
+		known(func(sample int, value float64) {
+			for k, scores := range a.factors {
+				loadings[k] += value * float64(scores[sample])
+			}
+		})
+		known(func(sample int, value float64) {
+			if a.says[layer][sample] == nil {
+				a.says[layer][sample] = make([]float64, len(a.factors))
+			}
+			for k, scores := range a.factors {
+				a.says[layer][sample][k] += value * (loadings[k] - value*float64(scores[sample]))
+			}
+		})
 	}
-	says := &a.says[a.layerOf[v]][sample]
-	if *says == nil {
-		*says = make([]float64, len(a.factors))
-	}
-	floats.AddScaled(*says, residual/(node.SD*node.SD), loadings)
 }
 
 // logOdds returns, for each sample, those that a layer and the rest are one
 // patient's and not two's. The model is far too sure of what a layer says of the
-// factors, so that is judged by how the samples at hand agree.
+// factors, so that is judged by how the samples at hand agree: first all of
+// them, and then those that did.
 func (a *agreement) logOdds(layer int) []float64 {
 	odds, k := slices.Clone(a.arcs[layer]), len(a.factors)
 	var samples []int
@@ -113,35 +125,48 @@ func (a *agreement) logOdds(layer int) []float64 {
 			samples, rows = append(samples, sample), append(append(rows, own...), rest...)
 		}
 	}
-	if len(samples) <= 3*k {
-		return odds
+	n, trusted := len(samples), slices.Repeat([]float64{1}, len(samples))
+	for round := 0; round < 2 && floats.Sum(trusted) > float64(4*k+2); round++ {
+		both := mat.NewDense(n, 2*k, rows)
+		together := logDensities(both, trusted)
+		floats.Sub(together, logDensities(both.Slice(0, n, 0, k), trusted))
+		floats.Sub(together, logDensities(both.Slice(0, n, k, 2*k), trusted))
+		for i, sample := range samples {
+			if odds[sample] = a.arcs[layer][sample] + together[i]; odds[sample] < -1 {
+				trusted[i] = 0
+			}
+		}
 	}
-	both := mat.NewDense(len(samples), 2*k, rows)
-	together, own, rest := logDensities(both), logDensities(both.Slice(0, len(samples), 0, k)), logDensities(both.Slice(0, len(samples), k, 2*k))
-	for i, sample := range samples {
-		odds[sample] += together[i] - own[i] - rest[i]
+	for sample := range odds {
+		if odds[sample] == 0 { // it lacks the layer, or all the others
+			odds[sample] = math.NaN()
+		}
 	}
 	return odds
 }
 
-// logDensities returns each row's under a Gaussian fitted to them all, less a
-// constant for each column.
-func logDensities(rows mat.Matrix) []float64 {
-	n, k := rows.Dims()
+// logDensities returns each row's under a Gaussian fitted to the other trusted
+// rows, less a constant for each column.
+func logDensities(rows mat.Matrix, trusted []float64) []float64 {
+	_, k := rows.Dims()
 	var covariance mat.SymDense
-	stat.CovarianceMatrix(&covariance, rows, nil)
-	mean, densities := mat.NewVecDense(k, nil), make([]float64, n)
+	stat.CovarianceMatrix(&covariance, rows, trusted)
+	mean, densities := mat.NewVecDense(k, nil), make([]float64, len(trusted))
 	for j := range k {
-		mean.SetVec(j, stat.Mean(mat.Col(nil, j, rows), nil))
+		mean.SetVec(j, stat.Mean(mat.Col(nil, j, rows), trusted))
 		covariance.SetSym(j, j, 1.01*covariance.At(j, j)+1e-9) // a layer may have fewer numbers than there are factors
 	}
 	var root mat.Cholesky
 	if !root.Factorize(&covariance) {
 		return densities
 	}
+	n := floats.Sum(trusted)
 	for i := range densities {
-		distance := stat.Mahalanobis(mat.NewVecDense(k, mat.Row(nil, i, rows)), mean, &root)
-		densities[i] = -(distance*distance + root.LogDet()) / 2
+		squared := math.Pow(stat.Mahalanobis(mat.NewVecDense(k, mat.Row(nil, i, rows)), mean, &root), 2)
+		if leverage := squared * n / ((n - 1) * (n - 1)); trusted[i] > 0 {
+			squared = (n - 2) * n / (n - 1) * leverage / max(1-leverage, 1e-3)
+		}
+		densities[i] = -(squared + root.LogDet()) / 2
 	}
 	return densities
 }

@@ -5,53 +5,65 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/plearn/plearn/pkg/bayesnet"
 )
 
-// Outlying is the Score above which a sample deserves a look.
-const Outlying = 3.5
+const (
+	// Outlying is the Score above which a sample deserves a look.
+	Outlying = 3.5
+	// leastOdds is the least unit of a mismatch, in log odds. Without it, a layer
+	// that says nothing of the others would make outliers of its noise.
+	leastOdds = 2
+)
 
-// Sample tells how unlike the others a sample is, on the scale of a z-score.
+// Sample tells how unlike the others a sample is, in robust standard deviations.
 type Sample struct {
 	Name string `json:"sample"`
 	// Score is the larger of the next two.
 	Score float64 `json:"score"`
 	// Surprise is high if the model predicts the sample's values badly.
 	Surprise float64 `json:"surprise"`
-	// Mismatch is √(2 log odds) that Layer comes from another patient than the
-	// rest, for the layer of which that is likeliest, or 0 if it is of none.
+	// Mismatch is high if Layer seems to come from another patient than the rest.
 	Mismatch float64 `json:"mismatch"`
 	Layer    string  `json:"layer,omitempty"`
 }
 
 // standardise measures from the median, in units of the median deviation, which
-// the outliers themselves cannot inflate.
-func standardise(values []float64) []float64 {
-	median := func(values []float64) float64 {
-		return stat.Quantile(0.5, stat.Empirical, slices.Sorted(slices.Values(values)), nil)
+// the outliers themselves cannot inflate. NaN becomes 0.
+func standardise(values []float64, leastUnit float64) []float64 {
+	known := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+	scores := make([]float64, len(values))
+	if len(known) < 2 {
+		return scores
 	}
-	scores, deviations := slices.Clone(values), make([]float64, len(values))
-	floats.AddConst(-median(values), scores)
-	for i, score := range scores {
-		deviations[i] = math.Abs(score)
+	spread := stat.StdDev(known, nil)
+	slices.Sort(known)
+	centre := known[len(known)/2]
+	for i, value := range known {
+		known[i] = math.Abs(value - centre)
 	}
+	slices.Sort(known)
 	const normalMAD = 0.6745
-	floats.Scale(1/cmp.Or(median(deviations)/normalMAD, stat.StdDev(values, nil), 1), scores)
+	unit := max(cmp.Or(known[len(known)/2]/normalMAD, spread, 1), leastUnit)
+	for i, value := range values {
+		if !math.IsNaN(value) {
+			scores[i] = (value - centre) / unit
+		}
+	}
 	return scores
 }
 
 func outliers(data *bayesnet.Data, surprise []float64, layers *agreement) []Sample {
 	samples := make([]Sample, len(surprise))
-	for i, score := range standardise(surprise) {
+	for i, score := range standardise(surprise, 0) {
 		samples[i] = Sample{Name: data.SampleName(i), Score: score, Surprise: score}
 	}
 	for layer, name := range layers.layers {
-		for i, odds := range layers.logOdds(layer) {
-			if s, score := &samples[i], math.Sqrt(-2*odds); score > s.Mismatch {
-				s.Mismatch, s.Layer, s.Score = score, name, max(s.Surprise, score)
+		for i, score := range standardise(layers.logOdds(layer), leastOdds) {
+			if s := &samples[i]; -score > s.Mismatch {
+				s.Mismatch, s.Layer, s.Score = -score, name, max(s.Surprise, -score)
 			}
 		}
 	}

@@ -18,7 +18,7 @@ import (
 // Ancestors of the evidence are picked from a larger sample of their posterior,
 // and the other nodes are then drawn given their parents.
 func Draw(m *bayesnet.Model, known []float64, count int, options Options) (iter.Seq[[]float64], error) {
-	const pool = 20 // draws for each one picked
+	const pool, smallestPool = 20, 10_000 // the former is for each one picked
 	values, rng := slices.Clone(known), options.random()
 	if err := checkKnown(m, values); err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func Draw(m *bayesnet.Model, known []float64, count int, options Options) (iter.
 			err = fmt.Errorf("this evidence has %d ancestors, so at most %d samples can be drawn at once", len(p.unknown), mostStored/len(p.unknown))
 		}
 		if err == nil {
-			d, _, err = p.sample(p.unknown, max(options.Draws, pool*count, 10*fewestDraws), rng)
+			d, _, err = p.sample(p.unknown, max(options.Draws, pool*count, smallestPool), rng)
 		}
 		if err != nil {
 			return nil, &dataset.InputError{Problem: err.Error()}

@@ -17,7 +17,7 @@ const (
 	batches = 10
 	// samplingWork is about half a second's arithmetic.
 	samplingWork           = 3e8
-	fewestDraws, mostDraws = 1000, 100_000
+	fewestDraws, mostDraws = 200, 100_000
 	// mostStored bounds the values that a sample keeps.
 	mostStored = 50_000_000
 	// mostWeighed is the number of known numbers beyond which weighting is hopeless.
@@ -61,7 +61,7 @@ func drawCount(wanted, nodes int, workEach float64) int {
 
 func (p *problem) workOf(families []int32) (work float64) {
 	for _, v := range families {
-		work += float64(20 + len(p.model.Nodes[v].Parents)*p.model.Predictors(v))
+		work += float64(30 + (10+2*len(p.model.Nodes[v].Parents))*p.model.Predictors(v))
 	}
 	return work
 }

@@ -156,7 +156,7 @@ func Decomposable(g *graph.Undirected) (width int, ok bool) {
 // Width returns an upper bound on the tree width, which is exact if the graph
 // is decomposable.
 func Width(g *graph.Undirected) (width int, decomposable bool) {
-	const effort = 30_000_000 // about a second
+	const effort = 10_000_000 // about a second
 	if width, decomposable = Decomposable(g); !decomposable {
 		_, width = Eliminate(g, nil, effort)
 	}
