@@ -25,15 +25,41 @@ type comparison struct {
 	PrecisionRecall *float64 `json:"pr_area,omitempty"`
 	// Unknown lists names in the one network that the other, a result, never read.
 	Unknown []string `json:"unknown_variables,omitempty"`
+	// Directions is set if both sides have them.
+	Directions *directions `json:"directions,omitempty"`
 	compare.Agreement
 }
 
+// directions compares the direct links. A whole network counts as its essential
+// graph in the distance, since data can decide no more.
+type directions struct {
+	SkeletonF1 float64 `json:"skeleton_f1"`
+	compare.Directions
+}
+
+func compareDirections(found, reference []compare.Arc) *directions {
+	ends := func(arcs []compare.Arc) (pairs [][2]string) {
+		for _, arc := range arcs {
+			pairs = append(pairs, [2]string{arc.From, arc.To})
+		}
+		return pairs
+	}
+	d := &directions{compare.Sets(ends(found), ends(reference)).F1, compare.Arrows(found, reference)}
+	d.SHD = compare.Arrows(compare.Essential(found), compare.Essential(reference)).SHD
+	return d
+}
+
 func compareCommand() *cobra.Command {
-	return &cobra.Command{
+	var directed bool
+	cmd := &cobra.Command{
 		Use:   "compare NETWORK REFERENCE",
 		Short: "Score one network against another, or against the truth",
 		Long: `Score NETWORK against REFERENCE, and list the edges gained and lost. Each is a result folder
-or a list of edges, with columns from and to. Directions are ignored.
+or a list of edges, with columns from and to.
+
+If both have directions, the direct links and their arrows are scored too, with the structural
+Hamming distance. A list has directions if it has a column called directed or parent, if its file's name
+holds "arcs", or with --directed.
 
 If NETWORK was run with --all-pairs, the areas under its ROC and precision-recall curves are given too.`,
 		Example: `  plearnctl compare result sim/moral.tsv
@@ -45,31 +71,37 @@ If NETWORK was run with --all-pairs, the areas under its ROC and precision-recal
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, err := interruptible(cmd.Context(), func() (*comparison, error) { return compareNetworks(cmd.Context(), args[0], args[1]) })
+			c, err := interruptible(cmd.Context(), func() (*comparison, error) { return compareNetworks(cmd.Context(), args[0], args[1], directed) })
 			if err != nil {
 				return err
 			}
 			return answer(cmd, c, c.write)
 		},
 	}
+	cmd.Flags().BoolVar(&directed, "directed", false, "read each row of a list as an arc, from parent to child")
+	return cmd
 }
 
 // comparand is a list of edges, with its result if it came from a folder.
 type comparand struct {
 	edges  [][2]string
+	arcs   []compare.Arc // nil if it has no directions
 	result *plearn.Result
 }
 
-func readNetwork(ctx context.Context, path string) (comparand, error) {
+func readNetwork(ctx context.Context, path string, directed bool) (comparand, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		edges, err := readEdgeList(ctx, path)
-		return comparand{edges: edges}, err
+		return readComparand(ctx, path, directed)
 	}
 	r, _, err := result.Read(path)
 	if err != nil {
 		return comparand{}, err
 	}
-	return comparand{r.EdgeNames(), r}, nil
+	c := comparand{edges: r.EdgeNames(), result: r}
+	if r.Options.HasArcs() {
+		c.arcs = r.NamedArcs()
+	}
+	return c, nil
 }
 
 // variables returns the names that a network knows.
@@ -86,16 +118,19 @@ func (n comparand) variables() map[string]bool {
 	return names
 }
 
-func compareNetworks(ctx context.Context, path, referencePath string) (*comparison, error) {
-	found, err := readNetwork(ctx, path)
+func compareNetworks(ctx context.Context, path, referencePath string, directed bool) (*comparison, error) {
+	found, err := readNetwork(ctx, path, directed)
 	if err != nil {
 		return nil, err
 	}
-	reference, err := readNetwork(ctx, referencePath)
+	reference, err := readNetwork(ctx, referencePath, directed)
 	if err != nil {
 		return nil, err
 	}
 	c := &comparison{Agreement: compare.Sets(found.edges, reference.edges)}
+	if found.arcs != nil && reference.arcs != nil {
+		c.Directions = compareDirections(found.arcs, reference.arcs)
+	}
 	all := found.variables()
 	for _, side := range [][2]comparand{{found, reference}, {reference, found}} {
 		// Only a result lists all of its variables.
@@ -131,6 +166,13 @@ func (c *comparison) write(w io.Writer) {
 	fmt.Fprintf(w, "Precision\t%.3f\nRecall\t%.3f\nF1\t%.3f\n", c.Precision, c.Recall, c.F1)
 	if c.ROC != nil {
 		fmt.Fprintf(w, "ROC area\t%.3f\nPrecision-recall area\t%.3f\n", *c.ROC, *c.PrecisionRecall)
+	}
+	if d := c.Directions; d != nil {
+		fmt.Fprintf(w, "Skeleton F1\t%.3f\n", d.SkeletonF1)
+		fmt.Fprintf(w, "Arrows\t%s claimed: %s as in the reference, %s reversed; F1 %.3f\n", comma(d.Claimed), comma(d.Right), comma(d.Reversed), d.F1)
+		if d.SHD != nil {
+			fmt.Fprintf(w, "SHD\t%s\n", comma(*d.SHD))
+		}
 	}
 	if len(c.Unknown) > 0 {
 		fmt.Fprintf(w, "\nVariables that only one side knows: %s\n", someOf(c.Unknown, changesShown))

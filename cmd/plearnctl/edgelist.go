@@ -3,10 +3,13 @@ package main
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/plearn/plearn/internal/result"
+	"github.com/plearn/plearn/pkg/compare"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/read"
 )
@@ -44,12 +47,34 @@ func edgesIn(rows [][]string, path string) ([][2]string, error) {
 	return edges, nil
 }
 
-func findEnds(header []string) (from, to int, found bool) {
-	column := func(name string) int {
-		return slices.IndexFunc(header, func(cell string) bool { return strings.EqualFold(cell, name) })
+// readComparand reads a table of edges, with their directions if it has any.
+func readComparand(ctx context.Context, path string, directed bool) (c comparand, err error) {
+	rows, err := read.Rows(ctx, path)
+	if err != nil {
+		return c, err
 	}
+	if c.edges, err = edgesIn(rows, path); err != nil {
+		return c, err
+	}
+	claims := columnNamed(rows[0], "directed")
+	if directed || claims >= 0 || columnNamed(rows[0], "parent") >= 0 || strings.Contains(strings.ToLower(filepath.Base(path)), "arcs") {
+		c.arcs = compare.AllDirected(c.edges)
+	}
+	for i := 0; claims >= 0 && i < len(c.arcs); i++ {
+		if c.arcs[i].Directed, err = strconv.ParseBool(rows[i+1][claims]); err != nil {
+			return c, &dataset.InputError{File: path, Column: rows[0][claims], Problem: fmt.Sprintf("%q is neither true nor false", rows[i+1][claims]), Remedy: "correct it"}
+		}
+	}
+	return c, nil
+}
+
+func columnNamed(header []string, name string) int {
+	return slices.IndexFunc(header, func(cell string) bool { return strings.EqualFold(cell, name) })
+}
+
+func findEnds(header []string) (from, to int, found bool) {
 	for _, names := range edgeHeaders {
-		if from, to = column(names[0]), column(names[1]); from >= 0 && to >= 0 {
+		if from, to = columnNamed(header, names[0]), columnNamed(header, names[1]); from >= 0 && to >= 0 {
 			return from, to, true
 		}
 	}

@@ -84,7 +84,7 @@ func (r *run) average(blankets variableLists) error {
 	}
 	for i := range r.result.Pairs {
 		e := &r.result.Pairs[i]
-		e.Probability = probability(posterior, posterior.Find(r.endsOf(e)))
+		e.Probability = probability(posterior, posterior.Find(r.endsOf(e)), e)
 	}
 	r.rankPairs()
 	r.pointByChances(posterior)
@@ -135,8 +135,14 @@ func (j *Job) kindsOfPair() (discrete []bool, counts [3]float64) {
 
 func rounded(chance float64) float64 { return math.Round(chance*(1/grain)) / (1 / grain) }
 
-func probability(posterior *average.Posterior, c average.Chances) float64 {
-	return min(rounded(posterior.Moral(c)), 1-grain)
+// probability returns a pair's chance of being an edge. test is nil, or holds the
+// q of its conditional tests.
+func probability(posterior *average.Posterior, c average.Chances, test *Edge) float64 {
+	var confirmed float64
+	if test != nil {
+		confirmed = max(1-math.Exp(test.LogQ)/candidateFDR, 0)
+	}
+	return min(rounded(posterior.Moral(c, confirmed)), 1-grain)
 }
 
 // chooseEdges keeps the longest list of pairs, each more likely than not, whose
@@ -154,7 +160,7 @@ func (r *run) chooseEdges(posterior *average.Posterior, blankets variableLists) 
 	var likely []average.Chances
 	var untested []pairs.Pair
 	for _, c := range posterior.Pairs {
-		if probability(posterior, c) > 0.5 && r.rules.edges.Allows(c.From, c.To) && !r.rules.requires(c.From, c.To) {
+		if probability(posterior, c, tested[c.Edge]) > 0.5 && r.rules.edges.Allows(c.From, c.To) && !r.rules.requires(c.From, c.To) {
 			if likely = append(likely, c); tested[c.Edge] == nil {
 				untested = append(untested, pairs.Of(c.From, c.To))
 			}
@@ -172,7 +178,7 @@ func (r *run) chooseEdges(posterior *average.Posterior, blankets variableLists) 
 			z, _ := r.scores(&fresh[0])
 			e, fresh = r.edge(&fresh[0], z[0], 0), fresh[1:]
 		}
-		if e.Probability, e.Kind = probability(posterior, c), KindDirect; 2*c.Direct() <= posterior.Moral(c) {
+		if e.Probability, e.Kind = probability(posterior, c, tested[c.Edge]), KindDirect; 2*c.Direct() <= e.Probability {
 			e.Kind = KindCoParents
 		}
 		edges = append(edges, e)

@@ -45,9 +45,11 @@ type Posterior struct {
 	Trust float64
 }
 
-// Moral returns the chance that a pair is an edge of the moral graph.
-func (p *Posterior) Moral(c Chances) float64 {
-	return c.Direct() + p.Trust*c.CoParents*(1-c.Direct())
+// Moral returns the chance that a pair is an edge of the moral graph. Its chance
+// as co-parents counts as far as the directions are trusted, or as far as the
+// pair's own test has confirmed it.
+func (p *Posterior) Moral(c Chances, confirmed float64) float64 {
+	return c.Direct() + max(p.Trust, confirmed)*c.CoParents*(1-c.Direct())
 }
 
 // Believed returns a Direction, pulled toward a half as far as trust is lacking.

@@ -3,6 +3,7 @@ package average
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/plearn/plearn/internal/parallel"
@@ -122,17 +123,18 @@ func (l likelyLinks) nearness(a, b int32) (nearness float64, shared int) {
 }
 
 // nearPairs sums nearness over all pairs. A hub makes too many to list, so it
-// takes an even sample of the paths of two links.
+// takes a sample of the paths of two links.
 func (l likelyLinks) nearPairs() (sum float64) {
 	through := func(degree int) int { return degree * (degree - 1) / 2 }
 	paths := 0
 	for _, list := range l {
 		paths += through(len(list))
 	}
-	step, next := paths/mostPaths+1, 0
+	// Steps vary, or they could keep time with a regular network.
+	step, next, random := paths/mostPaths+1, 0, rand.NewPCG(1, 1)
 	for _, list := range l {
 		for i := range list {
-			for ; next < i; next += step {
+			for ; next < i; next += 1 + int(random.Uint64()%uint64(2*step-1)) {
 				nearness, shared := l.nearness(list[i].node, list[next].node)
 				sum += nearness / float64(shared)
 			}
