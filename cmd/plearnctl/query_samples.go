@@ -98,6 +98,9 @@ func (q *question) encode(loaded *read.Study, impute bool) ([]*dataset.Variable,
 	}
 	sources, _ = m.Sources(d)
 	data, faults := m.Encode(d.Samples, sources)
+	for i := 0; i < len(q.targets) && !impute; i++ {
+		data.Columns[q.targets[i]] = nil // the burden is counted anew
+	}
 	for v, fault := range faults {
 		// A level that the fitted samples lacked is to be expected, but not a column of them.
 		if fault != nil && countKnown(data.Columns[v]) == 0 && countKnown(sources[v].Values) > 2 {

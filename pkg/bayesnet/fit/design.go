@@ -103,7 +103,7 @@ func covariateNodes(d *dataset.Dataset) (nodes []bayesnet.Node, err error) {
 	}
 	for i, coding := range prepare.Codings(inputs, prepare.Options{}) {
 		if nodes[i].Coding = coding; inputs[i].Kind.Discrete() {
-			nodes[i].Coding = prepare.Coding{States: inputs[i].Levels} // merging two batches would leave their difference
+			nodes[i].Coding = prepare.CovariateCoding(inputs[i])
 		}
 	}
 	slices.SortStableFunc(nodes, func(a, b bayesnet.Node) int { return cmp.Compare(len(b.States), len(a.States)) })

@@ -129,7 +129,7 @@ func (e *estimator) estimate(v int32, prior float64, tabular bool) (ok bool) {
 	if states == 0 {
 		var squares float64
 		node.Weights, squares = r.Linear()
-		node.SD = max(math.Sqrt(squares/(floats.Sum(e.weights)-e.spent(v, prior))), leastSD)
+		node.SD = max(math.Sqrt(squares/max(floats.Sum(e.weights)-e.spent(v, prior), 0.5)), leastSD)
 		return true
 	}
 	// The prior is a row for each coefficient, with so many samples of each state

@@ -61,4 +61,7 @@ func TestRareLevelsShareAState(t *testing.T) {
 	if !slices.Equal(c.States, []string{"a+c", "b", "d"}) || err != nil || !slices.Equal(codes, []float32{0, 0, 1, 1, 1, 1, 0, 2, 2, 2, 2, 2}) {
 		t.Errorf("%v, %v, %v", c.States, codes, err)
 	}
+	if states := CovariateCoding(&v).States; !slices.Equal(states, []string{"d", "a+b+c"}) {
+		t.Errorf("as a covariate: %v", states)
+	}
 }

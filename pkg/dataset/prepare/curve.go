@@ -77,7 +77,7 @@ func (p *preparer) coding(input *dataset.Variable) (c Coding) {
 }
 
 // states names the groups that discrete makes, in the order of their levels.
-func (p *preparer) states(input *dataset.Variable) (c Coding) {
+func (p *preparer) states(input *dataset.Variable) Coding {
 	// If it finds too few groups, it leaves the values, and each is a state.
 	p.discrete(&Variable{})
 	var codes []float32
@@ -90,6 +90,39 @@ func (p *preparer) states(input *dataset.Variable) (c Coding) {
 		}
 		levels[state] = append(levels[state], input.Text(r.value))
 	}
+	return statesOf(levels)
+}
+
+// CovariateCoding returns that of a discrete covariate. It keeps any number of
+// levels, since merging two batches would leave their difference. But it pools
+// the rarest, whose coefficients would tell their patients' values.
+func CovariateCoding(input *dataset.Variable) Coding {
+	counts := map[string]int{}
+	for _, value := range input.Values {
+		if !isMissing(value) {
+			counts[input.Text(value)]++
+		}
+	}
+	var pool []string
+	var pooled int
+	for _, level := range slices.SortedStableFunc(slices.Values(input.Levels), func(a, b string) int { return counts[a] - counts[b] }) {
+		if counts[level] < knotSamples || len(pool) > 0 && pooled < knotSamples {
+			pool, pooled = append(pool, level), pooled+counts[level]
+		}
+	}
+	var levels [][]string
+	for _, level := range input.Levels {
+		if !slices.Contains(pool, level) {
+			levels = append(levels, []string{level})
+		}
+	}
+	if slices.Sort(pool); len(pool) > 0 {
+		levels = append(levels, pool)
+	}
+	return statesOf(levels)
+}
+
+func statesOf(levels [][]string) (c Coding) {
 	for state, group := range levels {
 		if c.States = append(c.States, strings.Join(group, "+")); len(group) == 1 {
 			continue
