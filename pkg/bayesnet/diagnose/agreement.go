@@ -31,9 +31,10 @@ type agreement struct {
 func newAgreement(m *bayesnet.Model, data *bayesnet.Data) *agreement {
 	a := &agreement{model: m, data: data, layerOf: slices.Repeat([]int{-1}, len(m.Nodes))}
 	for v, node := range m.Nodes {
-		if node.Role == bayesnet.RoleFactor {
+		switch node.Role {
+		case bayesnet.RoleFactor:
 			a.factors = append(a.factors, data.Columns[v])
-		} else if node.Role == "" {
+		case "":
 			if !slices.Contains(a.layers, node.Layer) {
 				a.layers = append(a.layers, node.Layer)
 				a.arcs, a.says = append(a.arcs, make([]float64, len(data.Samples))), append(a.says, make([][]float64, len(data.Samples)))
