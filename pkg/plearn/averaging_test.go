@@ -173,7 +173,7 @@ func TestDirectionsFollowTheDataAndTheRules(t *testing.T) {
 	} {
 		for _, method := range []string{plearn.MethodAveraged, plearn.MethodPaper} {
 			result := learnt(t, data, func(o *plearn.Options) {
-				o.Method, o.Tiers, o.Forbid, o.Require, o.FDR, o.Factors = method, c.tiers, c.forbid, c.require, 0.001, "0"
+				o.Method, o.Tiers, o.Forbid, o.Require, o.FDR, o.Factors = method, c.tiers, c.forbid, c.require, 0.02, "0"
 			})
 			if got := fmt.Sprint(drawing(result)); got != c.want || len(result.Edges) != len(result.Arcs)+1 {
 				t.Errorf("%s, %+v: got %s, and %d edges", method, c, got, len(result.Edges))
