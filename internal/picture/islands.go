@@ -158,6 +158,7 @@ func commonestGroup(n *network.Network, nodes []int32) int {
 
 // bridges keeps the heaviest links between islands: all would be a haze.
 func bridges(islands []Island, between [][]int) (all []Bridge) {
+	const mostBridges = 16
 	shore := func(of, facing Island) Circle {
 		at := r2.Add(of.Centre(), r2.Scale(of.R, r2.Unit(r2.Sub(facing.Centre(), of.Centre()))))
 		return Circle{X: at.X, Y: at.Y}
@@ -170,7 +171,7 @@ func bridges(islands []Island, between [][]int) (all []Bridge) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Bridge) int { return cmp.Compare(b.Width, a.Width) })
-	all = all[:min(len(all), 3*len(islands)/4)]
+	all = all[:min(len(all), mostBridges)]
 	for i := range slices.Backward(all) {
 		all[i].Width = math.Round(1 + 9*all[i].Width/max(all[0].Width, 8))
 	}
@@ -204,7 +205,7 @@ func (p *Picture) titleIslands(n *network.Network, dots [][]Dot) {
 
 // nameHubs numbers the islands, and names as many hubs of each as its size allows.
 func (p *Picture) nameHubs(n *network.Network, dots [][]Dot) {
-	const areaPerName = 4200
+	const areaPerName = 3000
 	page := &layout.Page{}
 	for _, dot := range p.Dots {
 		page.Occupy(dot.box(), coverDot*dot.R)
@@ -214,14 +215,14 @@ func (p *Picture) nameHubs(n *network.Network, dots [][]Dot) {
 		p.Labels = append(p.Labels, number)
 		page.Occupy(number.box(), coverLabel)
 	}
+	named := func(size float64, bold bool) func(Dot) Label {
+		return func(dot Dot) Label {
+			return Label{Text: shorten(n.Nodes[dot.Node].Label(), longestName), Size: size, Bold: bold}
+		}
+	}
 	for i, island := range p.Islands {
 		names := min(len(dots[i]), 1+int(math.Pi*island.R*island.R/areaPerName))
-		p.label(page, dots[i][:names], coverLabel-1, func(dot Dot) Label {
-			label := Label{Text: shorten(n.Nodes[dot.Node].Label(), longestName), Size: 11}
-			if dot == dots[i][0] {
-				label.Size, label.Bold = 13, true
-			}
-			return label
-		})
+		p.label(page, dots[i][:1], coverLabel-1, named(13, true))
+		p.label(page, dots[i][1:names], 0, named(11, false))
 	}
 }

@@ -16,7 +16,7 @@ const MaxWhole = 1500
 // Whole draws every node and edge, with every name. The nodes whose names are
 // in focus stand out.
 func Whole(n *network.Network, focus []string) *Picture {
-	const edgeLength, fontSize, longestName = 54, 9, 40
+	const fontSize, longestName = 9, 40
 	sets := n.Components()
 	for _, v := range n.Where(func(v int32) bool { return len(n.Incident(v)) == 0 }) {
 		sets = append(sets, []int32{v})
@@ -30,6 +30,8 @@ func Whole(n *network.Network, focus []string) *Picture {
 		places, edges := arrange(n, nodes, 30)
 		layout.Separate(places, 0.5)
 		part := &Picture{Edges: edges}
+		// A dense graph needs longer edges, for its arrows to be told apart.
+		edgeLength := 54 * math.Sqrt(min(max(float64(len(edges))/float64(len(nodes)), 1), 5))
 		for i, v := range nodes {
 			radius := min(3.2+1.1*math.Sqrt(float64(len(n.Incident(v)))), 9)
 			if inFocus(v) {
