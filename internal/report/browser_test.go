@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"encoding/xml"
 	"fmt"
 	"net/url"
 	"os"
@@ -150,6 +151,17 @@ func TestSearchFollowAndSort(t *testing.T) {
 	}
 	b.press(kb.Enter)
 	b.want("h1", "</script>continuous")
+
+	// The saved picture is an SVG file with the same names, and none of the page's links.
+	evaluate[bool](b, "URL.createObjectURL = (blob) => { window.saved = blob; return '' }; HTMLAnchorElement.prototype.click = () => {}; true")
+	b.click(`[data-save="neighbourhood"]`)
+	var saved struct {
+		Texts []string `xml:"g>text"`
+		Links []string `xml:"g>a"`
+	}
+	if err := xml.Unmarshal([]byte(evaluate[string](b, "saved.text()")), &saved); err != nil || !slices.Contains(saved.Texts, "</script>") || len(saved.Links) > 0 {
+		t.Errorf("the saved picture has %+v: %v", saved, err)
+	}
 
 	// By mouse, and back by the link.
 	b.click(`#neighbourhood [data-ring="1"] circle`)
