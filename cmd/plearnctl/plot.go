@@ -49,16 +49,17 @@ func (f *figureFlags) draw(cmd *cobra.Command, compose func() (figure.Figure, er
 
 func plotCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "plot DIR --out FILE",
+		Use:   "plot DIR [GENE...] --out FILE",
 		Short: "Draw a network, a neighbourhood, a gene set or one edge's data",
 		Long: fmt.Sprintf(`Draw the network of a result folder, or a part of it, as SVG, PDF or PNG.
 
-Up to %d variables are all drawn and named. A larger network is drawn as its largest modules.`, namedByDefault),
+Up to %d variables are all drawn and named. A larger network is drawn as its largest modules.
+Genes or variables after the folder are taken as --around.`, namedByDefault),
 		Example: `  plearnctl plot result --out network.pdf
   plearnctl plot result --around TP53 --depth 2 --out tp53.svg
   plearnctl plot result --gene-set pathways.gmt --gene-set-name P53_PATHWAY --out p53.png
   plearnctl plot edge result ESR1 GATA3 --out edge.pdf`,
-		Args: folderAnd(0),
+		Args: cobra.MinimumNArgs(1),
 	}
 	out, f := addFigureFlags(cmd), addFilter(cmd)
 	title := cmd.Flags().String("title", "", "`TEXT` above the figure")
@@ -67,6 +68,7 @@ Up to %d variables are all drawn and named. A larger network is drawn as its lar
 	cmd.MarkFlagsMutuallyExclusive("whole", "overview")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return out.draw(cmd, func() (figure.Figure, error) {
+			f.around = append(f.around, args[1:]...)
 			n, chosen, err := f.open(cmd, args[0])
 			if err != nil {
 				return figure.Figure{}, err

@@ -176,6 +176,9 @@ func TestViewingRefusesBadUsageAndLosesNoFile(t *testing.T) {
 			t.Fatalf("%s: changed the files to %s", line, filesHere())
 		}
 	}
+	if near := succeed(t, "plot r gene00007 --format svg"); !strings.Contains(near, ">GENE00007<") || strings.Count(near, ">GENE") > 20 {
+		t.Errorf("the figure around one gene names %d", strings.Count(near, ">GENE"))
+	}
 	succeed(t, "plot r -o mine.svg --force --overview")
 	succeed(t, "plot r -o mine.svg --overview")
 	wantAll(t, contentOf(t, "mine.svg"), "variables that have an edge")
