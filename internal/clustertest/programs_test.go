@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -26,6 +27,7 @@ const patience = 3 * time.Minute
 var (
 	scratch    string // holds the programs and the studies
 	buildFlags []string
+	attributes *syscall.SysProcAttr
 )
 
 func TestMain(m *testing.M) {
@@ -61,6 +63,7 @@ var build = sync.OnceValue(func() error {
 // command prepares one of the programs, in an environment of its own.
 func command(ctx context.Context, environment []string, program string, arguments ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, filepath.Join(scratch, program), arguments...)
+	cmd.SysProcAttr = attributes
 	cmd.Env = append([]string{"HOME=" + scratch, "AWS_EC2_METADATA_DISABLED=true", "GORACE=halt_on_error=1 atexit_sleep_ms=0"}, environment...)
 	return cmd
 }
