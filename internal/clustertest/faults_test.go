@@ -44,6 +44,8 @@ type storm struct {
 func newStorm(t *testing.T, seed uint64) *storm {
 	s := &storm{cluster: newCluster(t), seed: seed, random: rand.New(rand.NewPCG(seed, 0))}
 	s.latency = 10 * time.Millisecond // so that even a tiny stage lasts until its fault
+	// On a crowded machine, Go's threads wait for each other for longer than a lease.
+	s.environment = append(s.environment, "GOMAXPROCS=1")
 	var store string
 	store, s.failStore = s.mountedStore()
 	members := []int{3, 0, 1}[s.random.IntN(3)] // none for the embedded etcd
