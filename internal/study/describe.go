@@ -53,8 +53,7 @@ func (s Settings) Describe() (map[string]string, error) {
 	return described, nil
 }
 
-// describePath hashes a file or a folder. Covariates may go on with ":columns",
-// or be columns alone.
+// describePath hashes a file or a folder. Covariates may go on with ":columns".
 func describePath(path string) (string, error) {
 	if path == "-" {
 		return "", &dataset.InputError{Problem: "standard input cannot be checked for changes", Remedy: "name a file"}

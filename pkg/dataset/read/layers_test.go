@@ -311,4 +311,25 @@ func TestCovariates(t *testing.T) {
 		"clinical:batch dropped: in --exclude", "given clinical:purity [0.75 0.5]", "protein:G [1 2]")
 	refused(t, Inputs{Protein: protein, Covariates: file + ":purity,bacth"}, `"bacth"`, `did you mean "batch"`)
 	refused(t, Inputs{Protein: protein, Covariates: "absent.tsv:purity"}, "absent.tsv", "no such file")
+	refused(t, Inputs{Protein: protein, Covariates: "age,batch"}, "no such file", "--adjust-for")
+	refused(t, Inputs{Protein: protein, AdjustFor: []string{"age"}}, `--adjust-for names "age"`)
+}
+
+func TestCovariatesKeepLabelsThatAreTooManyForANode(t *testing.T) {
+	values, labels, tubes := []string{"sample a"}, []string{"sample run batch tube"}, []string{"sample tube"}
+	for i := range 120 {
+		values = append(values, fmt.Sprintf("s%d %d.5", i, i))
+		labels = append(labels, fmt.Sprintf("s%d r%d b%d u%d", i, i/2, i, i))
+		tubes = append(tubes, fmt.Sprintf("s%d u%d", i, i))
+	}
+	table := write(t, "t.tsv", tsv(values...))
+	levels := map[string]int{}
+	for _, v := range load(t, Inputs{Table: table, Covariates: write(t, "c.tsv", tsv(labels...))}).Data.Covariates {
+		levels[v.Name] = len(v.Levels)
+	}
+	// Preparation then refuses the batch by name, for its degrees of freedom.
+	if len(levels) != 2 || levels["covariates:run"] != 60 || levels["covariates:batch"] != 120 {
+		t.Errorf("the covariates have the levels %v, want 60 runs and 120 batches", levels)
+	}
+	refused(t, Inputs{Table: table, Covariates: write(t, "u.tsv", tsv(tubes...))}, "tube is an identifier")
 }

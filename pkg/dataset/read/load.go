@@ -165,7 +165,7 @@ func (l *loader) readLayer(ctx context.Context, r *table.Reader, name string) (l
 	}
 	if isVariantTable(r) {
 		if name != layerMutations && name != layerTable {
-			return "", r.Errorf(0, -1, "give it as --mutations", "this is a table of variants, not a %s layer", name)
+			return "", r.Errorf(0, -1, "give it as --mutations", "this is a table of variants, not the %s layer", name)
 		}
 		variants := l.newVariants(r.Name)
 		if layout, err = variants.read(r); err != nil {

@@ -125,7 +125,7 @@ func TestPlainTables(t *testing.T) {
 			want: []string{"", "Batch categorical [3 5 7] [2 0 1]", "centre_id categorical [1] [0 0 0]", "tumour_site [10 2 10]"},
 		},
 		"a bad column excluded": {text: "a,b\n1.5,2\n2,oops\n3,4\n", in: Inputs{Exclude: []string{"b"}}, want: []string{"", "a [1.5 2 3]", "b dropped: in --exclude"}},
-		"covariates by name":    {text: "a,age\n1.5,60\n2,70\n", in: Inputs{Covariates: "Age"}, want: []string{"", "a [1.5 2]", "given age [60 70]"}},
+		"covariates by name":    {text: "a,age\n1.5,60\n2,70\n", in: Inputs{AdjustFor: []string{"Age"}}, want: []string{"", "a [1.5 2]", "given age [60 70]"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.in.Table = write(t, "t.txt", c.text)

@@ -58,9 +58,16 @@ func (l *loader) featuresWhere(test func(*feature) bool) (features []*feature) {
 // those of a --covariates file none of whose columns is.
 func (l *loader) markCovariates(context.Context) error {
 	inFile := func(f *feature) bool { return f.Layer == layerCovariates }
+	for _, f := range l.featuresWhere(inFile) {
+		f.keepIfGroups()
+	}
 	named := false
-	for _, name := range l.covariateColumns {
-		matches, err := l.match("covariates", name)
+	for i, name := range slices.Concat(l.covariateColumns, l.AdjustFor) {
+		flag := "covariates"
+		if i >= len(l.covariateColumns) {
+			flag = "adjust-for"
+		}
+		matches, err := l.match(flag, name)
 		if err != nil {
 			return err
 		}
@@ -68,28 +75,41 @@ func (l *loader) markCovariates(context.Context) error {
 			matches, named = slices.DeleteFunc(matches, func(f *feature) bool { return !inFile(f) }), true
 		}
 		for _, f := range matches {
-			if f.Dropped != "" && len(matches) == 1 {
+			if f.keepIfGroups(); f.Dropped != "" && len(matches) == 1 {
 				return &dataset.InputError{Problem: fmt.Sprintf("%s cannot be a covariate: it is %s", f.Name, f.Dropped), Remedy: fmt.Sprintf("give --type %q if it holds labels", f.Name+"=categorical")}
 			}
 			f.covariate = f.Dropped == ""
 		}
 	}
-	used := 0
+	used, why := 0, ""
 	for _, f := range l.featuresWhere(inFile) {
 		switch {
 		case named && !f.covariate:
 			f.Dropped = "not named as a covariate"
 		case f.Dropped != "":
 			l.notef("The column %s of %s is no covariate: it is %s.", f.bareName(), l.covariateFile, f.Dropped)
+			why = cmp.Or(why, fmt.Sprintf(" (%s is %s)", f.bareName(), f.Dropped))
 		default:
 			f.covariate = true
 			used++
 		}
 	}
 	if l.covariateFile != "" && used == 0 {
-		return &dataset.InputError{File: l.covariateFile, Problem: "no column can be a covariate", Remedy: "give a table with sample ids and at least one column of numbers or labels"}
+		return &dataset.InputError{File: l.covariateFile, Problem: "no column can be a covariate" + why, Remedy: "give a table with sample ids and at least one column of numbers or labels"}
 	}
 	return nil
+}
+
+// keepIfGroups brings back labels that are too many for a node, such as a large
+// cohort's plates. Left out as a covariate, they would go unadjusted.
+func (f *feature) keepIfGroups() {
+	if f.Dropped != droppedText && f.Dropped != droppedID || f.Levels == nil {
+		return
+	}
+	present := len(slices.DeleteFunc(slices.Clone(f.Values), isNaN))
+	if f.Dropped == droppedText && 2*len(f.Levels) <= present || groupHeader.MatchString(f.Name) && !idHeader.MatchString(f.Name) && !namesSamples(f.bareName()) {
+		f.Dropped = ""
+	}
 }
 
 // selectFeatures drops features by name, then by level, then by variance.

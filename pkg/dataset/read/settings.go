@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,8 +62,9 @@ func (in Inputs) path(layer string) string {
 func (in Inputs) parse() (s settings, err error) {
 	s = settings{scales: map[string]string{}, topVariance: map[string]int{}}
 	s.decimalMark = map[string]byte{"point": '.', "comma": ','}[in.Decimal]
-	s.covariateFile, s.covariateColumns = splitCovariates(in.Covariates)
-	s.covariateColumns = append(s.covariateColumns, in.AdjustFor...)
+	if s.covariateFile, s.covariateColumns, err = splitCovariates(in.Covariates); err != nil {
+		return s, err
+	}
 	faults := []error{
 		oneOf("decimal", in.Decimal, "auto", "point", "comma"),
 		oneOf("join", in.Join, joinAll, joinAny),
@@ -123,25 +123,21 @@ func (in Inputs) checkCombination() error {
 	return nil
 }
 
-// splitCovariates reads FILE, FILE:column,column or, where no such file exists, column,column.
-func splitCovariates(value string) (file string, columns []string) {
+// splitCovariates reads FILE or FILE:column,column.
+func splitCovariates(value string) (file string, columns []string, err error) {
 	exists := func(path string) bool {
 		_, err := os.Stat(path)
 		return err == nil || path == source.Stdin
 	}
 	if value == "" || exists(value) {
-		return value, nil
+		return value, nil, nil
 	}
 	for at := range len(value) {
 		if value[at] == ':' && exists(value[:at]) {
-			return value[:at], strings.Split(value[at+1:], ",")
+			return value[:at], strings.Split(value[at+1:], ","), nil
 		}
 	}
-	file, _, _ = strings.Cut(value[len(filepath.VolumeName(value)):], ":")
-	if strings.ContainsAny(file, `/\`) || slices.Contains([]string{".tsv", ".csv", ".txt", ".gz", ".zst", ".xlsx", ".parquet"}, strings.ToLower(filepath.Ext(file))) {
-		return filepath.VolumeName(value) + file, nil
-	}
-	return "", strings.Split(value, ",")
+	return "", nil, &dataset.InputError{File: value, Problem: "there is no such file", Remedy: "check the path, or name columns of the other inputs with --adjust-for"}
 }
 
 func splitByLayer(entry string) (layer, value string) {
