@@ -94,6 +94,16 @@ func (m *Mask) Allows(v, w int32) bool {
 	return v != w && !m.forbidden[m.class[v]*m.classes+m.class[w]] && (len(m.singles) == 0 || !m.singles[Of(v, w)])
 }
 
+// Isolates reports whether every pair of a variable is forbidden.
+func (m *Mask) Isolates(v int32) bool {
+	for w := range m.Variables() {
+		if m.Allows(v, w) {
+			return false
+		}
+	}
+	return true
+}
+
 // Allowed returns the number of pairs that may be tested.
 func (m *Mask) Allowed() int64 { return m.allowed }
 

@@ -59,14 +59,34 @@ func (r *run) adjustedBlankets() (variableLists, error) {
 			return blankets, err
 		}
 	}
-	if count > 0 {
-		scores := r.frame().factorScores(inputs, count)
-		r.result.Factors = r.frame().describeFactors(scores, inputs)
-		r.Job = r.derive(variant{Factors: scores, Replicate: r.variant.Replicate})
+	if count == 0 {
+		return r.blankets(1)
+	}
+	scores := r.frame().factorScores(inputs, count)
+	factors := r.frame().describeFactors(scores, inputs)
+	for r.options.Factors == FactorsAuto && len(factors) > 0 && factors[len(factors)-1].narrow(r.data.Samples) {
+		factors = factors[:len(factors)-1]
+	}
+	if len(factors) > 0 {
+		r.result.Factors = factors
+		r.Job = r.derive(variant{Factors: scores[:len(factors)], Replicate: r.variant.Replicate})
 		r.frame()
 		r.meter.stop(stageFactors)
 	}
 	return r.blankets(1)
+}
+
+// narrow reports whether a factor rests on too few variables to adjust for.
+// Given their own component, m variables have partial correlations of -1/m,
+// which shift their z-scores by √n/m. From about 2, those become edges.
+func (f *Factor) narrow(samples int) bool {
+	var squares, fourths float64
+	for _, loading := range f.Loadings {
+		squares += loading * loading
+		fourths += loading * loading * loading * loading
+	}
+	m := squares * squares / fourths
+	return 3*m*m < float64(samples)
 }
 
 func (f *frame) factorScores(inputs []int32, count int) (scores [][]float32) {
@@ -137,8 +157,13 @@ func (f *frame) hiddenCount(halves [2][]*glm.Variable, inputs []int32, blankets 
 		variables := f.space.TileVariables(tile)
 		from, _ := slices.BinarySearch(inputs, variables.From)
 		for i := from; i < len(inputs) && inputs[i] < variables.To; i++ {
-			witnesses = append(witnesses, i)
+			if !f.rules.mask.Isolates(inputs[i]) { // with no blanket, it would take a hub for a factor
+				witnesses = append(witnesses, i)
+			}
 		}
+	}
+	if len(witnesses) == 0 {
+		return 0, 0
 	}
 	deviances := make([][maxFactors]float64, len(witnesses))
 	parallel.Ranges(len(witnesses), func(from, to int) {

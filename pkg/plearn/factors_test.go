@@ -1,8 +1,10 @@
 package plearn_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,4 +72,60 @@ func TestFactorIsReportedWithWhatGoesWithIt(t *testing.T) {
 
 func TestTooManyFactorsAreRefused(t *testing.T) {
 	requireRefusal(t, drawn(t, "ar2", 30, 100, 1).Data, func(o *plearn.Options) { o.Factors = "20" }, "--factors 20", "at most 15")
+}
+
+// star returns the variables v0, v1… as a common cause plus noise. If the cause is seen, it is v0.
+func star(samples, variables int, seen bool) *dataset.Dataset {
+	random := rand.New(rand.NewPCG(24, 1))
+	data := &dataset.Dataset{Samples: make([]string, samples), Variables: make([]dataset.Variable, variables)}
+	for range samples {
+		cause := random.NormFloat64()
+		for j := range data.Variables {
+			v, value := &data.Variables[j], cause
+			if j > 0 || !seen {
+				value += random.NormFloat64()
+			}
+			v.Name, v.Kind, v.Values = fmt.Sprint("v", j), dataset.Continuous, append(v.Values, float32(value))
+		}
+	}
+	return data
+}
+
+func TestEmptyPaperGraphNamesMissingValues(t *testing.T) {
+	data := star(200, 30, true)
+	for j, v := range data.Variables {
+		for i := j % 4; i < len(v.Values); i += 4 + j%3 {
+			v.Values[i] = float32(math.NaN())
+		}
+	}
+	if result := learntBy(t, data, optionsFor(plearn.MethodPaper), plearn.Local{}); !strings.Contains(result.WhyEmpty, "missing values") {
+		t.Errorf("%d edges, and the reason %q", len(result.Edges), result.WhyEmpty)
+	}
+}
+
+func TestEmptyGraphNamesTheFactorThatExplainsIt(t *testing.T) {
+	if result := learnt(t, star(100, 60, false), nil); !strings.Contains(result.WhyEmpty, "hidden factors") {
+		t.Errorf("%d edges, and the reason %q", len(result.Edges), result.WhyEmpty)
+	}
+}
+
+// Given their own component, a dozen variables would all seem to oppose one another.
+func TestFewVariablesAreNotAdjustedForTheirOwnComponent(t *testing.T) {
+	data, random := star(1000, 40, false), rand.New(rand.NewPCG(25, 1))
+	for _, unrelated := range data.Variables[12:] {
+		for i := range unrelated.Values {
+			unrelated.Values[i] = float32(random.NormFloat64())
+		}
+	}
+	result := learnt(t, data, nil)
+	if len(result.Factors) > 0 || len(result.Edges) == 0 || slices.ContainsFunc(result.Edges, func(e plearn.Edge) bool { return e.Effect < -0.2 }) {
+		t.Errorf("%d factors and the edges %v, want no factor and no clearly negative effect", len(result.Factors), result.Edges)
+	}
+}
+
+func TestForbiddingOneVariableDoesNotMakeItsHubAFactor(t *testing.T) {
+	result := learnt(t, star(200, 30, true), func(o *plearn.Options) { o.Forbid = []string{"v7~*"} })
+	if len(result.Factors) > 0 || result.Nodes[0].Degree < 22 {
+		t.Errorf("%d factors and %d edges at the hub, want 0 and most of 28", len(result.Factors), result.Nodes[0].Degree)
+	}
 }

@@ -177,10 +177,17 @@ func (j *Job) edge(e *evidence, z, logQ float64) Edge {
 
 func (r *run) whyEmpty(record Threshold) string {
 	if r.result.Thresholds[0].Passed == 0 {
+		if len(r.result.Factors) > 0 {
+			return "The hidden factors explain all the dependence between variables; --factors 0 leaves them in."
+		}
 		return fmt.Sprintf("No pair of variables is dependent beyond chance, even marginally, in these %d samples. "+
 			"More samples or fewer variables would give more power.", r.data.Samples)
 	}
-	return fmt.Sprintf("Some pairs are dependent marginally, but none of the %d conditional tests is strong enough for a false discovery rate of %g: "+
+	why := fmt.Sprintf("Some pairs are dependent marginally, but none of the %d conditional tests is strong enough for a false discovery rate of %g: "+
 		"one alone would need p < %.1e. More samples, fewer variables or a higher --fdr would give more power.",
 		record.Tests, record.Level, math.Exp(tails.Normal(record.Z)))
+	if r.paper() && slices.ContainsFunc(r.traits, func(t traits) bool { return t.missing > 0 }) {
+		why += " With missing values, few samples may be complete in the large sets that --method paper conditions on; the default method's are small."
+	}
+	return why
 }
