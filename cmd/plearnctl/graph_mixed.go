@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/plearn/plearn/internal/network"
 	"github.com/plearn/plearn/internal/result"
@@ -70,7 +71,19 @@ func readMixedGraph(cmd *cobra.Command, path string, first ...string) (g *mixedG
 	if err != nil {
 		return nil, err
 	}
-	return g, g.addRows(rows)
+	if err := g.addRows(rows); err != nil {
+		return nil, err
+	}
+	// They may be two genes, but in a typed table they are more often a slip.
+	spellings := map[string]string{}
+	for _, name := range g.names {
+		key := strings.ToLower(strings.TrimSuffix(norm.NFKC.String(name), "."))
+		if other, seen := spellings[key]; seen {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%q and %q are taken as two variables.\n", other, name)
+		}
+		spellings[key] = name
+	}
+	return g, nil
 }
 
 // addResult adds the essential graph of a result's arcs or, if its method
