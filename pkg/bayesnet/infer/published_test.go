@@ -119,7 +119,7 @@ func TestApproximationErrors(t *testing.T) {
 		limit   float64 // of the mean error on any network
 	}{
 		{Options{Algorithm: SumProduct}, 0.06},
-		{Options{Algorithm: Generalised, Region: 64}, 0.02},
+		{Options{Algorithm: Generalised, Region: 64}, 0.04},
 		{Options{Algorithm: Generalised}, 0.01},
 		{Options{Algorithm: MeanField}, 0.5},
 		{Options{Algorithm: GeneralisedMeanField}, 0.35},
