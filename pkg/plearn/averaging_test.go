@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/plearn/plearn/pkg/compare"
@@ -178,6 +179,22 @@ func TestDirectionsFollowTheDataAndTheRules(t *testing.T) {
 			if got := fmt.Sprint(drawing(result)); got != c.want || len(result.Edges) != len(result.Arcs)+1 {
 				t.Errorf("%s, %+v: got %s, and %d edges", method, c, got, len(result.Edges))
 			}
+		}
+	}
+}
+
+func TestALoneVStructureIsFoundAndALoneChainIsNotPointed(t *testing.T) {
+	for kept, want := range map[string]string{"abc": "[a>c b>c] 3", "abcd": "[a>c b>c c>d] 4", "xyz": "[x-y y-z] 2"} {
+		data := pathway()
+		data.Variables = slices.DeleteFunc(data.Variables, func(v dataset.Variable) bool {
+			return !strings.Contains(kept, strings.TrimPrefix(v.Name, v.Layer+":"))
+		})
+		data.Samples = data.Samples[:300]
+		for v := range data.Variables {
+			data.Variables[v].Values = data.Variables[v].Values[:300]
+		}
+		if result := learnt(t, data, averaged); fmt.Sprint(drawing(result), len(result.Edges)) != want {
+			t.Errorf("%s: %v and %d edges, want %s", kept, drawing(result), len(result.Edges), want)
 		}
 	}
 }

@@ -18,6 +18,9 @@ const (
 	unshieldedOdds = -1
 	// requiredOdds outweighs whatever a required link costs its neighbours.
 	requiredOdds = 50
+	// leastUnlinked is how many imagined pairs with no link join every class. A
+	// few variables would otherwise learn even odds, which blur a v-structure.
+	leastUnlinked = 20
 	// hopeless is the log odds below which a candidate is left out of a round.
 	hopeless = -6
 )
@@ -80,7 +83,7 @@ func (f Family) find(parent int32) int {
 func NewModel(problem Problem) *Model {
 	m := &Model{Problem: problem, pairOf: make([][]int32, len(problem.Families)), likely: make(likelyLinks, len(problem.Families))}
 	edges := float64(m.Edges)
-	odds := float32(math.Log((edges + 1) / (max(m.allPairs()-edges, edges) + 1)))
+	odds := float32(math.Log((edges + 1) / (max(m.allPairs()-edges, edges) + leastUnlinked)))
 	for i, family := range m.Families {
 		v := int32(i)
 		m.pairOf[v] = make([]int32, len(family))

@@ -47,9 +47,10 @@ type Posterior struct {
 
 // Moral returns the chance that a pair is an edge of the moral graph. Its chance
 // as co-parents counts as far as the directions are trusted, or as far as the
-// pair's own test has confirmed it.
+// pair's own test has confirmed it. A confirmed pair is linked in the very
+// networks where it shares no child, so its two chances add up.
 func (p *Posterior) Moral(c Chances, confirmed float64) float64 {
-	return c.Direct() + max(p.Trust, confirmed)*c.CoParents*(1-c.Direct())
+	return c.Direct() + max(p.Trust*c.CoParents*(1-c.Direct()), confirmed*min(c.CoParents, 1-c.Direct()))
 }
 
 // Believed returns a Direction, pulled toward a half as far as trust is lacking.

@@ -69,7 +69,7 @@ func (m *Model) learnRates(nearness []float64) {
 	// Unlinked pairs have either sign equally often. A class that is small beside
 	// the number of variables stays at low odds until the data say otherwise.
 	odds := func(links, pairs float64) float64 {
-		return (links + 1) / (max(pairs/2-links, links) + float64(len(m.Families))/4)
+		return (links + 1) / (max(pairs/2-links, links) + max(float64(len(m.Families))/4, leastUnlinked))
 	}
 	near := m.likely.nearPairs()
 	for sign := range 2 {
