@@ -81,6 +81,7 @@ type coordinator struct {
 	monitor  *monitor.Monitor
 	metrics  *metrics
 	door     *door
+	embedded bool // etcd runs in this process
 }
 
 // Run serves until ctx ends, and then saves its jobs' progress and resigns.
@@ -115,14 +116,16 @@ func (c *coordinator) run(ctx context.Context) error {
 	defer c.monitor.Close()
 	c.metrics = newMetrics(c.monitor.Metrics)
 
-	embedded := len(c.Etcd) == 0
-	if embedded {
+	if c.embedded = len(c.Etcd) == 0; c.embedded {
 		etcd, err := c.embedEtcd(ctx)
 		if err != nil {
 			return err
 		}
 		defer etcd.Close()
 		c.Etcd, c.SharedEtcd = []string{etcd.Address()}, false
+		// Its etcd dies with it, so a short lease could only lapse in error, on
+		// a machine that is overloaded.
+		c.Lease = time.Hour
 	}
 	if c.registry, err = registry.Connect(c.Etcd, c.Credentials, credentials.Coordinator); err != nil {
 		return err
@@ -134,7 +137,7 @@ func (c *coordinator) run(ctx context.Context) error {
 	defer c.store.Close()
 
 	access := &etcdAccess{coordinator: c}
-	if err := c.join(ctx, access, embedded); err != nil {
+	if err := c.join(ctx, access); err != nil {
 		return err
 	}
 	c.Log.Info("coordinator started", "address", listener.Addr().String(), "advertised", c.Advertise,
@@ -168,10 +171,7 @@ func (c *coordinator) embedEtcd(ctx context.Context) (*etcdserver.Server, error)
 // campaign leads whenever it is elected, until ctx ends.
 func (c *coordinator) campaign(ctx context.Context) error {
 	for backoff := (retry.Backoff{}); ; {
-		term, err := c.registry.Campaign(ctx, c.Advertise, c.Lease, func() {
-			c.monitor.SetReady(true)
-			c.Log.Info("standing for election")
-		})
+		term, err := c.stand(ctx)
 		if err == nil {
 			backoff.Reset()
 			err = c.lead(term)
@@ -188,6 +188,19 @@ func (c *coordinator) campaign(ctx context.Context) error {
 			return nil
 		}
 	}
+}
+
+// stand waits to be elected.
+func (c *coordinator) stand(ctx context.Context) (*registry.Term, error) {
+	if c.embedded {
+		if err := c.registry.Depose(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return c.registry.Campaign(ctx, c.Advertise, c.Lease, func() {
+		c.monitor.SetReady(true)
+		c.Log.Info("standing for election")
+	})
 }
 
 // reachable puts this machine's name in place of "any address".

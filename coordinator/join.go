@@ -21,12 +21,9 @@ const markerObject = "marker"
 var errWrongStore = errors.New("the store is not this cluster's: give every coordinator the --store that the first one had")
 
 // join waits for etcd and the store, and makes them ready for use.
-func (c *coordinator) join(ctx context.Context, access *etcdAccess, embedded bool) error {
+func (c *coordinator) join(ctx context.Context, access *etcdAccess) error {
 	for backoff := (retry.Backoff{}); ; {
 		err := access.secure(ctx)
-		if err == nil && embedded {
-			err = c.registry.Depose(ctx)
-		}
 		if err == nil {
 			err = c.claimStore(ctx)
 		}

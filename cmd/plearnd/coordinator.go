@@ -37,7 +37,7 @@ coordinators can stand by for each other.`,
 	flags.IntVar(&limits.Kept, "max-kept", limits.Kept, "jobs in all")
 	flags.Var((*byteSize)(&limits.Data), "max-data", "a job's data, at 4 bytes a value")
 	flags.Var((*byteSize)(&limits.Memory), "max-memory", "memory that the running jobs are expected to need together")
-	flags.DurationVar(&config.Lease, "lease", config.Lease, "how long a silent leader keeps its place")
+	flags.DurationVar(&config.Lease, "lease", config.Lease, "how long a silent leader keeps its place in an outside etcd")
 	flags.DurationVar(&config.CheckpointEvery, "checkpoint-every", config.CheckpointEvery, "how often finished tiles are saved")
 	daemon := addDaemonFlags(cmd)
 

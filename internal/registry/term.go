@@ -47,8 +47,8 @@ func (r *Registry) Campaign(ctx context.Context, address string, lifetime time.D
 	return term, nil
 }
 
-// Depose removes every candidate, to spare a coordinator that has just
-// started its own etcd the wait for its former self's lease.
+// Depose removes every candidate, to spare a coordinator that runs its own
+// etcd the wait for its former self's lease.
 func (r *Registry) Depose(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
