@@ -24,7 +24,7 @@ import (
 // reproduction runs the paper's experiments.
 type reproduction struct {
 	methods           []string
-	tables            []int
+	tables, samples   []int
 	seeds, firstSeed  uint64
 	networks, figures string
 	threads           int
@@ -60,6 +60,7 @@ alarm.tsv, barley.tsv, ecoli70.tsv and magic-irri.tsv: a header, then a parent a
 	}
 	cmd.Flags().StringSliceVar(&r.methods, "methods", []string{plearn.MethodPaper, plearn.MethodRefined, plearn.MethodAveraged}, "methods to run")
 	cmd.Flags().IntSliceVar(&r.tables, "tables", []int{2, 3, 4, 5, timeTable}, "tables to make")
+	cmd.Flags().IntSliceVar(&r.samples, "samples", nil, "in Tables 2 to 5, only the rows with these numbers of samples")
 	cmd.Flags().Uint64Var(&r.seeds, "seeds", 10, "data sets of each row")
 	cmd.Flags().Uint64Var(&r.firstSeed, "first-seed", 1, "seed of the first data set")
 	cmd.Flags().StringVar(&r.networks, "networks", "", "the folder of Table 4's networks")
@@ -73,7 +74,10 @@ func (r *reproduction) run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	for _, table := range areaTables() {
-		if !slices.Contains(r.tables, table.number) {
+		if r.samples != nil {
+			table.rows = slices.DeleteFunc(table.rows, func(row published) bool { return !slices.Contains(r.samples, row.samples) })
+		}
+		if !slices.Contains(r.tables, table.number) || len(table.rows) == 0 {
 			continue
 		}
 		if err := r.printAreas(ctx, out, table); err != nil {
