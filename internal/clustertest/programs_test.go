@@ -125,7 +125,7 @@ type study struct{ design, flags string }
 
 var (
 	small  = study{"ar2 -n 120 -p 40", ""}
-	layers = study{"tcga -n 100 -p 270", ""}
+	layers = study{"tcga -n 120 -p 400", ""} // enough pairs for the screen and conditional stages
 )
 
 func (s study) with(flags string) study { return study{s.design, flags} }
