@@ -21,8 +21,6 @@ const (
 	maxFactors = pairs.MaxComponents
 	// factorWitnesses is about how many variables decide whether a component is hidden.
 	factorWitnesses = 2000
-	// clearDeviance is a mean that the lack of spouses cannot explain.
-	clearDeviance = 3
 	// loadingsShown bounds each list of a Factor.
 	loadingsShown = 10
 )
@@ -110,7 +108,7 @@ func (r *run) countFactors(inputs []int32) (int, variableLists, error) {
 		if r.meter.rehearsal = ""; err != nil {
 			return 0, nil, err
 		}
-		if count, strongest := r.frame().hiddenCount(halves, inputs, blankets, every); count == 0 || strongest > clearDeviance {
+		if count, strongest := r.frame().hiddenCount(halves, inputs, blankets, every); count == 0 || strongest > r.clearDeviance() {
 			return count, nil, nil
 		}
 	}
@@ -121,6 +119,10 @@ func (r *run) countFactors(inputs []int32) (int, variableLists, error) {
 	count, _ := r.frame().hiddenCount(halves, inputs, blankets, max(1, len(r.variables)/factorWitnesses))
 	return count, blankets, nil
 }
+
+// clearDeviance is a mean that the lack of spouses cannot explain. What it does
+// explain grows with the samples: on hubs, 1.4 at 300 and 2.2 at 3,000.
+func (j *Job) clearDeviance() float64 { return 2 + float64(j.data.Samples)/2000 }
 
 // componentsOfHalves returns the components that stand above the noise in both
 // the even and the odd variables: at most one for ten samples or ten variables.
