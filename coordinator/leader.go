@@ -34,6 +34,8 @@ type leader struct {
 	ctx     context.Context // the term's
 	tasks   sync.WaitGroup
 	uploads chan struct{} // a semaphore
+	// suspects is held by the one job that runs, of those that coordinators keep dying with.
+	suspects chan struct{}
 
 	// writing is held from the reading of a job's record to the end of its
 	// write to etcd. Take it before mu.
@@ -52,7 +54,7 @@ type leader struct {
 // lead serves one term, and returns why it ended.
 func (c *coordinator) lead(term *registry.Term) error {
 	l := &leader{
-		coordinator: c, term: term, ctx: term.Context(), uploads: make(chan struct{}, uploadsAtOnce),
+		coordinator: c, term: term, ctx: term.Context(), uploads: make(chan struct{}, uploadsAtOnce), suspects: make(chan struct{}, 1),
 		jobs: map[string]*job{}, uploading: map[string]bool{}, workers: map[string]*link{},
 	}
 	if err := l.load(); err != nil {

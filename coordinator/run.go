@@ -100,6 +100,14 @@ func (r *run) learn(ctx context.Context, prepared *plearn.Job) (_ *pb.Blob, err 
 	}
 	l.locked(func() { r.options = hold(study.GetOptions()) })
 	if prepared == nil {
+		if err := r.findCheckpoints(ctx); err != nil {
+			return nil, err
+		}
+		finish, err := r.beginAttempt(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer finish()
 		if prepared, err = r.restore(ctx, study); err != nil {
 			return nil, err
 		}
@@ -119,20 +127,19 @@ func (r *run) learn(ctx context.Context, prepared *plearn.Job) (_ *pb.Blob, err 
 	return blob, r.persist(ctx, func() error { return r.objects.Write(ctx, resultObject(blob), encoded) })
 }
 
+func (r *run) findCheckpoints(ctx context.Context) error {
+	var discarded bool
+	err := r.persist(ctx, func() (err error) { discarded, err = r.checkpoints.find(ctx); return err })
+	if err == nil && discarded {
+		r.note("the checkpoints of another engine were discarded, for engine %s", engine)
+	}
+	return err
+}
+
 func (r *run) restore(ctx context.Context, study *pb.Study) (*plearn.Job, error) {
 	var data []byte
-	var discarded bool
-	err := r.persist(ctx, func() (err error) {
-		if discarded, err = r.checkpoints.find(ctx); err == nil {
-			data, err = r.leader.read(ctx, r.record, dataObject, r.data)
-		}
-		return err
-	})
-	if err != nil {
+	if err := r.persist(ctx, func() (err error) { data, err = r.leader.read(ctx, r.record, dataObject, r.data); return err }); err != nil {
 		return nil, err
-	}
-	if discarded {
-		r.note("the checkpoints of another engine were discarded, for engine %s", engine)
 	}
 	prepared, _, err := wire.DecodeJob(data, study.GetOptions())
 	return prepared, err

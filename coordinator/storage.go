@@ -18,8 +18,8 @@ import (
 )
 
 // A job's objects are named by its storage, a dash, and one of these, a
-// result's name or a checkpoint's. No name is ever written with other content,
-// so a deposed leader can add litter but change nothing.
+// result's name, a checkpoint's or an attempt's. No name is ever written with
+// other content, so a deposed leader can add litter but change nothing.
 const (
 	dataObject  = "data"
 	studyObject = "study"
