@@ -13,7 +13,8 @@ const (
 	// vectors, and every partial sum of it, then fits in 31 bits.
 	coarseUnit = 32000
 	// CoarseError bounds the error of a product of Coarse vectors, at five
-	// standard deviations, whatever their length.
+	// standard deviations, whatever their length. Where they stay floats, a sum
+	// of n terms may instead be off by n/2²⁴ of itself, which no margin notices.
 	CoarseError = 1e-4
 )
 

@@ -163,9 +163,13 @@ func TestMultiplyGivesDotProducts(t *testing.T) {
 func TestCoarseProductsAreWithinTheirError(t *testing.T) {
 	for _, n := range []int{10, 287, 1025, 10000} {
 		vectors := unitVectors(rand.New(rand.NewPCG(4, 4)), PanelWidth, n)
-		for i, row := range gramOf(Coarse(vectors, n), 0, PanelWidth, PanelWidth) {
+		m, relative := Coarse(vectors, n), 0.0
+		if !m.coarse {
+			relative = float64(n) / (1 << 24)
+		}
+		for i, row := range gramOf(m, 0, PanelWidth, PanelWidth) {
 			for c, got := range row {
-				if want := dot64(vectors[i], vectors[c]); math.Abs(float64(got)-want) > CoarseError {
+				if want := dot64(vectors[i], vectors[c]); math.Abs(float64(got)-want) > CoarseError+relative*math.Abs(want) {
 					t.Fatalf("n = %d: product (%d, %d) is %g, want %g", n, i, c, got, want)
 				}
 			}
