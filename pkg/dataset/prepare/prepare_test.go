@@ -211,7 +211,11 @@ func TestOrderOfRowsAndColumnsDoesNotMatter(t *testing.T) {
 			return to
 		}
 		shuffled.Variables, shuffled.Covariates = shuffle(d.Variables), shuffle(d.Covariates)
-		if !reflect.DeepEqual(all(t, shuffled, defaults), all(t, d, defaults)) {
+		got := all(t, shuffled, defaults)
+		for i, row := range got.Order { // which must name the same samples
+			got.Order[i] = rows[row]
+		}
+		if !reflect.DeepEqual(got, all(t, d, defaults)) {
 			t.Errorf("with the first sample named %q, the order matters", samples[0])
 		}
 	}
