@@ -19,7 +19,7 @@ import (
 type filter struct {
 	maxQ, minProbability, minSupport float64
 	direct                           bool
-	layers, genes, setNames, around  []string
+	layers, genes, setNames, around  nameList
 	geneSet                          string
 	modules                          []int
 	depth                            int
@@ -39,12 +39,12 @@ func addEdgeFilter(cmd *cobra.Command) *filter {
 // addFilter adds the flags that leave out edges or variables.
 func addFilter(cmd *cobra.Command) *filter {
 	f, flags := addEdgeFilter(cmd), cmd.Flags()
-	flags.StringSliceVar(&f.layers, "layers", nil, "keep the variables of this `LIST` of layers")
-	flags.StringSliceVar(&f.genes, "genes", nil, "keep this `LIST` of genes, in every layer, or of variables")
+	flags.Var(&f.layers, "layers", "keep the variables of this `LIST` of layers")
+	flags.Var(&f.genes, "genes", "keep this `LIST` of genes, in every layer, or of variables")
 	flags.StringVar(&f.geneSet, "gene-set", "", "keep the genes of the GMT file or list at `PATH`")
-	flags.StringSliceVar(&f.setNames, "gene-set-name", nil, "`LIST` of the sets to take from the GMT file (default: all)")
+	flags.Var(&f.setNames, "gene-set-name", "`LIST` of the sets to take from the GMT file (default: all)")
 	flags.IntSliceVar(&f.modules, "module", nil, "keep this `LIST` of modules, numbered as in the report")
-	flags.StringSliceVar(&f.around, "around", nil, "keep this `LIST` of genes or variables, and their neighbours")
+	flags.Var(&f.around, "around", "keep this `LIST` of genes or variables, and their neighbours")
 	flags.IntVar(&f.depth, "depth", 0, "add what lies within `N` edges of the chosen variables (default 1 with --around, else 0)")
 	return f
 }

@@ -71,10 +71,10 @@ func structureCommand(use, short string, ask func(structureQuestion) error) *cob
 }
 
 func structureCommands() []*cobra.Command {
-	var given []string
+	var given nameList
 	separated := structureCommand("separated GRAPH A B", "Tell whether the graph makes A and B independent, given other variables",
 		func(q structureQuestion) error { return q.separated(given) })
-	separated.Flags().StringSliceVar(&given, "given", nil, "`LIST` of the variables to condition on")
+	separated.Flags().Var(&given, "given", "`LIST` of the variables to condition on")
 	return []*cobra.Command{
 		structureCommand("chain GRAPH", "List the chain components, and the complexes or triplexes", structureQuestion.components),
 		separated,

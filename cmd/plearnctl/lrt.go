@@ -12,6 +12,7 @@ import (
 	"github.com/plearn/plearn/internal/progress"
 	"github.com/plearn/plearn/internal/result"
 	"github.com/plearn/plearn/internal/study"
+	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/plearn"
 )
 
@@ -47,10 +48,14 @@ func testCommand() *cobra.Command {
 			return nil
 		},
 	}
-	given := cmd.Flags().StringSlice("given", nil, "`LIST` of the variables to condition on")
+	var given nameList
+	cmd.Flags().Var(&given, "given", "`LIST` of the variables to condition on")
 	flags := study.AddFlags(cmd.Flags(), "out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		inputs, x, y := args[:len(args)-2], args[len(args)-2], args[len(args)-1]
+		if len(inputs) == 0 && !flags.Given() {
+			return &dataset.InputError{Problem: fmt.Sprintf("got only %q and %q", x, y), Remedy: "name the inputs, and then the two variables to test"}
+		}
 		settings, err := flags.Settings(inputs)
 		if err != nil {
 			return err
@@ -62,18 +67,18 @@ func testCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		for i, name := range *given {
-			(*given)[i] = strings.TrimSpace(name)
+		for i, name := range given {
+			given[i] = strings.TrimSpace(name)
 		}
 		test, err := interruptible(cmd.Context(), func() (*plearn.TestResult, error) {
-			return plearn.Test(loaded.Data, settings.Options, x, y, *given)
+			return plearn.Test(loaded.Data, settings.Options, x, y, given)
 		})
 		if err != nil {
 			return err
 		}
 		display.Close()
 		a := testAnswer{
-			Response: x, Predictor: y, Given: *given, Covariates: test.Covariates,
+			Response: x, Predictor: y, Given: given, Covariates: test.Covariates,
 			Family: test.Family, Firth: test.Firth, Samples: test.Samples, Effect: test.Effect,
 			Statistic: test.Statistic, DF: test.DF, P: json.Number(result.FormatLog(test.LogP, 12)), LogP: test.LogP,
 		}

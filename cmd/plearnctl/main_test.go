@@ -106,6 +106,7 @@ func TestBadUsageAndInputExit2AndWriteNothing(t *testing.T) {
 	save(t, "typo.yaml", "tabel: sim/data.csv\n")
 	save(t, "bare.tsv", "a\tb\nb\tc\n")
 	save(t, "cycle.tsv", "from\tto\na\tb\nb\ta\n")
+	save(t, "sim/study.yaml", "table: data.csv\n")
 	before := filesHere()
 
 	for line, want := range map[string]string{
@@ -127,6 +128,8 @@ func TestBadUsageAndInputExit2AndWriteNothing(t *testing.T) {
 		"run typo.yaml --out r":                      `did you mean "table"?`,
 		"inspect short.csv":                          "samples",
 		"test V1":                                    "two variables",
+		"test sim/data.csv V1":                       "two variables",
+		"run sim --out r":                            "holds a study.yaml",
 		"test sim/data.csv V1 V99":                   "V99",
 		"simulate ar2":                               "--out",
 		"simulate ar3 --out r":                       "ar2-binary",

@@ -52,7 +52,8 @@ after it, as a table, a study.yaml or layers, each sample's targets are predicte
 	}
 	var q question
 	flags := cmd.Flags()
-	targets := flags.StringSlice("target", nil, "`LIST` of the variables to ask about (default: all, in a small model)")
+	var targets nameList
+	flags.Var(&targets, "target", "`LIST` of the variables to ask about (default: all, in a small model)")
 	evidence := flags.StringArray("evidence", nil, "`LIST` of what was observed, as NAME=VALUE")
 	interventions := flags.StringArray("do", nil, "`LIST` of what is set from outside, as NAME=VALUE")
 	impute := flags.Bool("impute", false, "print the new samples with their missing values filled in")
@@ -74,7 +75,7 @@ after it, as a table, a study.yaml or layers, each sample's targets are predicte
 		if hasSamples && generates || !hasSamples && *impute {
 			return &dataset.InputError{Problem: "--impute needs new samples, and --generate takes none", Remedy: "see plearnctl query --help"}
 		}
-		if err := q.pose(cmd, args[0], *targets, *evidence, *interventions); err != nil {
+		if err := q.pose(cmd, args[0], targets, *evidence, *interventions); err != nil {
 			return err
 		}
 		switch {

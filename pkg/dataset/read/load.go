@@ -19,6 +19,9 @@ import (
 	"github.com/plearn/plearn/pkg/dataset/read/internal/table"
 )
 
+// studyFile is the usual name of a study's settings.
+const studyFile = "study.yaml"
+
 // A loader is the state of one Load.
 type loader struct {
 	Inputs
@@ -144,6 +147,8 @@ func (l *loader) readLooseFiles(ctx context.Context, b *source.Bundle, name stri
 			return err
 		}
 		return l.addMutations(ctx, variants)
+	case name == layerTable && slices.Contains(data, studyFile):
+		return &dataset.InputError{File: b.Path, Problem: "it holds a " + studyFile, Remedy: "name that file, not what holds it"}
 	case len(data) == 1:
 		return l.withMembers(ctx, b, data, name, func(_ string, r *table.Reader) (string, error) { return l.readLayer(ctx, r, name) })
 	case slices.ContainsFunc(data, isGDCName):
