@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"time"
@@ -114,7 +115,21 @@ func (s *Store) Write(ctx context.Context, name string, content []byte) error {
 	if err != nil {
 		cancel() // so that Close discards the object
 	}
-	return errors.Join(err, writer.Close())
+	if err = errors.Join(err, writer.Close()); err == nil && file != nil {
+		s.syncFolders(name)
+	}
+	return err
+}
+
+// syncFolders makes an object's name survive a power cut, where the system can:
+// Windows and some network file systems do not sync folders.
+func (s *Store) syncFolders(name string) {
+	for name = s.prefix + name; name != "." && name != "/"; {
+		name = path.Dir(name)
+		if folder, err := os.Open(filepath.Join(s.folder, name)); err == nil {
+			_ = errors.Join(folder.Sync(), folder.Close())
+		}
+	}
 }
 
 // Reader opens an object. It lasts as long as ctx.
