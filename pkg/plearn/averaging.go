@@ -241,7 +241,13 @@ func (r *run) pointByChances(posterior *average.Posterior) {
 		arc := c.Likelier()
 		leanings = append(leanings, orient.Leaning{Edge: arc, Chance: c.Direction(arc.From), Believed: posterior.Believed(c.Direction(arc.From))})
 	}
-	r.addArcs(orient.FromChances(int(r.size()), leanings, r.mayPoint), func(arc *Arc, link graph.Edge, from int32) {
+	var coParents []graph.Edge
+	for _, e := range r.result.Edges {
+		if e.Kind == KindCoParents {
+			coParents = append(coParents, graph.Edge{From: r.variableOf[e.From], To: r.variableOf[e.To]})
+		}
+	}
+	r.addArcs(orient.FromChances(int(r.size()), leanings, coParents, r.mayPoint), func(arc *Arc, link graph.Edge, from int32) {
 		c := posterior.Find(link)
 		arc.Probability, arc.Direction = min(rounded(c.Direct()), 1-grain), rounded(posterior.Believed(c.Direction(from)))
 		if r.rules.requires(link.From, link.To) {

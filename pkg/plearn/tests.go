@@ -113,7 +113,7 @@ func (s testStage) Tiles(j *Job) int {
 
 func (s testStage) ordersPerTile(j *Job) int {
 	if j.paper() && s.Blankets != nil {
-		return max(512, len(s.Pairs)/1024)
+		return max(64, len(s.Pairs)/1024)
 	}
 	return max(4096, len(s.Pairs)/128)
 }

@@ -75,7 +75,8 @@ const Decisive = 0.75
 // FromChances returns the network of these links, given strongest first. A high
 // chance is not enough for a claim: along a chain with no v-structure most
 // networks point outwards at the ends, though the data cannot tell them apart.
-func FromChances(nodes int, leanings []Leaning, allowed Rules) Network {
+// coParents are the pairs found to share a child.
+func FromChances(nodes int, leanings []Leaning, coParents []graph.Edge, allowed Rules) Network {
 	links := make([]graph.Edge, len(leanings))
 	for i, l := range leanings {
 		links[i] = l.Edge
@@ -102,6 +103,19 @@ func FromChances(nodes int, leanings []Leaning, allowed Rules) Network {
 	pointed := claims.Clone()
 	for _, l := range sure {
 		pointed.Orient(l.From, l.To)
+	}
+	// Extend avoids v-structures, so co-parents first get the child they lean to.
+	leansTo := make([][]int32, nodes)
+	for _, l := range leanings {
+		leansTo[l.From] = append(leansTo[l.From], l.To)
+	}
+	for _, couple := range coParents {
+		for _, child := range leansTo[couple.From] {
+			if slices.Contains(leansTo[couple.To], child) {
+				pointed.Orient(couple.From, child)
+				pointed.Orient(couple.To, child)
+			}
+		}
 	}
 	dag, _ := pointed.Extend()
 	return Network{dag, claims}

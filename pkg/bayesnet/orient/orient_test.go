@@ -122,7 +122,7 @@ func TestOnlyCompelledAndBelievedChancesAreClaimed(t *testing.T) {
 		{arc(3, 4), 0.99, 0.6},                       // compelled, but not believed
 		{arc(6, 5), 0.9, 0.9}, {arc(6, 7), 0.9, 0.9}, // a fork, which is as good as a chain
 	}
-	network := FromChances(8, leanings, anyWay)
+	network := FromChances(8, leanings, nil, anyWay)
 	if got := network.Claims.Arcs(); !slices.Equal(got, []graph.Edge{arc(0, 2), arc(1, 2), arc(2, 3)}) {
 		t.Errorf("claims %v", got)
 	}
@@ -130,5 +130,13 @@ func TestOnlyCompelledAndBelievedChancesAreClaimed(t *testing.T) {
 		if !network.DAG.HasArc(l.From, l.To) {
 			t.Errorf("%v is pointed against its chance", l.Edge)
 		}
+	}
+}
+
+func TestCoParentsKeepTheirChildThoughNoArrowIsClaimed(t *testing.T) {
+	leanings := []Leaning{{graph.Edge{From: 0, To: 1}, 0.65, 0.65}, {graph.Edge{From: 2, To: 1}, 0.65, 0.65}}
+	network := FromChances(3, leanings, []graph.Edge{{From: 0, To: 2}}, anyWay)
+	if parents := network.DAG.Parents(1); len(parents) != 2 || len(network.Claims.Arcs()) > 0 {
+		t.Errorf("the child has the parents %v and the claims are %v, want two and none", parents, network.Claims.Arcs())
 	}
 }
