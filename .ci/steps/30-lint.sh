@@ -10,6 +10,8 @@ fi
 need_debian shellcheck shellcheck
 
 go vet ./...
-"$prefix/bin/golangci-lint" run --allow-parallel-runners ./...
+# A shared cache replays findings under the paths of other checkouts, where the
+# exclusions no longer match them.
+GOLANGCI_LINT_CACHE=${scratch:?}/cache "$prefix/bin/golangci-lint" run --allow-parallel-runners ./...
 git ls-files -z '*.go' | xargs -0 gofmt -l | (! grep .)
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
