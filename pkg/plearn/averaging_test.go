@@ -119,17 +119,7 @@ func pathway() *dataset.Dataset {
 	const n = 1500
 	random := rand.New(rand.NewPCG(25, 1))
 	data := &dataset.Dataset{Samples: make([]string, n)}
-	add := func(layer, name string, parents ...[]float32) []float32 {
-		values := make([]float32, n)
-		for i := range values {
-			values[i] = float32(random.NormFloat64())
-			for _, parent := range parents {
-				values[i] += parent[i]
-			}
-		}
-		data.Variables = append(data.Variables, dataset.Variable{Name: layer + ":" + name, Layer: layer, Kind: dataset.Continuous, Values: values})
-		return values
-	}
+	add := gaussianAdder(data, random)
 	const genes = dataset.LayerExpression
 	b, y := add(genes, "b"), add(genes, "y")
 	add(genes, "d", add(genes, "c", add(genes, "a"), b))

@@ -159,12 +159,8 @@ func (c *chooser) choose(v int32) []int32 {
 
 // contend scores the members: by their tests as partners, or else by estimates.
 func (c *chooser) contend(v int32) []contender {
-	own := make([][]float32, c.space.Width(v))
-	for i := range own {
-		own[i] = c.space.Column(v, i)
-	}
 	c.pool.Reset(c.space, c.members)
-	c.estimates, c.contenders = c.pool.Estimates(c.estimates[:0], v, own), c.contenders[:0]
+	c.estimates, c.contenders = c.pool.Estimates(c.estimates[:0], v, c.space.Own(v)), c.contenders[:0]
 	for i, e := range c.estimates {
 		c.contenders = append(c.contenders, contender{variable: c.members[i], marginal: e.Score(0)})
 	}

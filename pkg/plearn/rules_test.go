@@ -21,14 +21,11 @@ func requireRefusal(t *testing.T, data *dataset.Dataset, change func(*plearn.Opt
 	}
 }
 
-// regulated has the arcs m1 → g1 ← m2, g1 → g2 and m3 → m4, among 150 more
-// genes and 150 more probes that are noise.
-func regulated() *dataset.Dataset {
-	const n = 400
-	random := rand.New(rand.NewPCG(41, 1))
-	data := &dataset.Dataset{Samples: make([]string, n)}
-	add := func(layer, name string, parents ...[]float32) []float32 {
-		values := make([]float32, n)
+// gaussianAdder returns a function that adds to the data the sum of some parents
+// and standard normal noise, and returns its values.
+func gaussianAdder(data *dataset.Dataset, random *rand.Rand) func(layer, name string, parents ...[]float32) []float32 {
+	return func(layer, name string, parents ...[]float32) []float32 {
+		values := make([]float32, len(data.Samples))
 		for i := range values {
 			values[i] = float32(random.NormFloat64())
 			for _, parent := range parents {
@@ -38,6 +35,15 @@ func regulated() *dataset.Dataset {
 		data.Variables = append(data.Variables, dataset.Variable{Name: layer + ":" + name, Layer: layer, Kind: dataset.Continuous, Values: values})
 		return values
 	}
+}
+
+// regulated has the arcs m1 → g1 ← m2, g1 → g2 and m3 → m4, among 150 more
+// genes and 150 more probes that are noise.
+func regulated() *dataset.Dataset {
+	const n = 400
+	random := rand.New(rand.NewPCG(41, 1))
+	data := &dataset.Dataset{Samples: make([]string, n)}
+	add := gaussianAdder(data, random)
 	add("expression", "g2", add("expression", "g1", add("methylation", "m1"), add("methylation", "m2")))
 	add("methylation", "m4", add("methylation", "m3"))
 	for i := range 150 {

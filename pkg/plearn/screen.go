@@ -27,7 +27,7 @@ func (s screenStage) Open(j *Job) TileFunc {
 	return func(ctx context.Context, tile int) (Output, error) {
 		gram := grams.Get().(*[]kernel.Row)
 		defer grams.Put(gram)
-		found := sieve.members(j.frame().space.TileVariables(tile))
+		found := sieve.members(sieve.space.TileVariables(tile))
 		err := sieve.screen.Sweep(ctx, tile, gram, func(response, predictor int32, e pairs.Estimate) {
 			if !slices.Contains(s.Blankets[response], predictor) && sieve.keeps(response, predictor, e) {
 				found = append(found, pairs.Of(response, predictor))
@@ -49,8 +49,8 @@ type sieve struct {
 func newSieve(f *frame, blankets variableLists, floor float64) *sieve {
 	s := &sieve{frame: f, blankets: blankets, floor: floor, margins: make([]float64, len(blankets))}
 	var widest float64 // the part of a margin that a predictor can bring
-	for v := range f.size() {
-		if f.paper() {
+	if f.paper() {
+		for v := range f.size() {
 			widest = max(widest, s.paperMargin(v, 0)+s.predictorMargin(v))
 		}
 	}
