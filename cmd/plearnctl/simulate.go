@@ -44,6 +44,7 @@ KIND is one of:
 KIND+hidden adds five unobserved factors to the continuous variables.
 
 KIND+SCENARIO changes the data, for any kind but tcga and genome:
+  continuous   every variable is continuous
   binary       every variable is binary
   multinomial  a third have three to five levels, some rare
   low-counts   Poisson and negative binomial counts near 0.5 to 5; high-counts, near 20 to 2,000

@@ -16,6 +16,8 @@ import (
 const (
 	// Mixed changes nothing, and is the same as no scenario.
 	Mixed = "mixed"
+	// Continuous makes every variable continuous.
+	Continuous = "continuous"
 	// Binary makes every variable binary.
 	Binary = "binary"
 	// Multinomial gives a third of the variables three to five levels. In half
@@ -48,7 +50,7 @@ const (
 )
 
 // Scenarios lists the values of Design.Scenario.
-var Scenarios = []string{Mixed, Binary, Multinomial, LowCounts, HighCounts, Ordinal, Skewed, Rare, Mutations, Zeros, Missing, Blocks, Batch}
+var Scenarios = []string{Mixed, Continuous, Binary, Multinomial, LowCounts, HighCounts, Ordinal, Skewed, Rare, Mutations, Zeros, Missing, Blocks, Batch}
 
 // BatchCovariate names the covariate of the Batch scenario.
 const BatchCovariate = "batch"
@@ -115,8 +117,8 @@ func sampleScenario(rng *rand.Rand, nodes []node, design Design) *Study {
 // retype applies the scenarios that treat each variable on its own.
 func (n *node) retype(rng *rand.Rand, scenario string) {
 	switch {
-	case scenario == Binary:
-		n.binary = true
+	case scenario == Continuous || scenario == Binary:
+		n.binary = scenario == Binary
 	case scenario == Multinomial && rng.IntN(3) == 0:
 		n.family = multinomial(rng)
 	case scenario == LowCounts && !n.binary:
