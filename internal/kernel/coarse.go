@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"math"
 	"runtime"
 	"unsafe"
 
@@ -33,19 +32,23 @@ func Coarse(vectors [][]float32, n int) *Matrix {
 	m := &Matrix{Rows: len(vectors), Stride: stride, values: make([]float32, (len(vectors)+RowGroup-1)*stride), coarse: true}
 	parallel.Ranges(len(vectors), func(from, to int) {
 		for i := from; i < to; i++ {
-			row := words(m.Row(i))
-			// Each value takes over the last one's rounding error. Otherwise all
-			// samples of a binary variable would err alike, and errors would add up.
-			var carried float64
-			for k, value := range vectors[i][:n] {
-				wanted := float64(value)*coarseUnit + carried
-				rounded := math.RoundToEven(wanted)
-				carried = wanted - rounded
-				row[k/2] |= int32(uint16(int16(rounded))) << (k % 2 * 16)
-			}
+			roundInTurn(words(m.Row(i)), vectors[i][:n])
 		}
 	})
 	return m
+}
+
+// roundInTurn packs the values in pairs. Each takes over the last one's rounding
+// error. Otherwise all samples of a binary variable would err alike, and errors
+// would add up.
+func roundInTurn(pairs []int32, values []float32) {
+	const point = 16 // binary places
+	halves := unsafe.Slice((*int16)(unsafe.Pointer(&pairs[0])), 2*len(pairs))[:len(values)]
+	sum, rounded := int64(1)<<(point-1), int64(0)
+	for k, value := range values {
+		sum += int64(value * (coarseUnit << point))
+		halves[k], rounded = int16(sum>>point-rounded), sum>>point
+	}
 }
 
 // words returns the bits of the values.

@@ -36,7 +36,12 @@ func Numeric(values []float32) *Variable {
 
 // Factor returns a discrete variable from codes 0 to levels-1, or NaN.
 func Factor(codes []float32, levels int) *Variable {
-	v := newVariable(codes, max(levels-1, 1))
+	if levels <= 2 {
+		v := Numeric(codes)
+		v.Discrete = true
+		return v
+	}
+	v := newVariable(codes, levels-1)
 	v.Discrete = true
 	for sample, code := range codes {
 		if code > 0 {

@@ -94,11 +94,13 @@ func newPatterns(samples, variables int) patterns {
 // SetPattern marks v as a logistic response, with this 0/1 column.
 func (s *Space) SetPattern(v int32, indicator []float32) {
 	p := &s.patterns
-	for sample, value := range indicator {
-		if value != 0 {
-			p.of(v)[sample/64] |= 1 << (sample % 64)
-			p.counts[v]++
+	for i := range p.of(v) {
+		var word uint64
+		for bit, value := range indicator[64*i : min(64*i+64, p.samples)] {
+			word |= uint64(math.Float32bits(value)>>23&1) << (bit & 63) // 1 has an odd exponent
 		}
+		p.of(v)[i] = word
+		p.counts[v] += int32(bits.OnesCount64(word))
 	}
 }
 

@@ -2,6 +2,7 @@ package prepare
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/plearn/plearn/internal/parallel"
@@ -12,39 +13,69 @@ import (
 // or each other's mirror image. Twins would enter each other's blankets, and
 // so hide every other edge of both.
 func dropIdentical(variables []Variable, samples int) {
-	hashes := make([]uint64, len(variables))
+	hashes, hasher := make([]uint64, len(variables)), newHasher(samples)
 	parallel.Ranges(len(variables), func(from, to int) {
-		var form []float32
 		for i := from; i < to; i++ {
 			if variables[i].Dropped == "" {
-				form = canonical(form, variables[i].Predictor, samples)
-				for _, value := range form {
-					hashes[i] = (hashes[i] ^ hashes[i]>>29 ^ uint64(math.Float32bits(value))) * 0x9e3779b97f4a7c15
-				}
+				hashes[i] = hasher.hash(variables[i].Predictor)
 			}
 		}
 	})
-	kept := make(map[uint64][]*Variable, len(variables))
+	kept := make(map[uint64]int32, len(variables))
 	for i := range variables {
-		v := &variables[i]
-		if v.Dropped != "" {
-			continue
-		}
-		twin := slices.IndexFunc(kept[hashes[i]], func(other *Variable) bool {
-			return slices.Equal(canonical(nil, v.Predictor, samples), canonical(nil, other.Predictor, samples))
-		})
-		if twin < 0 {
-			kept[hashes[i]] = append(kept[hashes[i]], v)
-		} else {
-			v.Dropped, v.Response, v.Predictor = "identical to "+kept[hashes[i]][twin].Name, nil, nil
+		// A hash that another variable has by chance gives way to the next one.
+		for v, hash := &variables[i], hashes[i]; v.Dropped == ""; hash++ {
+			other, taken := kept[hash]
+			if !taken {
+				kept[hash] = int32(i)
+				break
+			}
+			if twin := &variables[other]; slices.Equal(canonical(v.Predictor, samples), canonical(twin.Predictor, samples)) {
+				v.Dropped, v.Response, v.Predictor = "identical to "+twin.Name, nil, nil
+			}
 		}
 	}
 }
 
+// hasher holds a random weight for each sample, and their sum.
+type hasher struct {
+	weights []uint64
+	total   uint64
+}
+
+func newHasher(samples int) (h hasher) {
+	for random := rand.NewPCG(1, 1); len(h.weights) < samples; {
+		weight := random.Uint64()
+		h.weights, h.total = append(h.weights, weight), h.total+weight
+	}
+	return h
+}
+
+// hash is the same for variables with one canonical form.
+func (h hasher) hash(v *glm.Variable) (hash uint64) {
+	firstLevel := h.total
+	for _, sample := range v.Missing {
+		firstLevel -= h.weights[sample]
+	}
+	firstLevel *= uint64(math.Float32bits(1))
+	mix := func(sum uint64) uint64 { return (sum ^ sum>>29) * 0x9e3779b97f4a7c15 }
+	for _, column := range v.Columns {
+		var sum uint64
+		for sample, value := range column[:len(h.weights)] {
+			sum += h.weights[sample] * uint64(math.Float32bits(value)&^(1<<31))
+		}
+		hash, firstLevel = hash+mix(sum), firstLevel-sum
+	}
+	if v.Discrete {
+		hash += mix(firstLevel)
+	}
+	return hash
+}
+
 // canonical returns values that do not change when a number is negated or a
 // factor's levels are renamed.
-func canonical(form []float32, v *glm.Variable, samples int) []float32 {
-	form = append(form[:0], v.Columns[0][:samples]...)
+func canonical(v *glm.Variable, samples int) []float32 {
+	form := slices.Clone(v.Columns[0][:samples])
 	for c, column := range v.Columns[1:] {
 		for sample := range form {
 			form[sample] += float32(c+2) * column[sample]

@@ -9,12 +9,11 @@ import (
 
 // ranking is a variable's values in ascending order, less the missing ones.
 type ranking struct {
-	// keys hold a value's order in the high half and its sample in the low:
-	// integers sort several times faster than pairs do.
-	keys    []uint64
-	present int
-	runs    []run
-	scores  []float32 // normal scores by twice the mid-rank, for this many present
+	// keys hold a value's order in the high half and its sample in the low.
+	keys, spare []uint64
+	present     int
+	runs        []run
+	scores      []float32 // normal scores by twice the mid-rank, for this many present
 }
 
 // run is the ranks [from, to) of one value.
@@ -26,23 +25,52 @@ type run struct {
 func (r run) size() int { return r.to - r.from }
 
 func (r *ranking) sort(values []float32) {
-	r.keys, r.runs = r.keys[:0], r.runs[:0]
+	keys, runs := r.keys[:0], r.runs[:0]
 	for sample, value := range values {
 		if isMissing(value) {
 			continue
 		}
 		bits := math.Float32bits(value + 0) // adding 0 makes -0 into 0
 		bits ^= uint32(int32(bits)>>31) | 1<<31
-		r.keys = append(r.keys, uint64(bits)<<32|uint64(sample))
+		keys = append(keys, uint64(bits)<<32|uint64(sample))
 	}
-	slices.Sort(r.keys)
-	r.present = len(r.keys)
-	for rank, key := range r.keys {
-		if rank == 0 || key>>32 != r.keys[rank-1]>>32 {
-			r.runs = append(r.runs, run{from: rank, value: values[uint32(key)]})
+	keys, r.spare = sortHighHalves(keys, slices.Grow(r.spare[:0], len(keys))[:len(keys)])
+	from := 0
+	for rank, key := range keys {
+		if rank+1 == len(keys) || key>>32 != keys[rank+1]>>32 {
+			runs, from = append(runs, run{from, rank + 1, values[uint32(keys[from])]}), rank+1
 		}
-		r.runs[len(r.runs)-1].to = rank + 1
 	}
+	r.keys, r.runs, r.present = keys, runs, len(keys)
+}
+
+// sortHighHalves is a stable radix sort, which on a few hundred keys is five
+// times faster than comparing them. It returns its two slices in either order.
+func sortHighHalves(keys, spare []uint64) (sorted, other []uint64) {
+	var counts [4][256]int32
+	for _, key := range keys {
+		counts[0][uint8(key>>32)]++
+		counts[1][uint8(key>>40)]++
+		counts[2][uint8(key>>48)]++
+		counts[3][uint8(key>>56)]++
+	}
+	for digit := range counts {
+		next, shift := &counts[digit], (32+8*digit)&63
+		if len(keys) == 0 || int(next[uint8(keys[0]>>shift)]) == len(keys) {
+			continue
+		}
+		var sum int32
+		for i, count := range next {
+			next[i], sum = sum, sum+count
+		}
+		for _, key := range keys {
+			place := &next[uint8(key>>shift)]
+			spare[*place] = key
+			*place++
+		}
+		keys, spare = spare, keys
+	}
+	return keys, spare
 }
 
 func (r *ranking) assign(values []float32, ranks run, value float32) {

@@ -37,10 +37,26 @@ func newPreparer(order []int, options Options) *preparer {
 func isMissing(value float32) bool { return math.IsNaN(float64(value)) }
 
 func (p *preparer) load(input *dataset.Variable) {
-	for i, sample := range p.order {
-		p.values[i] = input.Values[sample]
-	}
+	p.gather(input.Values)
 	p.ranks.sort(p.values)
+}
+
+// gather puts the values in sample order. It counts the ones if all the rest
+// are zeros, and else returns 0.
+func (p *preparer) gather(values []float32) (ones int) {
+	const one = 0x3f800000
+	var others uint32
+	gathered := p.values[:len(p.order)]
+	for i, sample := range p.order {
+		gathered[i] = values[sample]
+		bits := math.Float32bits(values[sample])
+		bit := bits >> 23 & 1
+		ones, others = ones+int(bit), others|(bits^bit*one)
+	}
+	if others != 0 {
+		return 0
+	}
+	return ones
 }
 
 func (p *preparer) variable(input *dataset.Variable) Variable {
@@ -48,7 +64,14 @@ func (p *preparer) variable(input *dataset.Variable) Variable {
 	if v.Dropped != "" {
 		return v
 	}
-	p.load(input)
+	// Most discrete variables are indicators already, and need no ranks.
+	ones := p.gather(input.Values)
+	if minority := min(ones, len(p.values)-ones); minority >= max(p.MinCarriers, 1) {
+		v.Kind, v.Minority, v.Response = dataset.Binary, minority, glm.Factor(p.values, 2)
+		v.Predictor = v.Response
+		return v
+	}
+	p.ranks.sort(p.values)
 	v.Missing = len(p.values) - p.ranks.present
 	switch runs := p.ranks.runs; {
 	case len(runs) == 0:
@@ -142,6 +165,9 @@ func (p *preparer) numeric(v *Variable) {
 	p.ranks.normalScores(p.values)
 	v.Predictor = glm.Numeric(p.values)
 	v.Response = v.Predictor
+	if float64(present-len(runs)+1) <= maxTies*float64(present) {
+		return
+	}
 	commonest := slices.MaxFunc(runs, func(a, b run) int { return cmp.Compare(a.size(), b.size()) })
 	if float64(commonest.size()) > maxTies*float64(present) {
 		// Cut on the side of the commonest value that has more samples.

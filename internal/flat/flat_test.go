@@ -1,0 +1,93 @@
+package flat
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"reflect"
+	"testing"
+)
+
+type point struct {
+	X    int32
+	Y    [2]float64
+	Seen bool
+}
+
+type label string
+
+func (l label) String() string { return string(l) }
+
+type sample struct {
+	Name   string
+	Point  point
+	Points []point
+	Lists  [][]point
+	Words  []string
+	Next   *sample
+	Held   fmt.Stringer
+	Any    any
+}
+
+var (
+	codec   = NewCodec(sample{}, label(""), []int32{})
+	example = sample{
+		Name: "ünï", Point: point{-1, [2]float64{2, 3}, true}, Points: []point{{X: 4}, {X: 5}},
+		Lists: [][]point{nil, {{X: 6}}, nil, {{X: 7}, {X: 8, Seen: true}}, nil}, Words: []string{"", "a"},
+		Next: &sample{Any: []int32{9}}, Held: label("b"),
+	}
+)
+
+func encoded(t testing.TB, value any) []byte {
+	content, err := codec.Encode(value)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return content
+}
+
+func TestValuesComeBackInMemoryOfTheirOwn(t *testing.T) {
+	content := encoded(t, example)
+	got, err := codec.Decode(content)
+	clear(content)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = append(got.(sample).Lists[1], point{X: 99}) // must not reach the next list
+	if !reflect.DeepEqual(got, example) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestUnlistedTypesAreRefused(t *testing.T) {
+	if _, err := codec.Encode(sample{Any: 1.5}); err == nil {
+		t.Error("a float64 was encoded")
+	}
+}
+
+func TestMalformedBytesAreRefused(t *testing.T) {
+	content := encoded(t, example)
+	deep := example
+	for range maxNesting {
+		deep = sample{Any: deep}
+	}
+	cases := [][]byte{append(bytes.Clone(content), 0), {3, 0xff, 0xff, 0xff, 0xff, 0xff, 0x7f}, {4}, encoded(t, deep)}
+	for end := range content {
+		cases = append(cases, content[:end])
+	}
+	for _, c := range cases {
+		if _, err := codec.Decode(c); !errors.Is(err, ErrMalformed) {
+			t.Errorf("%x gave %v", c, err)
+		}
+	}
+}
+
+// Whatever decodes must encode to no more bytes than it came from.
+func FuzzDecode(f *testing.F) {
+	f.Add(encoded(f, example))
+	f.Fuzz(func(t *testing.T, content []byte) {
+		if value, err := codec.Decode(content); err == nil && len(encoded(t, value)) > len(content) {
+			t.Errorf("%x grew to %+v", content, value)
+		}
+	})
+}
