@@ -23,7 +23,19 @@ func dotAVX512(a, b []float64) (sum float64)
 func addScaledAVX512(dst, a, b []float64, scale float64)
 
 //go:noescape
+func scaleAVX512(dst, a []float64, factor float64)
+
+//go:noescape
 func productAVX512(dst, a, b []float64)
+
+//go:noescape
+func quotientAVX512(dst, a, b []float64)
+
+//go:noescape
+func subtractProductsAVX512(dst, a, b, c []float64)
+
+//go:noescape
+func multiplyAllAVX512(a, constants []float64) (product float64)
 
 //go:noescape
 func maximumAVX512(dst, a, b []float64)
@@ -35,7 +47,31 @@ func expAVX512(dst, a, constants []float64)
 func maxAbsAVX512(a []float64) (largest float64)
 
 //go:noescape
-func widenAVX512(dst []float64, src []float32)
+func weighAVX512(dst, weights []float64, src []float32)
+
+//go:noescape
+func narrowAVX512(dst []float32, src []float64)
+
+//go:noescape
+func crossOneAVX512(out, a []float64, columns [][]float32, offset int)
+
+//go:noescape
+func crossTwoAVX512(out, a, b []float64, columns [][]float32, offset int)
+
+//go:noescape
+func cross32OneAVX512(out, a []float32, columns [][]float32, offset int)
+
+//go:noescape
+func cross32TwoAVX512(out, a, b []float32, columns [][]float32, offset int)
+
+//go:noescape
+func combineAVX512(dst, coefficients []float64, columns [][]float64, offset int)
+
+//go:noescape
+func advanceAVX512(dst, start, coefficients []float64, columns [][]float32, offset int) (largest float64)
+
+//go:noescape
+func addBilinearAVX512(dst, coefficients []float64, columns [][]float32, last []float32, offset int)
 
 //go:noescape
 func logisticAVX512(residual, weight, sign, eta, constants []float64) (sum, product float64)
@@ -44,21 +80,33 @@ func logisticAVX512(residual, weight, sign, eta, constants []float64) (sum, prod
 func multiplyPairsAVX512(out, rows []float32, stride int, strip []float32, resume, finish int, scale float32)
 
 var setAVX512 = instructionSet{
-	name:          "avx512",
-	strip:         64,
-	multiplyStrip: multiplyStripAVX512,
-	partial:       partialAVX512,
-	exceeds:       exceedsAVX512,
-	dot32:         dot32AVX512,
-	dot:           dotAVX512,
-	addScaled:     addScaledAVX512,
-	product:       productAVX512,
-	maximum:       maximumAVX512,
-	exp:           expAVX512,
-	maxAbs:        maxAbsAVX512,
-	widen:         widenAVX512,
-	logistic:      logisticAVX512,
-	multiplyPairs: multiplyPairsAVX512,
+	name:             "avx512",
+	strip:            64,
+	multiplyStrip:    multiplyStripAVX512,
+	partial:          partialAVX512,
+	exceeds:          exceedsAVX512,
+	dot32:            dot32AVX512,
+	dot:              dotAVX512,
+	addScaled:        addScaledAVX512,
+	scale:            scaleAVX512,
+	product:          productAVX512,
+	quotient:         quotientAVX512,
+	subtractProducts: subtractProductsAVX512,
+	multiplyAll:      multiplyAllAVX512,
+	maximum:          maximumAVX512,
+	exp:              expAVX512,
+	maxAbs:           maxAbsAVX512,
+	weigh:            weighAVX512,
+	narrow:           narrowAVX512,
+	crossOne:         crossOneAVX512,
+	crossTwo:         crossTwoAVX512,
+	cross32One:       cross32OneAVX512,
+	cross32Two:       cross32TwoAVX512,
+	combine:          combineAVX512,
+	advance:          advanceAVX512,
+	addBilinear:      addBilinearAVX512,
+	logistic:         logisticAVX512,
+	multiplyPairs:    multiplyPairsAVX512,
 }
 
 //go:noescape
@@ -80,7 +128,19 @@ func dotAVX2(a, b []float64) (sum float64)
 func addScaledAVX2(dst, a, b []float64, scale float64)
 
 //go:noescape
+func scaleAVX2(dst, a []float64, factor float64)
+
+//go:noescape
 func productAVX2(dst, a, b []float64)
+
+//go:noescape
+func quotientAVX2(dst, a, b []float64)
+
+//go:noescape
+func subtractProductsAVX2(dst, a, b, c []float64)
+
+//go:noescape
+func multiplyAllAVX2(a, constants []float64) (product float64)
 
 //go:noescape
 func maximumAVX2(dst, a, b []float64)
@@ -92,7 +152,31 @@ func expAVX2(dst, a, constants []float64)
 func maxAbsAVX2(a []float64) (largest float64)
 
 //go:noescape
-func widenAVX2(dst []float64, src []float32)
+func weighAVX2(dst, weights []float64, src []float32)
+
+//go:noescape
+func narrowAVX2(dst []float32, src []float64)
+
+//go:noescape
+func crossOneAVX2(out, a []float64, columns [][]float32, offset int)
+
+//go:noescape
+func crossTwoAVX2(out, a, b []float64, columns [][]float32, offset int)
+
+//go:noescape
+func cross32OneAVX2(out, a []float32, columns [][]float32, offset int)
+
+//go:noescape
+func cross32TwoAVX2(out, a, b []float32, columns [][]float32, offset int)
+
+//go:noescape
+func combineAVX2(dst, coefficients []float64, columns [][]float64, offset int)
+
+//go:noescape
+func advanceAVX2(dst, start, coefficients []float64, columns [][]float32, offset int) (largest float64)
+
+//go:noescape
+func addBilinearAVX2(dst, coefficients []float64, columns [][]float32, last []float32, offset int)
 
 //go:noescape
 func logisticAVX2(residual, weight, sign, eta, constants []float64) (sum, product float64)
@@ -101,21 +185,33 @@ func logisticAVX2(residual, weight, sign, eta, constants []float64) (sum, produc
 func multiplyPairsAVX2(out, rows []float32, stride int, strip []float32, resume, finish int, scale float32)
 
 var setAVX2 = instructionSet{
-	name:          "avx2",
-	strip:         16,
-	multiplyStrip: multiplyStripAVX2,
-	partial:       partialAVX2,
-	exceeds:       exceedsAVX2,
-	dot32:         dot32AVX2,
-	dot:           dotAVX2,
-	addScaled:     addScaledAVX2,
-	product:       productAVX2,
-	maximum:       maximumAVX2,
-	exp:           expAVX2,
-	maxAbs:        maxAbsAVX2,
-	widen:         widenAVX2,
-	logistic:      logisticAVX2,
-	multiplyPairs: multiplyPairsAVX2,
+	name:             "avx2",
+	strip:            16,
+	multiplyStrip:    multiplyStripAVX2,
+	partial:          partialAVX2,
+	exceeds:          exceedsAVX2,
+	dot32:            dot32AVX2,
+	dot:              dotAVX2,
+	addScaled:        addScaledAVX2,
+	scale:            scaleAVX2,
+	product:          productAVX2,
+	quotient:         quotientAVX2,
+	subtractProducts: subtractProductsAVX2,
+	multiplyAll:      multiplyAllAVX2,
+	maximum:          maximumAVX2,
+	exp:              expAVX2,
+	maxAbs:           maxAbsAVX2,
+	weigh:            weighAVX2,
+	narrow:           narrowAVX2,
+	crossOne:         crossOneAVX2,
+	crossTwo:         crossTwoAVX2,
+	cross32One:       cross32OneAVX2,
+	cross32Two:       cross32TwoAVX2,
+	combine:          combineAVX2,
+	advance:          advanceAVX2,
+	addBilinear:      addBilinearAVX2,
+	logistic:         logisticAVX2,
+	multiplyPairs:    multiplyPairsAVX2,
 }
 
 //go:noescape

@@ -23,7 +23,19 @@ func dotNEON(a, b []float64) (sum float64)
 func addScaledNEON(dst, a, b []float64, scale float64)
 
 //go:noescape
+func scaleNEON(dst, a []float64, factor float64)
+
+//go:noescape
 func productNEON(dst, a, b []float64)
+
+//go:noescape
+func quotientNEON(dst, a, b []float64)
+
+//go:noescape
+func subtractProductsNEON(dst, a, b, c []float64)
+
+//go:noescape
+func multiplyAllNEON(a, constants []float64) (product float64)
 
 //go:noescape
 func maximumNEON(dst, a, b []float64)
@@ -35,24 +47,60 @@ func expNEON(dst, a, constants []float64)
 func maxAbsNEON(a []float64) (largest float64)
 
 //go:noescape
-func widenNEON(dst []float64, src []float32)
+func weighNEON(dst, weights []float64, src []float32)
+
+//go:noescape
+func narrowNEON(dst []float32, src []float64)
+
+//go:noescape
+func crossOneNEON(out, a []float64, columns [][]float32, offset int)
+
+//go:noescape
+func crossTwoNEON(out, a, b []float64, columns [][]float32, offset int)
+
+//go:noescape
+func cross32OneNEON(out, a []float32, columns [][]float32, offset int)
+
+//go:noescape
+func cross32TwoNEON(out, a, b []float32, columns [][]float32, offset int)
+
+//go:noescape
+func combineNEON(dst, coefficients []float64, columns [][]float64, offset int)
+
+//go:noescape
+func advanceNEON(dst, start, coefficients []float64, columns [][]float32, offset int) (largest float64)
+
+//go:noescape
+func addBilinearNEON(dst, coefficients []float64, columns [][]float32, last []float32, offset int)
 
 //go:noescape
 func logisticNEON(residual, weight, sign, eta, constants []float64) (sum, product float64)
 
 var setNEON = instructionSet{
-	name:          "neon",
-	strip:         16,
-	multiplyStrip: multiplyStripNEON,
-	partial:       partialNEON,
-	exceeds:       exceedsNEON,
-	dot32:         dot32NEON,
-	dot:           dotNEON,
-	addScaled:     addScaledNEON,
-	product:       productNEON,
-	maximum:       maximumNEON,
-	exp:           expNEON,
-	maxAbs:        maxAbsNEON,
-	widen:         widenNEON,
-	logistic:      logisticNEON,
+	name:             "neon",
+	strip:            16,
+	multiplyStrip:    multiplyStripNEON,
+	partial:          partialNEON,
+	exceeds:          exceedsNEON,
+	dot32:            dot32NEON,
+	dot:              dotNEON,
+	addScaled:        addScaledNEON,
+	scale:            scaleNEON,
+	product:          productNEON,
+	quotient:         quotientNEON,
+	subtractProducts: subtractProductsNEON,
+	multiplyAll:      multiplyAllNEON,
+	maximum:          maximumNEON,
+	exp:              expNEON,
+	maxAbs:           maxAbsNEON,
+	weigh:            weighNEON,
+	narrow:           narrowNEON,
+	crossOne:         crossOneNEON,
+	crossTwo:         crossTwoNEON,
+	cross32One:       cross32OneNEON,
+	cross32Two:       cross32TwoNEON,
+	combine:          combineNEON,
+	advance:          advanceNEON,
+	addBilinear:      addBilinearNEON,
+	logistic:         logisticNEON,
 }

@@ -23,8 +23,22 @@ type instructionSet struct {
 	maximum       func(dst, a, b []float64)
 	exp           func(dst, a, constants []float64)
 	maxAbs        func(a []float64) float64
-	widen         func(dst []float64, src []float32)
+	weigh         func(dst, weights []float64, src []float32)
+	narrow        func(dst []float32, src []float64)
+	scale         func(dst, a []float64, factor float64)
 	logistic      func(residual, weight, sign, eta, constants []float64) (sum, product float64)
+
+	quotient         func(dst, a, b []float64)
+	subtractProducts func(dst, a, b, c []float64)
+	multiplyAll      func(a, constants []float64) float64
+
+	crossOne    func(out, a []float64, columns [][]float32, offset int)
+	crossTwo    func(out, a, b []float64, columns [][]float32, offset int)
+	cross32One  func(out, a []float32, columns [][]float32, offset int)
+	cross32Two  func(out, a, b []float32, columns [][]float32, offset int)
+	combine     func(dst, coefficients []float64, columns [][]float64, offset int)
+	advance     func(dst, start, coefficients []float64, columns [][]float32, offset int) float64
+	addBilinear func(dst, coefficients []float64, columns [][]float32, last []float32, offset int)
 }
 
 // available lists the sets that this processor runs, best first.

@@ -83,13 +83,29 @@ func everything(t *testing.T, n int) map[string]any {
 	sum, product, wide := vector(1), vector(1), vector(1)
 	AddScaled(sum, a, -0.3, b)
 	Product(product, a, b)
-	Widen(wide, narrow)
-	results["addScaled"], results["product"], results["widen"] = sum, product, wide
+	Weigh(wide, a, narrow)
+	results["addScaled"], results["product"], results["weigh"] = sum, product, wide
+
+	narrowed := guarded[float32](t, rng, size, 1)
+	scaled := vector(1)
+	Narrow(narrowed, b)
+	Scale(scaled, 0.3, b)
+	results["narrow"], results["scale"] = narrowed, scaled
 
 	larger, powers := vector(1), vector(1)
 	Maximum(larger, a, b)
 	Exp(powers, b)
 	results["maximum"], results["exp"] = larger, powers
+
+	quotient, difference := vector(1), vector(1)
+	Quotient(quotient, a, b)
+	SubtractProducts(difference, a, b, sum)
+	results["quotient"], results["subtractProducts"] = quotient, difference
+	Exp(larger, a)
+	results["multiplyAll"] = SumOfLogs(larger, 1000)
+	for _, count := range []int{0, 1, 7, 8} {
+		results[fmt.Sprint("columns", count)] = overColumns(t, rng, size, count)
+	}
 
 	residual, weight, sign := vector(1), vector(1), vector(1)
 	for i := range sign {
@@ -114,6 +130,27 @@ func everything(t *testing.T, n int) map[string]any {
 		results[fmt.Sprint("partial", rows)] = []any{mask, out}
 	}
 	return results
+}
+
+// overColumns runs the kernels that take a list of columns.
+func overColumns(t *testing.T, rng *rand.Rand, size, count int) []any {
+	const from = 3
+	wide := func(n int) []float64 { return guarded[float64](t, rng, n, 1) }
+	narrow := func(n int) []float32 { return guarded[float32](t, rng, n, 1) }
+	var columns [][]float32
+	var wideColumns [][]float64
+	for range count {
+		columns, wideColumns = append(columns, narrow(from+size)), append(wideColumns, wide(from+size))
+	}
+	one, two, one32, two32 := wide(count), wide(2*count), narrow(count), narrow(2*count)
+	Cross(one, wide(size), columns, from)
+	CrossTwo(two, wide(size), wide(size), columns, from)
+	Cross32(one32, narrow(size), columns)
+	Cross32Two(two32, narrow(size), narrow(size), columns, from)
+	combined, advanced, bilinear := wide(size), wide(size), wide(size)
+	Combine(combined, wide(count), wideColumns, from)
+	AddBilinear(bilinear, wide(count+1), append(columns, narrow(from+size)), from)
+	return []any{one, two, one32, two32, combined, Advance(advanced, wide(size), wide(count), columns), advanced, bilinear}
 }
 
 func TestAssemblyMatchesItsTwinToTheBit(t *testing.T) {

@@ -10,14 +10,21 @@ var portable = instructionSet{
 	multiplyStrip: multiplyStripPortable, multiplyPairs: multiplyPairsPortable,
 	partial: partialPortable, exceeds: exceedsPortable,
 	dot32: dot32Portable, dot: dotPortable, addScaled: addScaledPortable, product: productPortable,
-	maximum: maximumPortable, exp: expPortable, maxAbs: maxAbsPortable, widen: widenPortable, logistic: logisticPortable,
+	maximum: maximumPortable, exp: expPortable, maxAbs: maxAbsPortable, weigh: weighPortable,
+	narrow: narrowPortable, scale: scalePortable, logistic: logisticPortable,
+	quotient: quotientPortable, subtractProducts: subtractProductsPortable, multiplyAll: multiplyAllPortable,
+	crossOne: crossOnePortable[float64], crossTwo: crossTwoPortable[float64],
+	cross32One: crossOnePortable[float32], cross32Two: crossTwoPortable[float32],
+	combine: combinePortable, advance: advancePortable, addBilinear: addBilinearPortable,
 }
+
+type float interface{ float32 | float64 }
 
 // fma32 rounds twice, which differs from a fused multiply-add about once in 2²⁹.
 func fma32(a, b, c float32) float32 { return float32(float64(a)*float64(b) + float64(c)) }
 
 // fold joins the upper half of the lanes to the lower until one is left.
-func fold[T float32 | float64](lanes []T, join func(a, b T) T) T {
+func fold[T float](lanes []T, join func(a, b T) T) T {
 	for half := len(lanes) / 2; half > 0; half /= 2 {
 		for i := range half {
 			lanes[i] = join(lanes[i], lanes[i+half])
@@ -26,7 +33,9 @@ func fold[T float32 | float64](lanes []T, join func(a, b T) T) T {
 	return lanes[0]
 }
 
-func plus[T float32 | float64](a, b T) T { return a + b }
+func plus[T float](a, b T) T { return a + b }
+
+func times(a, b float64) float64 { return a * b }
 
 // stride is in bytes. Unless resume is 0, the sums continue from out.
 func multiplyStripPortable(out, rows []float32, stride int, strip []float32, resume int) {
@@ -102,17 +111,17 @@ func exceedsPortable(masks []uint64, gram []Row, bounds *Row) {
 }
 
 func dot32Portable(a, b []float32) float32 {
-	var sums [block]float32
+	var sums [Block]float32
 	for i := range a {
-		sums[i%block] = fma32(a[i], b[i], sums[i%block])
+		sums[i%Block] = fma32(a[i], b[i], sums[i%Block])
 	}
 	return fold(sums[:], plus)
 }
 
 func dotPortable(a, b []float64) float64 {
-	var sums [block]float64
+	var sums [Block]float64
 	for i := range a {
-		sums[i%block] = math.FMA(a[i], b[i], sums[i%block])
+		sums[i%Block] = math.FMA(a[i], b[i], sums[i%Block])
 	}
 	return fold(sums[:], plus)
 }
@@ -162,10 +171,42 @@ func maxAbsPortable(a []float64) (largest float64) {
 	return largest
 }
 
-func widenPortable(dst []float64, src []float32) {
+func weighPortable(dst, weights []float64, src []float32) {
 	for i := range dst {
-		dst[i] = float64(src[i])
+		dst[i] = weights[i] * float64(src[i])
 	}
+}
+
+func narrowPortable(dst []float32, src []float64) {
+	for i, value := range src {
+		dst[i] = float32(value)
+	}
+}
+
+func scalePortable(dst, a []float64, factor float64) {
+	for i := range dst {
+		dst[i] = a[i] * factor
+	}
+}
+
+func quotientPortable(dst, a, b []float64) {
+	for i := range dst {
+		dst[i] = a[i] / b[i]
+	}
+}
+
+func subtractProductsPortable(dst, a, b, c []float64) {
+	for i := range dst {
+		dst[i] = math.FMA(-b[i], c[i], a[i])
+	}
+}
+
+func multiplyAllPortable(a, _ []float64) float64 {
+	products := [Block]float64(a)
+	for i, value := range a[Block:] {
+		products[i%Block] *= value
+	}
+	return fold(products[:], times)
 }
 
 // The log-likelihood is sum - log(product), which takes one logarithm in all.
@@ -178,9 +219,9 @@ func logisticPortable(residual, weight, sign, eta, constants []float64) (sum, pr
 		sums[i%lanes] += min(margin, 0)
 		odds := exponential(-math.Abs(margin), constants)
 		products[i%lanes] *= odds + 1
-		share := 1 / (odds + 1)
+		share := sign[i] / (odds + 1)
 		weight[i] = odds * share * share
-		residual[i] = max(min(-margin*huge, 1), odds) * share * sign[i]
+		residual[i] = max(min(-margin*huge, 1), odds) * share
 	}
-	return fold(sums[:], plus), fold(products[:], func(a, b float64) float64 { return a * b })
+	return fold(sums[:], plus), fold(products[:], times)
 }

@@ -1,17 +1,20 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
-// block is the step of the vector kernels, and the number of partial sums in
+// Block is the step of the vector kernels, and the number of partial sums in
 // a dot product.
-const block = 32
+const Block = 32
 
 // Padded returns the length to give a vector of n values. The functions of
 // this package take only such lengths; fill the excess with zeros.
-func Padded(n int) int { return max(1, (n+block-1)/block) * block }
+func Padded(n int) int { return max(1, (n+Block-1)/Block) * Block }
 
 func checked(n int) int {
-	if n == 0 || n%block != 0 {
+	if n == 0 || n%Block != 0 {
 		panic("kernel: the vector's length is not padded")
 	}
 	return n
@@ -47,13 +50,46 @@ func Exp(dst, a []float64) { active.exp(dst, a[:checked(len(dst))], expConstants
 // MaxAbs returns the largest magnitude in a.
 func MaxAbs(a []float64) float64 { return active.maxAbs(a[:checked(len(a))]) }
 
-// Widen copies src to dst.
-func Widen(dst []float64, src []float32) { active.widen(dst, src[:checked(len(dst))]) }
+// Weigh sets dst to the element-wise product of the weights and src.
+func Weigh(dst, weights []float64, src []float32) {
+	n := checked(len(dst))
+	active.weigh(dst, weights[:n], src[:n])
+}
+
+// Narrow copies src to dst.
+func Narrow(dst []float32, src []float64) { active.narrow(dst[:checked(len(src))], src) }
+
+// Scale sets dst to factor*a. dst may be a.
+func Scale(dst []float64, factor float64, a []float64) {
+	active.scale(dst, a[:checked(len(dst))], factor)
+}
+
+// Quotient sets dst to a over b, element by element. dst may be a or b.
+func Quotient(dst, a, b []float64) {
+	n := checked(len(dst))
+	active.quotient(dst, a[:n], b[:n])
+}
+
+// SubtractProducts sets dst to a - b*c, element by element. dst may be any of them.
+func SubtractProducts(dst, a, b, c []float64) {
+	n := checked(len(dst))
+	active.subtractProducts(dst, a[:n], b[:n], c[:n])
+}
+
+// SumOfLogs returns the sum of the logarithms of values from 1/most to most,
+// which must be from 2 to 2³⁰.
+func SumOfLogs(a []float64, most int) (sum float64) {
+	chunk := 1000 / bits.Len(uint(most-1)) / Block * Block // whose product is finite
+	for from, n := 0, checked(len(a)); from < n; from += chunk {
+		sum += math.Log(active.multiplyAll(a[from:min(from+chunk, n)], expConstants))
+	}
+	return sum
+}
 
 // Logistic evaluates a logistic model at the linear predictors eta, where sign
 // is 1 for a success and -1 for a failure. It sets residual to y - μ and
 // weight to μ(1 - μ), and returns the log-likelihood. An entry whose sign is 0
-// gets no residual and adds -log 2.
+// gets no residual or weight, and adds -log 2.
 func Logistic(residual, weight, sign, eta []float64) float64 {
 	// Each factor of the product is at most 2, so this many cannot overflow.
 	const chunk = 992

@@ -6,20 +6,32 @@ import (
 	"github.com/plearn/plearn/internal/kernel"
 )
 
-// design is an orthonormal basis of a model's columns. Likelihood ratios,
-// Firth's included, depend only on the span, and this basis keeps the fits
-// well conditioned. An unused sample is zero in every vector.
+// What float32 rounding can leave of a column that the others span: this share
+// of its sum of squares, and of that of the offset that it has lost.
+const columnNoise, offsetNoise = 1e-11, 1e-14
+
+// design is a model's independent columns, the intercept first, and the samples
+// in use. The columns stay the float32 of their variables, which halves what a
+// pass over them reads; all sums are float64.
 type design struct {
 	n, samples int
-	everyone   []float64 // 1 for each of the n samples
+	ones       []float32
 	mask       []float64 // 1 for each sample in use
+	unused     []int32   // the other samples, and the padding
 	zero       []float64
-	basis      [][]float64
+	loaded     []float64 // the column last added or loaded, zero at unused samples
+	row        []float64 // its products
+	x          [][]float32
+	largest    []float64 // a bound on each column's magnitude
+	gram       []float64 // the lower triangle of X'X
+	factor     factor    // of gram
 }
 
-func (d *design) columns() int { return len(d.basis) }
+func (d *design) columns() int { return len(d.x) }
 
-func (d *design) truncate(columns int) { d.basis = d.basis[:columns] }
+func (d *design) truncate(columns int) {
+	d.x, d.largest, d.gram, d.factor.size = d.x[:columns], d.largest[:columns], d.gram[:triangle(columns, 0)], columns
+}
 
 func (d *design) vectors(old [][]float64, count int) [][]float64 {
 	return resize(old, count, len(d.mask))
@@ -28,21 +40,27 @@ func (d *design) vectors(old [][]float64, count int) [][]float64 {
 func (d *design) reset() {
 	if d.mask == nil {
 		size := kernel.Padded(d.n)
-		d.everyone, d.mask, d.zero = make([]float64, size), make([]float64, size), make([]float64, size)
+		d.ones, d.mask = make([]float32, size), make([]float64, size)
+		d.zero, d.loaded = make([]float64, size), make([]float64, size)
 		for sample := range d.n {
-			d.everyone[sample] = 1
+			d.ones[sample], d.mask[sample] = 1, 1
+		}
+		for sample := d.n; sample < size; sample++ {
+			d.unused = append(d.unused, int32(sample))
 		}
 	}
-	if d.samples != d.n {
-		copy(d.mask, d.everyone)
+	padding := len(d.mask) - d.n
+	for _, sample := range d.unused[padding:] {
+		d.mask[sample] = 1
 	}
-	d.samples = d.n
+	d.samples, d.unused = d.n, d.unused[:padding]
 }
 
 func (d *design) exclude(samples []int32) {
 	for _, sample := range samples {
-		d.samples -= int(d.mask[sample])
-		d.mask[sample] = 0
+		if d.mask[sample] != 0 {
+			d.samples, d.mask[sample], d.unused = d.samples-1, 0, append(d.unused, sample)
+		}
 	}
 }
 
@@ -56,53 +74,42 @@ func (d *design) uses(samples []int32) bool {
 	return false
 }
 
-func (d *design) addIntercept() {
-	d.basis = d.vectors(d.basis, 1)
-	d.scale(d.basis[0], 1/math.Sqrt(float64(max(d.samples, 1))), d.mask)
+// restart leaves only the intercept.
+func (d *design) restart() {
+	d.truncate(0)
+	d.x, d.largest, d.gram = append(d.x, d.ones), append(d.largest, 1), append(d.gram, float64(max(d.samples, 1)))
+	d.factor.extend(d.gram, 0)
 }
 
-func (d *design) scale(dst []float64, factor float64, src []float64) {
-	kernel.AddScaled(dst, d.zero, factor, src)
+// products loads a column of v, and returns in dst's memory its products with
+// the design's columns and then with itself. noise is how much of that last sum
+// rounding could account for.
+func (d *design) products(dst []float64, v *Variable, c int) (products []float64, noise float64) {
+	last := d.columns()
+	kernel.Weigh(d.loaded, d.mask, v.Columns[c])
+	products, d.x = room(dst, last+1), append(d.x, v.Columns[c])
+	kernel.Cross(products, d.loaded, d.x, 0)
+	d.x = d.x[:last]
+	return products, columnNoise*products[last] + offsetNoise*float64(d.samples)*v.offset*v.offset
 }
 
-func (d *design) load(dst []float64, column []float32) {
-	kernel.Widen(dst, column)
-	if d.samples < d.n {
-		kernel.Product(dst, dst, d.mask)
+// addColumn adds a column of v, unless the others span it.
+func (d *design) addColumn(v *Variable, c int) bool {
+	products, noise := d.products(d.row, v, c)
+	if d.row = products; d.columns() >= d.samples || !d.factor.extend(products, noise) {
+		return false
 	}
+	d.largest = append(d.largest, math.Sqrt(products[d.columns()]))
+	d.x, d.gram = append(d.x, v.Columns[c]), append(d.gram, products...)
+	return true
 }
 
-// residualise sets dst to the part of the column outside the basis, and
-// returns its sum of squares, or 0 if float32 rounding could account for it.
-func (d *design) residualise(dst []float64, column []float32) float64 {
-	d.load(dst, column)
-	var noise float64
-	for i, q := range d.basis {
-		along := kernel.Dot(q, dst)
-		kernel.AddScaled(dst, dst, -along, q)
-		if i == 0 {
-			noise += 1e-14 * along * along
-		} else {
-			noise += 1e-11 * along * along
+// add adds the variable, and returns how many columns the design gained.
+func (d *design) add(v *Variable) (added int) {
+	for c := range v.Columns {
+		if d.addColumn(v, c) {
+			added++
 		}
 	}
-	if squares := kernel.Dot(dst, dst); squares > noise {
-		return squares
-	}
-	return 0
-}
-
-// add extends the basis by the variable, and returns how many vectors it gained.
-func (d *design) add(v *Variable) int {
-	before := d.columns()
-	for _, column := range v.Columns {
-		last := d.columns()
-		grown := d.vectors(d.basis, last+1)
-		d.basis = grown[:last]
-		if squares := d.residualise(grown[last], column); squares > 0 && last < d.samples {
-			d.scale(grown[last], 1/math.Sqrt(squares), grown[last])
-			d.basis = grown
-		}
-	}
-	return d.columns() - before
+	return added
 }

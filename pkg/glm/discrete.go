@@ -2,9 +2,9 @@ package glm
 
 import (
 	"math"
+	"slices"
 
 	"github.com/plearn/plearn/internal/kernel"
-	"github.com/plearn/plearn/internal/tails"
 )
 
 // discreteFit is the multinomial logit, log(μₐ/μ₀) = Xβₐ, of which the logistic
@@ -22,11 +22,17 @@ type discreteFit struct {
 	plain, penalised       point
 	hasPlain, hasPenalised bool
 	separated              bool
-	plainFactor            cholesky // of the information at plain
+	plainMaximum           float64
+	plainBeta              []float64 // at that maximum, which is a short step from plain
+	plainFactor            factor    // of the information at plain
 
-	current point
-	solver  solver
-	table   table
+	// guess, unless empty, is where the plain null fit starts. latest is where
+	// the last plain fit, of a null model or a test, ended.
+	guess, latest coefficients
+
+	solver    solver
+	table     table
+	variances [][]float64
 }
 
 // point is a model at one value of its coefficients. Coefficient a of column
@@ -35,18 +41,34 @@ type point struct {
 	beta          []float64
 	eta, residual [][]float64 // for each class
 	weight        [][]float64 // Cov(yₐ, y_b), for b ≤ a
+	gradient      []float64   // of the log-likelihood, kept only for a plain null fit
 	logLikelihood float64
-	maximum       float64 // of the log-likelihood, once maximise has found it
 }
 
-// triangle returns the place of entry (a, b ≤ a) in a lower triangle.
-func triangle(a, b int) int { return a*(a+1)/2 + b }
+// coefficients is a fit that another model, of some of the same columns, can start from.
+type coefficients struct {
+	columns [][]float32
+	beta    []float64
+}
+
+func (c *coefficients) set(columns [][]float32, beta []float64) {
+	c.columns, c.beta = append(c.columns[:0], columns...), append(c.beta[:0], beta...)
+}
 
 func (f *discreteFit) classes() int { return len(f.y) }
 
+func (f *discreteFit) unknowns() int { return f.design.columns() * f.classes() }
+
 func (f *discreteFit) reset(response *Variable) {
 	f.hasPlain, f.hasPenalised = false, false
-	f.y, f.counts = f.design.levels(f.y, f.counts, response)
+	f.guess.set(nil, nil)
+	d := f.design
+	f.y, f.counts = d.levels(f.y, f.counts, response)
+	if f.classes() == 1 {
+		f.sign = d.vectors(f.sign, 1)
+		kernel.AddScaled(f.sign[0], f.y[0], -1, d.mask)
+		kernel.AddScaled(f.sign[0], f.sign[0], 1, f.y[0])
+	}
 }
 
 // levels loads the indicators of the levels that occur in the samples in use,
@@ -56,8 +78,8 @@ func (d *design) levels(indicators [][]float64, counts []float64, v *Variable) (
 	baseline := float64(d.samples)
 	for _, column := range v.Columns {
 		next := indicators[len(counts)]
-		d.load(next, column)
-		if count := kernel.Dot(next, d.mask); count > 0 {
+		kernel.Weigh(next, d.mask, column)
+		if count := kernel.Dot(next, next); count > 0 {
 			counts = append(counts, count)
 			baseline -= count
 		}
@@ -68,68 +90,63 @@ func (d *design) levels(indicators [][]float64, counts []float64, v *Variable) (
 	return indicators[:len(counts)], counts
 }
 
-func (f *discreteFit) allocate(p *point) {
-	classes := f.classes()
-	p.beta = zeros(p.beta, f.design.columns()*classes)
-	p.eta = f.design.vectors(p.eta, classes)
-	p.residual = f.design.vectors(p.residual, classes)
-	p.weight = f.design.vectors(p.weight, triangle(classes, 0))
-}
-
-// extend sets p to a smaller model's fit, with zeros for the new coefficients.
-func (f *discreteFit) extend(p, from *point) {
-	f.allocate(p)
-	copy(p.beta, from.beta)
-	for a := range p.eta {
-		copy(p.eta[a], from.eta[a])
-		copy(p.residual[a], from.residual[a])
-	}
-	for i := range p.weight {
-		copy(p.weight[i], from.weight[i])
-	}
-	p.logLikelihood = from.logLikelihood
-}
-
-// start sets p to the fit of an intercept alone.
-func (f *discreteFit) start(p *point) {
-	d := f.design
-	f.allocate(p)
-	baseline := float64(d.samples)
+// start puts the solver at the fit of an intercept alone. All samples have the
+// same weights there, so the information follows from X'X. It reports false if
+// that is singular.
+func (f *discreteFit) start() bool {
+	d, s, classes := f.design, &f.solver, f.classes()
+	n, baseline := float64(d.samples), float64(d.samples)
 	for _, count := range f.counts {
 		baseline -= count
 	}
+	s.step = zeros(s.step, classes)
 	for a, count := range f.counts {
-		p.beta[a] = math.Log(count/baseline) * math.Sqrt(float64(d.samples))
-		d.scale(p.eta[a], p.beta[a], d.basis[0])
+		s.step[a] = math.Log(count / baseline)
 	}
-	if f.classes() == 1 {
-		f.sign = d.vectors(f.sign, 1)
-		d.scale(f.sign[0], -1, d.mask)
-		kernel.AddScaled(f.sign[0], f.sign[0], 2, f.y[0])
-	}
-	f.evaluate(p)
-}
+	f.jump()
 
-// startingFactor returns the factor of the information at the start of the plain
-// fit. All samples have the same weights there, and the basis is orthonormal.
-func (f *discreteFit) startingFactor() *cholesky {
-	classes, n := f.classes(), float64(f.design.samples)
-	factor := &f.plainFactor
-	factor.reset(f.design.columns()*classes, nil)
-	for first := 0; first < factor.size; first += classes {
-		for a, count := range f.counts {
-			factor.add(first+a, first+a, count/n)
-			for b, other := range f.counts[:a+1] {
-				factor.add(first+a, first+b, -count*other/(n*n))
+	s.information = room(s.information, triangle(f.unknowns(), 0))
+	for i := range f.unknowns() {
+		c, a := i/classes, i%classes
+		row, share := s.information[triangle(i, 0):][:i+1], f.counts[a]/n
+		for b, count := range f.counts {
+			weight := -share * count / n
+			if a == b {
+				weight += share
+			}
+			for e, j := 0, b; j <= i; e, j = e+1, j+classes {
+				row[j] = weight * d.gram[triangle(c, e)]
 			}
 		}
 	}
-	factor.decompose(0)
-	return factor
+	s.use(&s.own, 0)
+	return s.decompose(f.unknowns())
+}
+
+// startAtGuess reports false if there is none, or it is no better than an intercept.
+func (f *discreteFit) startAtGuess() bool {
+	s, classes := &f.solver, f.classes()
+	if len(f.guess.beta) != classes*len(f.guess.columns) || len(f.guess.beta) == 0 {
+		return false
+	}
+	s.step = zeros(s.step, f.unknowns())
+	for c, column := range f.design.x {
+		if e := slices.IndexFunc(f.guess.columns, func(other []float32) bool { return &other[0] == &column[0] }); e >= 0 || c == 0 {
+			copy(s.step[c*classes:][:classes], f.guess.beta[max(e, 0)*classes:])
+		}
+	}
+	f.jump()
+	n, baseline := float64(f.design.samples), float64(f.design.samples)
+	var intercept float64
+	for _, count := range f.counts {
+		intercept, baseline = intercept+count*math.Log(count/n), baseline-count
+	}
+	return s.at.logLikelihood > intercept+baseline*math.Log(baseline/n)
 }
 
 // evaluate fills in what follows from p's linear predictors.
 func (f *discreteFit) evaluate(p *point) {
+	p.gradient = p.gradient[:0]
 	if f.classes() > 1 || f.frequency != nil {
 		f.evaluateMultinomial(p)
 		return
@@ -141,22 +158,41 @@ func (f *discreteFit) evaluate(p *point) {
 // null returns the null model's fit: by maximum likelihood, unless firth is set
 // or it separates. It must first be called before the design is extended.
 func (f *discreteFit) null(firth bool) (fit *point, penalised bool) {
+	s := &f.solver
 	if !firth && !f.hasPlain {
-		f.start(&f.plain)
-		f.hasPlain = true
-		// The second call computes the information afresh, for the tests to extend.
-		f.separated = !f.maximise(&f.plain, f.startingFactor()) || !f.maximise(&f.plain, nil)
-		f.plainFactor.reset(f.solver.factor.size, &f.solver.factor)
+		f.fitPlain()
 	}
 	if !firth && !f.separated {
 		return &f.plain, false
 	}
 	if !f.hasPenalised {
-		f.start(&f.penalised)
-		f.maximisePenalised(&f.penalised, f.design.columns())
+		if f.start() {
+			f.maximisePenalised(span{})
+		}
+		s.keep(&f.penalised)
 		f.hasPenalised = true
 	}
 	return &f.penalised, true
+}
+
+func (f *discreteFit) fitPlain() {
+	s := &f.solver
+	if !f.startAtGuess() {
+		f.start()
+	}
+	// Tests extend the information and the gradient, which must be those of the last point.
+	const maxRefits = 4 // two nearly always do
+	for range maxRefits {
+		maximum, exists := f.maximise(span{})
+		s.at.gradient = append(s.at.gradient[:0], s.gradient...)
+		if f.hasPlain, f.plainMaximum, f.separated = true, maximum, !exists; !exists || s.drift == 0 {
+			break
+		}
+		s.drift = math.Inf(1)
+	}
+	s.keep(&f.plain)
+	f.plainBeta = append(f.plainBeta[:0], f.latest.beta...)
+	f.plainFactor, s.own = s.own, f.plainFactor
 }
 
 func (f *discreteFit) describe() (residuals, weights [][]float64, separated bool) {
@@ -164,58 +200,9 @@ func (f *discreteFit) describe() (residuals, weights [][]float64, separated bool
 		return nil, nil, false
 	}
 	fit, separated := f.null(false)
-	f.current.weight = f.design.vectors(f.current.weight, f.classes())
-	for a, weight := range f.current.weight {
-		kernel.Product(weight, fit.weight[triangle(a, a)], f.design.mask)
+	f.variances = f.variances[:0]
+	for a := range f.y {
+		f.variances = append(f.variances, fit.weight[triangle(a, a)])
 	}
-	return fit.residual, f.current.weight, separated
-}
-
-func (f *discreteFit) test(x *Variable, firth bool) Result {
-	d := f.design
-	if f.classes() == 0 {
-		return Result{}
-	}
-	given := d.columns()
-	if x.Discrete {
-		f.table.count(f, x)
-		firth = firth || f.table.hasEmptyCell()
-		if given == 1 {
-			return f.table.test(firth)
-		}
-	}
-	null, firth := f.null(firth)
-	added := d.add(x)
-	if added == 0 || d.columns() >= d.samples {
-		return Result{}
-	}
-	if !firth {
-		f.extend(&f.current, null)
-		if f.maximise(&f.current, &f.plainFactor) {
-			return f.result(f.current.maximum-null.maximum, added, false)
-		}
-		d.truncate(given)
-		null, _ = f.null(true)
-		d.add(x)
-	}
-	// Both fits carry the full model's penalty, and the null's holds the new
-	// coefficients at zero (Heinze and Schemper's penalised likelihood ratio).
-	f.extend(&f.current, null)
-	restricted := f.maximisePenalised(&f.current, given)
-	return f.result(f.maximisePenalised(&f.current, d.columns())-restricted, added, true)
-}
-
-func (f *discreteFit) result(gain float64, added int, firth bool) Result {
-	return chiSquaredResult(gain, added*f.classes(), f.current.beta[len(f.current.beta)-1], firth)
-}
-
-func chiSquaredResult(gain float64, df int, direction float64, firth bool) Result {
-	if df == 0 {
-		return Result{}
-	}
-	statistic := 0.0
-	if gain > 0 && !math.IsInf(gain, 1) {
-		statistic = 2 * gain
-	}
-	return Result{Statistic: statistic, DF: df, LogP: tails.ChiSquared(statistic, df), Effect: direction, Firth: firth}
+	return fit.residual, f.variances, separated
 }

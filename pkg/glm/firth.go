@@ -1,44 +1,41 @@
 package glm
 
 import (
-	"math"
-
 	"github.com/plearn/plearn/internal/kernel"
 )
 
 // firthMemory is the working memory of a penalised fit.
 type firthMemory struct {
-	leverage, adjusted, along [][]float64
-	unit                      []float64
+	leverage, adjusted, mean [][]float64
+	inverse                  [][]float64 // one column's rows of the inverse information
 }
 
-// maximisePenalised moves the coefficients of the first so many columns to the
-// maximum of ℓ + ½ log det I (Firth, 1993), where I is the information of all
-// columns, and returns that maximum. It is finite even for separated data.
-func (f *discreteFit) maximisePenalised(p *point, free int) float64 {
+// maximisePenalised moves to the maximum of ℓ + ½ log det I (Firth, 1993) with
+// some coefficients held where they are, and returns that maximum. It is finite
+// even for separated data. The solver's factor must be that of the present
+// point, and is that of the last one afterwards.
+func (f *discreteFit) maximisePenalised(held span) float64 {
 	s := &f.solver
-	f.allocate(&s.trial)
-	if !f.factorise(p, nil) {
-		return math.Inf(-1)
-	}
-	objective := p.logLikelihood + s.factor.halfLogDeterminant()
+	objective := s.at.logLikelihood + s.factor.halfLogDeterminant()
 	s.secant.forget()
 	for range maxIterations {
-		f.score(f.adjustedResiduals(p), free)
+		f.score(f.adjustedResiduals(), nil)
+		s.factor.hold(held, nil)
 		s.secantStep()
-		if decrement := dot(s.gradient, s.step); decrement < 1e-9 {
+		if decrement := dot(s.gradient, s.step); decrement < tolerance/10 {
 			return objective + decrement/2
 		}
 		improves := func() bool {
-			if !f.factorise(&s.trial, nil) {
+			if !f.factorise(&s.own, 0) {
 				return false
 			}
-			reached := s.trial.logLikelihood + s.factor.halfLogDeterminant()
+			reached := s.at.logLikelihood + s.factor.halfLogDeterminant()
 			better := reached >= objective
 			objective = max(objective, reached)
 			return better
 		}
-		if !f.advance(p, f.project(), improves) {
+		if !f.advance(f.project(), improves) {
+			f.factorise(&s.own, 0) // as it did when the fit came here
 			break
 		}
 	}
@@ -46,9 +43,9 @@ func (f *discreteFit) maximisePenalised(p *point, free int) float64 {
 }
 
 // adjustedResiduals returns the residuals whose score is the gradient of the
-// penalised likelihood. The solver's factor must be that of p.
-func (f *discreteFit) adjustedResiduals(p *point) [][]float64 {
-	m := &f.solver.firth
+// penalised likelihood.
+func (f *discreteFit) adjustedResiduals() [][]float64 {
+	m, p := &f.solver.firth, f.solver.at
 	f.leverages()
 	m.adjusted = f.design.vectors(m.adjusted, f.classes())
 	if f.classes() > 1 {
@@ -56,34 +53,34 @@ func (f *discreteFit) adjustedResiduals(p *point) [][]float64 {
 		return m.adjusted
 	}
 	// y - μ + h(½ - μ), where h is the weight times the leverage.
-	adjusted := m.adjusted[0]
-	kernel.AddScaled(adjusted, p.residual[0], -0.5, f.sign[0])
-	kernel.Product(adjusted, adjusted, p.weight[0])
-	kernel.Product(adjusted, adjusted, m.leverage[0])
-	kernel.AddScaled(adjusted, adjusted, 1, p.residual[0])
+	adjusted, h := m.adjusted[0], m.leverage[0]
+	kernel.Product(h, h, p.weight[0])
+	kernel.AddScaled(adjusted, f.sign[0], -2, p.residual[0])
+	kernel.Product(adjusted, adjusted, h)
+	kernel.AddScaled(adjusted, p.residual[0], -0.5, adjusted)
 	return m.adjusted
 }
 
-// leverages computes each sample's covariance of its fitted linear predictors,
-// x I⁻¹ xᵀ, from the rows of the inverse Cholesky factor.
+// leverages computes each sample's covariance of its fitted linear predictors, x I⁻¹ xᵀ.
 func (f *discreteFit) leverages() {
-	s, m, d := &f.solver, &f.solver.firth, f.design
-	m.leverage = d.vectors(m.leverage, triangle(f.classes(), 0))
-	m.along = d.vectors(m.along, f.classes())
+	s, m, d, classes := &f.solver, &f.solver.firth, f.design, f.classes()
+	m.leverage = d.vectors(m.leverage, triangle(classes, 0))
 	for _, leverage := range m.leverage {
 		clear(leverage)
 	}
-	for i := range s.factor.size {
-		m.unit = zeros(m.unit, i+1)
-		m.unit[i] = 1
-		s.factor.backward(m.unit)
-		f.combine(m.along, m.unit)
-		for a := range m.along {
-			for b := range a + 1 {
-				leverage := m.leverage[triangle(a, b)]
-				kernel.Product(s.scratch[0], m.along[a], m.along[b])
-				kernel.AddScaled(leverage, leverage, 1, s.scratch[0])
+	m.inverse = resize(m.inverse, classes, 0)
+	for c := range d.x {
+		for a := range m.inverse {
+			m.inverse[a] = room(m.inverse[a], (c+1)*classes)
+			s.factor.inverseRow(m.inverse[a], c*classes+a)
+		}
+		s.ofClass = room(s.ofClass, c+1)
+		for e := (entries{c: c}); e.c == c; e = e.next(classes) {
+			for other := range c {
+				s.ofClass[other] = m.inverse[e.a][other*classes+e.b] + m.inverse[e.b][other*classes+e.a]
 			}
+			s.ofClass[c] = m.inverse[e.a][c*classes+e.b]
+			kernel.AddBilinear(m.leverage[triangle(e.a, e.b)], s.ofClass, d.x[:c+1], 0)
 		}
 	}
 }

@@ -11,40 +11,76 @@ import (
 // show a better one.
 const leastShare = 1e-15
 
-// linearFit is the Gaussian model y = Xβ + ε, fitted by least squares.
+// linearFit is the Gaussian model y = Xβ + ε, fitted from sums of products.
 type linearFit struct {
 	design    *design
-	residual  [][]float64 // one vector
-	scratch   [][]float64
-	squares   float64
-	exhausted bool // the given variables leave nothing to explain
+	y         [][]float32 // one column
+	products  []float64   // X'y
+	beta      []float64
+	squares   float64 // of the residuals
+	exhausted bool    // the given variables leave nothing to explain
 }
 
-func (f *linearFit) reset(response *Variable) {
-	f.residual = f.design.vectors(f.residual, 1)
-	f.squares = f.design.residualise(f.residual[0], response.Columns[0])
-	f.exhausted = f.squares == 0
+// reset fits one of the response's columns.
+func (f *linearFit) reset(response *Variable, c int) {
+	d := f.design
+	products, noise := d.products(f.products, response, c)
+	f.y, f.products = response.Columns[c:c+1], products[:d.columns()]
+	along := d.factor.whiten(f.products)
+	f.squares = products[d.columns()] - dot(along, along)
+	f.exhausted = !(f.squares > noise)
+	f.beta = room(f.beta, d.columns())
+	d.factor.unwhiten(f.beta[:cap(f.beta)], along)
+}
+
+// residuals sets dst to y - Xβ, and to zero at unused samples.
+func (f *linearFit) residuals(dst []float64) {
+	d := f.design
+	if f.exhausted {
+		clear(dst)
+		return
+	}
+	d.row = zeros(d.row, d.columns()+1)
+	addScaled(d.row[:d.columns()], -1, f.beta)
+	d.row[d.columns()] = 1
+	kernel.Advance(dst, d.zero, d.row, append(d.x, f.y...))
+	if d.samples < d.n {
+		kernel.Product(dst, dst, d.mask)
+	}
 }
 
 func (f *linearFit) test(x *Variable) Result {
 	d := f.design
-	df := d.add(x)
-	if df == 0 || f.exhausted || d.columns() >= d.samples {
+	given := d.columns()
+	var explained, along float64
+	for c := range x.Columns {
+		if d.addColumn(x, c) {
+			f.products = room(f.products, d.columns())
+			kernel.Cross(f.products[d.columns()-1:], d.loaded, f.y, 0)
+			along = dot(f.products, d.factor.rows[d.columns()-1])
+			explained += along * along
+		}
+	}
+	if d.columns() == given || f.exhausted || d.columns() >= d.samples {
 		return Result{}
 	}
-	f.scratch = d.vectors(f.scratch, 1)
-	left := f.residual[0]
-	var along float64
-	for _, q := range d.basis[d.columns()-df:] {
-		along = kernel.Dot(q, left)
-		kernel.AddScaled(f.scratch[0], left, -along, q)
-		left = f.scratch[0]
-	}
-	share := min(max(kernel.Dot(left, left)/f.squares, leastShare), 1)
+	return f.result(1-explained/f.squares, d.columns()-given, along)
+}
+
+// testGiven tests some of the design's own columns.
+func (f *linearFit) testGiven(columns span) Result {
+	step := f.design.factor.hold(columns, f.beta)
+	return f.result(f.squares/(f.squares+dot(step, step)), columns.size(), f.beta[columns.to-1])
+}
+
+// result is the F test of df columns that leave this share of the residual squares.
+func (f *linearFit) result(share float64, df int, direction float64) Result {
+	d := f.design
+	share = min(max(share, leastShare), 1)
 	return Result{
 		Statistic: float64(d.samples) * math.Abs(math.Log(share)),
 		DF:        df,
 		LogP:      tails.F(share, df, d.samples-d.columns()),
-		Effect:    along,
+		Effect:    direction,
 	}
 }

@@ -10,70 +10,10 @@ package glm
 
 import (
 	"math"
+	"slices"
 
 	"github.com/plearn/plearn/internal/kernel"
 )
-
-// Variable is a response or a predictor. Make one with Numeric or Factor, and
-// do not change it once a Model has seen it.
-type Variable struct {
-	// Columns are padded with zeros, and are zero at missing samples.
-	Columns [][]float32
-	// Discrete is true if Columns indicate every level but the first.
-	Discrete bool
-	Missing  []int32
-}
-
-// Numeric returns a variable of one column. NaN marks a missing value.
-func Numeric(values []float32) *Variable {
-	v := newVariable(values, 1)
-	copy(v.Columns[0], values)
-	for _, sample := range v.Missing {
-		v.Columns[0][sample] = 0
-	}
-	return v
-}
-
-// Factor returns a discrete variable from codes 0 to levels-1, or NaN.
-func Factor(codes []float32, levels int) *Variable {
-	if levels <= 2 {
-		v := Numeric(codes)
-		v.Discrete = true
-		return v
-	}
-	v := newVariable(codes, levels-1)
-	v.Discrete = true
-	for sample, code := range codes {
-		if code > 0 {
-			v.Columns[int(code)-1][sample] = 1
-		}
-	}
-	return v
-}
-
-// Family names the model in which the variable is the response.
-func (v *Variable) Family() string {
-	switch {
-	case !v.Discrete:
-		return "gaussian"
-	case len(v.Columns) == 1:
-		return "logistic"
-	}
-	return "multinomial"
-}
-
-func newVariable(values []float32, columns int) *Variable {
-	v := &Variable{Columns: make([][]float32, columns)}
-	for c := range v.Columns {
-		v.Columns[c] = make([]float32, kernel.Padded(len(values)))
-	}
-	for sample, value := range values {
-		if math.IsNaN(float64(value)) {
-			v.Missing = append(v.Missing, int32(sample))
-		}
-	}
-	return v
-}
 
 // Result is a likelihood-ratio test. With no degree of freedom, because the
 // predictor adds nothing or the response has nothing left to explain, its
@@ -95,15 +35,17 @@ type Result struct {
 // Model tests predictors of one response. It reuses its memory from one
 // response to the next, and is not safe for concurrent use.
 type Model struct {
-	n        int
-	response *Variable
-	given    []*Variable
-	ends     []int // the basis's size after each given variable
-	design   design
-	linear   linearFit
-	discrete discreteFit
-	// subset serves predictors that are missing where the model is not.
-	subset *Model
+	n         int
+	response  *Variable
+	given     []*Variable
+	ends      []int // the design's size after each given variable
+	design    design
+	linear    linearFit
+	discrete  discreteFit
+	residuals [][]float64
+	// other serves the tests whose null model is not this one.
+	other *Model
+	rest  []*Variable
 }
 
 // NewModel returns a Model for variables of n samples.
@@ -117,6 +59,15 @@ func NewModel(n int) *Model {
 // variables.
 func (m *Model) Condition(response *Variable, given ...*Variable) {
 	m.condition(response, given, nil)
+	m.discrete.latest.set(nil, nil)
+}
+
+// Recondition is Condition with the same response, and is faster where the given
+// variables are nearly those of the last fit, be that a test's or the null
+// model's. Its results then depend on that fit in their last digits.
+func (m *Model) Recondition(given ...*Variable) {
+	m.condition(m.response, given, nil)
+	m.discrete.guess.set(m.discrete.latest.columns, m.discrete.latest.beta)
 }
 
 func (m *Model) condition(response *Variable, given []*Variable, alsoMissing []int32) {
@@ -124,7 +75,7 @@ func (m *Model) condition(response *Variable, given []*Variable, alsoMissing []i
 	if response.Discrete {
 		m.discrete.reset(response)
 	} else {
-		m.linear.reset(response)
+		m.linear.reset(response, 0)
 	}
 }
 
@@ -133,13 +84,12 @@ func (m *Model) condition(response *Variable, given []*Variable, alsoMissing []i
 // Condition again before a test.
 func (m *Model) Residualise(v *Variable, given ...*Variable) [][]float64 {
 	m.span(v, given, nil)
-	m.linear.scratch = m.design.vectors(m.linear.scratch, len(v.Columns))
-	for c, residual := range m.linear.scratch {
-		if m.design.residualise(residual, v.Columns[c]) == 0 {
-			clear(residual)
-		}
+	m.residuals = m.design.vectors(m.residuals, len(v.Columns))
+	for c, residual := range m.residuals {
+		m.linear.reset(v, c)
+		m.linear.residuals(residual)
 	}
-	return m.linear.scratch
+	return m.residuals
 }
 
 // Fitted returns the least-squares fit of each of v's columns on the given
@@ -148,9 +98,9 @@ func (m *Model) Fitted(v *Variable, given ...*Variable) *Variable {
 	fitted := &Variable{Missing: v.Missing}
 	for c, residual := range m.Residualise(v, given...) {
 		column := make([]float32, len(residual))
-		for sample, value := range v.Columns[c] {
-			column[sample] = value - float32(residual[sample])
-		}
+		kernel.Weigh(m.design.loaded, m.design.mask, v.Columns[c])
+		kernel.AddScaled(residual, m.design.loaded, -1, residual)
+		kernel.Narrow(column, residual)
 		fitted.Columns = append(fitted.Columns, column)
 	}
 	return fitted
@@ -166,7 +116,7 @@ func (m *Model) span(response *Variable, given []*Variable, alsoMissing []int32)
 		m.design.exclude(v.Missing)
 	}
 	// Successive models mostly begin with the same variables, whose part of
-	// the basis then stands.
+	// the design then stands.
 	kept := 0
 	if wasComplete && m.design.samples == m.n {
 		for kept < min(len(given), len(m.given)) && given[kept] == m.given[kept] {
@@ -175,7 +125,7 @@ func (m *Model) span(response *Variable, given []*Variable, alsoMissing []int32)
 	}
 	m.response, m.given, m.ends = response, append(m.given[:0], given...), m.ends[:kept]
 	if kept == 0 {
-		m.design.addIntercept()
+		m.design.restart()
 	} else {
 		m.design.truncate(m.ends[kept-1])
 	}
@@ -189,19 +139,60 @@ func (m *Model) span(response *Variable, given []*Variable, alsoMissing []int32)
 // on a discrete response even if the fit does not separate.
 func (m *Model) Test(x *Variable, firth bool) Result {
 	if m.design.uses(x.Missing) {
-		if m.subset == nil {
-			m.subset = NewModel(m.n)
+		other := m.conditionOther(m.given, x)
+		if m.response.Discrete && !firth && m.discrete.classes() > 0 {
+			if _, separated := m.discrete.null(false); !separated {
+				other.discrete.guess.set(m.design.x, m.discrete.plainBeta)
+			}
 		}
-		m.subset.condition(m.response, m.given, x.Missing)
-		return m.subset.Test(x, firth)
+		return other.Test(x, firth)
 	}
 	defer m.design.truncate(m.design.columns())
-	var r Result
 	if m.response.Discrete {
-		r = m.discrete.test(x, firth)
-	} else {
-		r = m.linear.test(x)
+		return m.complete(m.discrete.test(x, firth))
 	}
+	return m.complete(m.linear.test(x))
+}
+
+// conditionOther returns a second model of the response, on the samples that x has.
+func (m *Model) conditionOther(given []*Variable, x *Variable) *Model {
+	if m.other == nil {
+		m.other = NewModel(m.n)
+	}
+	m.other.condition(m.response, given, x.Missing)
+	return m.other
+}
+
+// TestGiven is Test for the given variable at this place, given the others. It
+// starts from this model's fit, which saves most of the work.
+func (m *Model) TestGiven(place int, firth bool) Result {
+	return m.GainsAtLeast(place, firth, math.Inf(1))
+}
+
+// GainsAtLeast is TestGiven for a caller to whom all statistics from enough up
+// are alike. It may give those by Wald's approximation, which needs no further fit.
+func (m *Model) GainsAtLeast(place int, firth bool, enough float64) Result {
+	x, width := m.given[place], 1
+	for _, v := range m.given {
+		width += len(v.Columns)
+	}
+	// Where a column was left out, x may have stood in for it.
+	if columns := (span{m.ends[place] - len(x.Columns), m.ends[place]}); width == m.design.columns() && width < m.design.samples {
+		if !m.response.Discrete && !m.linear.exhausted {
+			return m.complete(m.linear.testGiven(columns))
+		}
+		if m.response.Discrete && !firth {
+			if r, ok := m.discrete.testGiven(columns, enough); ok {
+				return m.complete(r)
+			}
+		}
+	}
+	m.rest = slices.Delete(append(m.rest[:0], m.given...), place, place+1)
+	return m.conditionOther(m.rest, x).Test(x, firth)
+}
+
+// complete fills in the samples, and turns the direction in Effect into an effect.
+func (m *Model) complete(r Result) Result {
 	r.Samples = m.design.samples
 	if r.DF != 1 {
 		r.Effect = 1
@@ -227,26 +218,9 @@ func (m *Model) Null() Null {
 	case m.response.Discrete:
 		null.Residuals, null.Weights, null.Separated = m.discrete.describe()
 	case !m.linear.exhausted:
-		null.Residuals = m.linear.residual
+		m.residuals = m.design.vectors(m.residuals, 1)
+		m.linear.residuals(m.residuals[0])
+		null.Residuals = m.residuals
 	}
 	return null
-}
-
-// resize returns count vectors of a length, reusing those that it was given.
-func resize(vectors [][]float64, count, length int) [][]float64 {
-	vectors = vectors[:cap(vectors)]
-	for i := range count {
-		if i == len(vectors) {
-			vectors = append(vectors, nil)
-		}
-		if vectors[i] == nil {
-			vectors[i] = make([]float64, length)
-		}
-	}
-	return vectors[:count]
-}
-
-// zeros returns count zeros, reusing the slice's memory.
-func zeros(values []float64, count int) []float64 {
-	return append(values[:0], make([]float64, count)...)
 }

@@ -16,150 +16,190 @@ const (
 	// maxDrift is how far linear predictors may move before the information is
 	// computed again. Weights change by less than its exponential.
 	maxDrift = 0.7
-	// cachedSamples is how many samples of a dozen columns fit the first-level cache.
-	cachedSamples = 384
+	// shortStep is a change in the linear predictors so small that the maximum must exist.
+	shortStep = 0.25
+	// tolerance bounds the error of a deviance.
+	tolerance = 2e-7
 )
 
 // solver is the working memory of Newton's method.
 type solver struct {
-	factor         cholesky // of the Fisher information
+	at, trial *point
+	points    [2]point // at may also be a null fit, which stays as it is
+	// factor is that of the Fisher information, as it was when the linear
+	// predictors were up to drift away. It is own, or extends a null fit's.
+	factor *factor
+	own    factor
+	drift  float64
+
 	gradient, step []float64
-	change         [][]float64 // the step's effect on each linear predictor
+	ofClass        []float64 // one class's part of either
+	information    []float64 // its lower triangle
 	scratch        [][]float64
-	trial          point
 	firth          firthMemory
 	secant         secantMemory
 }
 
-// maximise moves p to within a short step of the maximum likelihood, and
-// reports false if there is none because the data are separated. known, if not
-// nil, is the factor of the information of the model that p extends.
+// keep moves the present point out of the solver's reach.
+func (s *solver) keep(dst *point) { *dst, *s.at = *s.at, *dst }
+
+// coefficient returns one of the present point's, which are zero for a column added since.
+func (s *solver) coefficient(i int) float64 {
+	if i < len(s.at.beta) {
+		return s.at.beta[i]
+	}
+	return 0
+}
+
+// maximise moves to within a short step of the maximum likelihood with some
+// coefficients held where they are. There is no maximum if the data are separated.
 //
 // The information costs the square of the columns, so it is computed again only
 // once the fit has drifted; secant steps make up the difference.
-func (f *discreteFit) maximise(p *point, known *cholesky) bool {
+func (f *discreteFit) maximise(held span) (maximum float64, exists bool) {
 	s := &f.solver
-	f.allocate(&s.trial)
-	previous, drift := math.Inf(1), math.Inf(1)
+	s.secant.forget()
+	previous := math.Inf(1)
 	for range maxIterations {
 		// Above -log 2 every sample is on its own side of the boundary.
-		if p.logLikelihood > -math.Ln2 {
-			return false
+		if s.at.logLikelihood > -math.Ln2 {
+			break
 		}
-		if drift > maxDrift {
-			if !f.factorise(p, known) {
-				return false
+		if s.drift > maxDrift {
+			if !f.factorise(&s.own, 0) {
+				break
 			}
-			known, drift = nil, 0
 			s.secant.forget()
 		}
-		f.score(p.residual, f.design.columns())
+		s.factor.hold(held, nil)
+		f.score(s.at.residual, s.at.gradient)
 		s.secantStep()
-		decrement, size := dot(s.gradient, s.step), f.project()
-		switch {
-		case decrement < 1e-6 && decrement*drift < 1e-8 && size < 0.25:
-			// A step this short proves that the maximum exists, and its gain is
-			// known to far more digits than are needed.
-			p.maximum = p.logLikelihood + decrement/2
-			for i, step := range s.step {
-				p.beta[i] += step
-			}
-			return true
-		case decrement < 1e-9 && decrement > previous/10 && drift == 0:
-			// Long steps that gain nothing lead to infinity, each gaining 1/e of
-			// the last. A far outlier makes steps long too, but they converge fast.
-			return false
+		// The last step is not taken: its gain is known to more digits than are needed.
+		decrement := dot(s.gradient, s.step)
+		done := func(size float64) bool { return size < shortStep && decrement*(s.drift+size) < tolerance }
+		size := f.sizeBound()
+		if !done(size) {
+			size = f.project()
 		}
-		previous, drift = decrement, drift+size
-		if !f.advance(p, size, func() bool { return s.trial.logLikelihood >= p.logLikelihood-1e-9 }) {
-			return false
+		if done(size) {
+			f.latest.set(f.design.x, s.step)
+			addScaled(f.latest.beta[:len(s.at.beta)], 1, s.at.beta)
+			return s.at.logLikelihood + decrement/2, true
+		}
+		// Long steps that gain nothing lead to infinity, each gaining 1/e of
+		// the last. A far outlier makes steps long too, but they converge fast.
+		if decrement < 1e-9 && decrement > previous/10 && s.drift == 0 {
+			break
+		}
+		previous, s.drift = decrement, s.drift+size
+		if least := s.at.logLikelihood - 1e-9; !f.advance(size, func() bool { return s.at.logLikelihood >= least }) {
+			break
 		}
 	}
-	return false
+	return 0, false
 }
 
-// advance takes the solver's step, halving it until accept approves the trial.
-func (f *discreteFit) advance(p *point, size float64, accept func() bool) bool {
+// advance takes the projected step, halving it until accept approves of where it ends.
+func (f *discreteFit) advance(size float64, accept func() bool) bool {
 	s := &f.solver
-	length := 1.0
+	from, length := s.at, 1.0
 	if size > maxStep {
-		length = min(1, (maxStep+largest(p.eta))/size)
+		length = min(1, (maxStep+largest(from.eta))/size)
 	}
 	for range maxHalvings {
-		for a, change := range s.change {
-			kernel.AddScaled(s.trial.eta[a], p.eta[a], length, change)
-		}
-		f.evaluate(&s.trial)
-		if accept() {
-			copy(s.trial.beta, p.beta)
+		if length < 1 {
 			for i := range s.step {
 				s.step[i] *= length
-				s.trial.beta[i] += s.step[i]
 			}
-			*p, s.trial = s.trial, *p
+			f.project()
+		}
+		if f.arrive(); accept() {
 			return true
 		}
-		length /= 2
+		s.at, length = from, 0.5
 	}
 	return false
 }
 
-// factorise computes the Fisher information at p and its Cholesky factor, of
-// which known, if not nil, is the leading block.
-func (f *discreteFit) factorise(p *point, known *cholesky) bool {
-	s, basis, classes := &f.solver, f.design.basis, f.classes()
-	first := s.factor.reset(len(basis)*classes, known)
-	s.scratch = f.design.vectors(s.scratch, 1)
-	for from := 0; from < len(s.scratch[0]); from += cachedSamples {
-		to := min(from+cachedSamples, len(s.scratch[0]))
-		weighted := s.scratch[0][:to-from]
-		for a := range classes {
-			for b := range a + 1 {
-				for c := first / classes; c < len(basis); c++ {
-					kernel.Product(weighted, p.weight[triangle(a, b)][from:], basis[c][from:])
-					for e, other := range basis[:c+1] {
-						entry := kernel.Dot(weighted, other[from:])
-						if s.factor.add(c*classes+a, e*classes+b, entry); a != b && c != e {
-							s.factor.add(c*classes+b, e*classes+a, entry)
-						}
-					}
-				}
+// project sets the trial's linear predictors to where the step leads, and
+// returns their largest change.
+func (f *discreteFit) project() float64 { return f.projectFrom(f.solver.at.eta) }
+
+// projectFrom starts at zero if eta is nil.
+func (f *discreteFit) projectFrom(eta [][]float64) (size float64) {
+	d, s, classes := f.design, &f.solver, f.classes()
+	if s.trial = &s.points[0]; s.at == s.trial {
+		s.trial = &s.points[1]
+	}
+	s.trial.eta = d.vectors(s.trial.eta, classes)
+	for a, dst := range s.trial.eta {
+		s.ofClass = s.ofClass[:0]
+		for i := a; i < len(s.step); i += classes {
+			s.ofClass = append(s.ofClass, s.step[i])
+		}
+		start := d.zero
+		if eta != nil {
+			start = eta[a]
+		}
+		size = max(size, kernel.Advance(dst, start, s.ofClass, d.x[:len(s.ofClass)]))
+	}
+	return size
+}
+
+// arrive makes the projected trial the present point.
+func (f *discreteFit) arrive() {
+	d, s := f.design, &f.solver
+	p := s.trial
+	p.beta = append(p.beta[:0], s.step...)
+	if s.at != nil {
+		addScaled(p.beta[:len(s.at.beta)], 1, s.at.beta)
+	}
+	p.residual, p.weight = d.vectors(p.residual, f.classes()), d.vectors(p.weight, triangle(f.classes(), 0))
+	f.evaluate(p)
+	s.at = p
+}
+
+// jump goes to the coefficients in the solver's step, which may leave out the last columns.
+func (f *discreteFit) jump() {
+	s := &f.solver
+	s.at, s.drift = nil, math.Inf(1)
+	f.projectFrom(nil)
+	f.arrive()
+}
+
+// sizeBound is at least what project would return, and takes no pass over the samples.
+func (f *discreteFit) sizeBound() (bound float64) {
+	d, step, classes := f.design, f.solver.step, f.classes()
+	for c := range d.x {
+		var sum float64
+		for _, value := range step[c*classes:][:classes] {
+			sum += math.Abs(value)
+		}
+		bound += sum * d.largest[c]
+	}
+	return bound
+}
+
+// score sets the solver's gradient, of which the first part may be known.
+func (f *discreteFit) score(residuals [][]float64, known []float64) {
+	s, classes := &f.solver, f.classes()
+	s.gradient = room(s.gradient, f.unknowns())
+	first := copy(s.gradient, known)
+	columns := f.design.x[first/classes:]
+	s.ofClass = room(s.ofClass, 2*len(columns))
+	for a := 0; a < classes; {
+		together := min(classes-a, 2)
+		if together == 2 {
+			kernel.CrossTwo(s.ofClass, residuals[a], residuals[a+1], columns, 0)
+		} else {
+			kernel.Cross(s.ofClass, residuals[a], columns, 0)
+		}
+		for c := range columns {
+			for b := range together {
+				s.gradient[first+c*classes+a+b] = s.ofClass[c*together+b]
 			}
 		}
-	}
-	return s.factor.decompose(first)
-}
-
-// score sets the solver's gradient, for the first so many columns.
-func (f *discreteFit) score(residuals [][]float64, columns int) {
-	s := &f.solver
-	s.gradient = s.gradient[:0]
-	for _, q := range f.design.basis[:columns] {
-		for _, residual := range residuals {
-			s.gradient = append(s.gradient, kernel.Dot(q, residual))
-		}
-	}
-}
-
-// project sets the solver's change from its step, and returns the largest.
-func (f *discreteFit) project() float64 {
-	s := &f.solver
-	s.change = f.design.vectors(s.change, f.classes())
-	f.combine(s.change, s.step)
-	return largest(s.change)
-}
-
-// combine sets each class's vector to the basis times its coefficients.
-func (f *discreteFit) combine(dst [][]float64, coefficients []float64) {
-	for a, vector := range dst {
-		sum := f.design.zero
-		if a >= len(coefficients) {
-			clear(vector)
-		}
-		for i, c := a, 0; i < len(coefficients); i, c = i+len(dst), c+1 {
-			kernel.AddScaled(vector, sum, coefficients[i], f.design.basis[c])
-			sum = vector
-		}
+		a += together
 	}
 }
 

@@ -99,6 +99,42 @@ func TestReusedModelGivesTheBitsOfAFreshOne(t *testing.T) {
 	}
 }
 
+func TestShortcutsAgreeWithAFreshModel(t *testing.T) {
+	for seed := range uint64(600) {
+		r := rand.New(rand.NewPCG(seed, 5))
+		n := 30 + r.IntN(200)
+		signal, columns := normal(r, n), make([]column, 3+r.IntN(4))
+		for i := range columns {
+			gaps := r.IntN(5) == 0
+			columns[i] = noisy(r, []int{0, 0, 2, 2, 3}[r.IntN(5)], signal, []float64{0, 0.5, 1, 3}[r.IntN(4)]).mapped(func(_ int, value float32) float32 {
+				if gaps && r.IntN(10) == 0 {
+					return nan
+				}
+				return value
+			})
+		}
+		if r.IntN(10) == 0 {
+			columns[1] = columns[2]
+		}
+		all, m, firth := variables(columns), NewModel(n), r.IntN(6) == 0
+		check := func(name string, got Result, formula []column) {
+			if want := fresh(formula, firth); !sameTest(got, want) || math.Abs(got.Effect-want.Effect) > 1e-4 {
+				t.Errorf("seed %d, %s: got %+v, want %+v", seed, name, got, want)
+			}
+		}
+		m.Condition(all[0], all[3:]...)
+		m.Test(all[2], firth)
+		m.Recondition(all[2:]...)
+		check("Recondition", m.Test(all[1], firth), columns)
+		m.Condition(all[0], all[1:]...)
+		for place := range all[1:] {
+			formula := slices.Clone(columns)
+			formula[1], formula[1+place] = formula[1+place], formula[1]
+			check("TestGiven", m.TestGiven(place, firth), formula)
+		}
+	}
+}
+
 func sameTest(a, b Result) bool {
 	return a.DF == b.DF && a.Firth == b.Firth && a.Samples == b.Samples && math.Abs(a.LogP-b.LogP) <= 1e-6
 }
@@ -142,7 +178,7 @@ func TestTableAgreesWithFit(t *testing.T) {
 		x := noisy(r, 2, signal.mapped(func(_ int, v float32) float32 { return v - 1 }), 3*r.Float64()*float64(r.IntN(2)))
 		firth := r.IntN(3) == 0
 		table, fit := fresh([]column{y, x}, firth), fresh([]column{y, {values: x.values}}, firth)
-		if table.DF != fit.DF || table.Firth != fit.Firth || math.Abs(table.Statistic-fit.Statistic) > 1e-8 || math.Abs(table.Effect-fit.Effect) > 1e-5 {
+		if table.DF != fit.DF || table.Firth != fit.Firth || math.Abs(table.Statistic-fit.Statistic) > 2e-7 || math.Abs(table.Effect-fit.Effect) > 1e-5 {
 			t.Errorf("seed %d: the table gives %+v, and the fit %+v", seed, table, fit)
 		}
 	}

@@ -19,8 +19,10 @@ type Regression struct {
 
 	design   design
 	discrete discreteFit
-	kept     []int    // the columns that the basis spans
-	factor   cholesky // row i holds kept column i in terms of the basis
+	basis    [][]float64 // orthonormal, in the memory of the kept Columns
+	kept     []int
+	inBasis  []float64 // a lower triangle: each kept column in terms of the basis
+	narrowed [][]float32
 }
 
 // Reset makes room for at least so many rows, all zero.
@@ -58,27 +60,33 @@ func (r *Regression) Linear() (coefficients []float64, squares float64) {
 // after another. ok is false if the likelihood has no maximum. It overwrites
 // the rows.
 func (r *Regression) Logistic() (coefficients []float64, ok bool) {
+	d, f := &r.design, &r.discrete
+	d.reset()
 	for i, weight := range r.Weights {
-		if r.design.mask[i] = 0; weight > 0 {
-			r.design.mask[i] = 1
+		if !(weight > 0) {
+			d.exclude([]int32{int32(i)})
 		}
 	}
 	r.orthonormalise()
-	f := &r.discrete
-	f.design, f.y, f.frequency = &r.design, r.Responses, r.Weights
+	r.designOnBasis()
+	f.design, f.y, f.frequency = d, r.Responses, r.Weights
 	for _, y := range f.y {
 		kernel.Product(y, y, r.Weights)
 	}
-	f.allocate(&f.current)
-	for _, eta := range f.current.eta {
-		clear(eta)
+	f.solver.step = zeros(f.solver.step, f.unknowns())
+	// A second search from the end of the first gives the coefficients their last digits.
+	for range 2 {
+		f.jump()
+		if _, ok = f.maximise(span{}); !ok {
+			f.latest.set(d.x, f.solver.at.beta)
+			break
+		}
+		copy(f.solver.step, f.latest.beta)
 	}
-	f.evaluate(&f.current)
-	ok = f.maximise(&f.current, nil)
 	along := make([]float64, len(r.kept))
 	for a := range f.y {
 		for c := range along {
-			along[c] = f.current.beta[c*f.classes()+a]
+			along[c] = f.latest.beta[c*f.classes()+a]
 		}
 		coefficients = r.onColumns(coefficients, along)
 	}
@@ -102,24 +110,36 @@ func (f *discreteFit) weigh(p *point, top, chance []float64) {
 	}
 }
 
-// orthonormalise turns the columns into the design's basis.
+// orthonormalise turns the columns into the basis.
 func (r *Regression) orthonormalise() {
-	d := &r.design
-	d.basis, r.kept = d.basis[:0], r.kept[:0]
-	r.factor.reset(len(r.Columns), nil)
+	r.basis, r.kept, r.inBasis = r.basis[:0], r.kept[:0], zeros(r.inBasis, triangle(len(r.Columns), 0))
 	for c, column := range r.Columns {
-		row, whole := r.factor.row(len(r.kept)), kernel.Dot(column, column)
+		row, whole := r.inBasis[triangle(len(r.kept), 0):], kernel.Dot(column, column)
 		r.removeBasis(column, row)
 		if squares := kernel.Dot(column, column); squares > 1e-11*whole {
 			row[len(r.kept)] = math.Sqrt(squares)
-			d.scale(column, 1/math.Sqrt(squares), column)
-			d.basis, r.kept = append(d.basis, column), append(r.kept, c)
+			kernel.Scale(column, 1/math.Sqrt(squares), column)
+			r.basis, r.kept = append(r.basis, column), append(r.kept, c)
 		}
 	}
 }
 
+// designOnBasis makes the design the basis, in float32.
+func (r *Regression) designOnBasis() {
+	d := &r.design
+	d.largest = d.largest[:0]
+	for c, vector := range r.basis {
+		if c == len(r.narrowed) {
+			r.narrowed = append(r.narrowed, make([]float32, len(vector)))
+		}
+		kernel.Narrow(r.narrowed[c], vector)
+		d.largest = append(d.largest, 1)
+	}
+	d.x = r.narrowed[:len(r.basis)]
+}
+
 func (r *Regression) removeBasis(vector, along []float64) {
-	for i, q := range r.design.basis {
+	for i, q := range r.basis {
 		along[i] = kernel.Dot(q, vector)
 		kernel.AddScaled(vector, vector, -along[i], q)
 	}
@@ -128,7 +148,11 @@ func (r *Regression) removeBasis(vector, along []float64) {
 // onColumns appends the coefficients that give the columns the same sum as
 // along gives the basis.
 func (r *Regression) onColumns(coefficients, along []float64) []float64 {
-	r.factor.backward(along)
+	for i := len(along) - 1; i >= 0; i-- {
+		row := r.inBasis[triangle(i, 0):]
+		along[i] /= row[i]
+		addScaled(along[:i], -along[i], row)
+	}
 	start := len(coefficients)
 	coefficients = append(coefficients, make([]float64, len(r.Columns))...)
 	for i, c := range r.kept {

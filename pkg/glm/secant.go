@@ -32,22 +32,18 @@ func (m *secantMemory) remember(step, gradient []float64) {
 func (s *solver) secantStep() {
 	m := &s.secant
 	m.remember(s.step, s.gradient)
-	s.step = append(s.step[:0], s.gradient...)
-	addScaled := func(scale float64, v []float64) {
-		for i := range s.step {
-			s.step[i] += scale * v[i]
-		}
-	}
+	s.step = room(s.step, len(s.gradient))
+	copy(s.step, s.gradient)
 	var shares [secantSteps]float64
 	oldest := max(m.remembered-secantSteps, 0)
 	for i := m.remembered - 1; i >= oldest; i-- {
 		step, fall := m.steps[i%secantSteps], m.falls[i%secantSteps]
 		shares[i-oldest] = dot(step, s.step) / dot(step, fall)
-		addScaled(-shares[i-oldest], fall)
+		addScaled(s.step, -shares[i-oldest], fall)
 	}
 	s.factor.solve(s.step)
 	for i := oldest; i < m.remembered; i++ {
 		step, fall := m.steps[i%secantSteps], m.falls[i%secantSteps]
-		addScaled(shares[i-oldest]-dot(fall, s.step)/dot(step, fall), step)
+		addScaled(s.step, shares[i-oldest]-dot(fall, s.step)/dot(step, fall), step)
 	}
 }

@@ -102,8 +102,8 @@ func (s *Space) rotate(basis, image [][]float64, count int, noise float64) []Com
 		for i, vector := range basis {
 			kernel.AddScaled(scores, scores, vectors.At(i, width-1-c)*math.Sqrt(float64(s.samples)), vector)
 		}
-		components[c] = Component{make([]float32, s.samples), variances[width-1-c] > noise}
-		narrow(components[c].Scores, scores[:s.samples])
+		components[c] = Component{make([]float32, s.samples, len(scores)), variances[width-1-c] > noise}
+		kernel.Narrow(components[c].Scores, scores)
 	}
 	return components
 }

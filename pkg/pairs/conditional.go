@@ -23,27 +23,6 @@ type NullModel struct {
 	Margin float64
 }
 
-// Residuals converts a fit's residuals for NullModel and Pool.
-type Residuals struct {
-	vectors  [][]float64
-	narrowed [][]float32
-}
-
-// From returns the residuals orthonormalised, in memory that its next call reuses.
-func (r *Residuals) From(fitted [][]float64) [][]float32 {
-	for i, residual := range fitted {
-		if i == len(r.vectors) {
-			r.vectors, r.narrowed = append(r.vectors, nil), append(r.narrowed, make([]float32, len(residual)))
-		}
-		r.vectors[i] = append(r.vectors[i][:0], residual...)
-	}
-	orthonormalise(r.vectors[:len(fitted)])
-	for i := range fitted {
-		narrow(r.narrowed[i], r.vectors[i])
-	}
-	return r.narrowed[:len(fitted)]
-}
-
 // Screen estimates each variable's test of every other, given its own blanket.
 //
 // For a panel of predictors it forms their products with every blanket member

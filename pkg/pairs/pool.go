@@ -16,12 +16,19 @@ type Pool struct {
 	starts     []int       // of each candidate in columns
 	left       []float32   // each column's variance, given the chosen
 	along      []float32   // the Cholesky factor: for each chosen column, a value for every column
+	pending    []int       // chosen columns that along does not have yet
+	vectors    [][]float32
+	products   []float32 // for each of the vectors, with every column
+	sums       []float32
 }
+
+// cachedSamples is how many samples of a pool's columns fit the second-level cache.
+const cachedSamples = 1024
 
 // Reset starts with these candidates and none chosen.
 func (p *Pool) Reset(space *Space, candidates []int32) {
 	p.space, p.candidates = space, candidates
-	p.columns, p.starts, p.left, p.along = p.columns[:0], p.starts[:0], p.left[:0], p.along[:0]
+	p.columns, p.starts, p.left, p.along, p.pending = p.columns[:0], p.starts[:0], p.left[:0], p.along[:0], p.pending[:0]
 	for _, v := range candidates {
 		p.starts = append(p.starts, len(p.columns))
 		for c := range space.Width(v) {
@@ -32,36 +39,79 @@ func (p *Pool) Reset(space *Space, candidates []int32) {
 
 // Choose conditions later estimates on one of the candidates.
 func (p *Pool) Choose(v int32) {
-	start, size := p.starts[slices.Index(p.candidates, v)], len(p.columns)
-	for chosen := start; chosen < start+p.space.Width(v); chosen++ {
-		if p.left[chosen] < 1e-5 {
-			continue
-		}
-		scale, earlier := float32(1/math.Sqrt(float64(p.left[chosen]))), len(p.along)
-		for c, column := range p.columns {
-			along := kernel.Dot32(column, p.columns[chosen])
-			for row := 0; row < earlier; row += size {
-				along -= p.along[row+c] * p.along[row+chosen]
-			}
-			along *= scale
-			p.along = append(p.along, along)
-			p.left[c] -= along * along
-		}
+	start := p.starts[slices.Index(p.candidates, v)]
+	for c := range p.space.Width(v) {
+		p.pending = append(p.pending, start+c)
 	}
 }
 
 // Estimates appends to dst each candidate's estimated test, from the Residuals
 // of the response's null model.
 func (p *Pool) Estimates(dst []Estimate, response int32, residuals [][]float32) []Estimate {
-	given := len(p.along) / max(len(p.columns), 1)
+	size := len(p.columns)
+	if size == 0 {
+		return dst
+	}
+	p.vectors = append(p.vectors[:0], residuals...)
+	for _, chosen := range p.pending {
+		p.vectors = append(p.vectors, p.columns[chosen])
+	}
+	p.multiply()
+	for i, chosen := range p.pending {
+		p.eliminate(chosen, p.products[(len(residuals)+i)*size:][:size])
+	}
+	p.pending = p.pending[:0]
 	for i, v := range p.candidates {
 		var share float32
 		for c := p.starts[i]; c < p.starts[i]+p.space.Width(v); c++ {
-			for _, residual := range residuals {
-				share += partialShare(kernel.Dot32(residual, p.columns[c]), 1, max(p.left[c], 1e-6))
+			for r := range residuals {
+				share += partialShare(p.products[r*size+c], 1, max(p.left[c], 1e-6))
 			}
 		}
-		dst = append(dst, p.space.estimate(share, given, response, v, len(residuals)))
+		dst = append(dst, p.space.estimate(share, len(p.along)/size, response, v, len(residuals)))
 	}
 	return dst
+}
+
+// multiply finds the products of all the vectors in one pass over the columns,
+// since reading those from memory is most of the cost.
+func (p *Pool) multiply() {
+	size, samples := len(p.columns), len(p.columns[0])
+	p.products = append(p.products[:0], make([]float32, len(p.vectors)*size)...)
+	p.sums = slices.Grow(p.sums[:0], 2*size)[:2*size]
+	step := cachedSamples
+	if len(p.vectors) <= 2 {
+		step = samples
+	}
+	for from := 0; from < samples; from += step {
+		to := min(from+step, samples)
+		for first := 0; first < len(p.vectors); first += 2 {
+			last := min(first+1, len(p.vectors)-1)
+			kernel.Cross32Two(p.sums, p.vectors[first][from:to], p.vectors[last][from:to], p.columns, from)
+			for i := first; i <= last; i++ {
+				for c := range size {
+					p.products[i*size+c] += p.sums[2*c+i-first]
+				}
+			}
+		}
+	}
+}
+
+// eliminate adds a column to the factor, from its products with all, which it overwrites.
+func (p *Pool) eliminate(chosen int, products []float32) {
+	if p.left[chosen] < 1e-5 {
+		return
+	}
+	for earlier := range slices.Chunk(p.along, len(products)) {
+		slope := earlier[chosen]
+		for c, along := range earlier[:len(products)] {
+			products[c] -= slope * along
+		}
+	}
+	scale := float32(1 / math.Sqrt(float64(p.left[chosen])))
+	for c, product := range products {
+		products[c] = product * scale
+		p.left[c] -= products[c] * products[c]
+	}
+	p.along = append(p.along, products...)
 }

@@ -60,7 +60,7 @@ func NewSpace(samples, covariateColumns int, widths []int, mask *Mask) *Space {
 func (s *Space) Set(v int32, residuals [][]float64) {
 	orthonormalise(residuals)
 	for c, residual := range residuals {
-		narrow(s.unit.Row(int(s.first[v])+c), residual)
+		kernel.Narrow(s.unit.Row(int(s.first[v])+c), residual)
 	}
 }
 
@@ -128,15 +128,6 @@ func orthonormalise(vectors [][]float64) {
 			clear(vector)
 			continue
 		}
-		scale := 1 / math.Sqrt(after)
-		for k := range vector {
-			vector[k] *= scale
-		}
-	}
-}
-
-func narrow(dst []float32, src []float64) {
-	for k, value := range src {
-		dst[k] = float32(value)
+		kernel.Scale(vector, 1/math.Sqrt(after), vector)
 	}
 }

@@ -89,10 +89,10 @@ func Explain(data *dataset.Dataset, r *Result, a, b int32) (*Explanation, error)
 	var tested evidence
 	for i, v := range pair {
 		side, other := &x.Sides[i], pair[1-i]
-		set := without(nil, blankets[j.owner(blankets, v, other)], v, other)
+		set := without(nil, blankets[j.owner(blankets, v, other)], v)
 		side.Test = t.test(v, other, set)
 		given := slices.Clone(t.covariates)
-		for _, member := range set {
+		for _, member := range without(nil, set, other) {
 			side.Given, given = append(side.Given, j.variables[member].Name), append(given, j.variables[member].Predictor)
 		}
 		side.Own, side.Other = residuals(model, j.data.Samples, shown[i], given), residuals(model, j.data.Samples, shown[1-i], given)

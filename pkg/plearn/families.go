@@ -87,9 +87,9 @@ func (c *chooser) family(v int32) average.Family {
 	bestSets := c.scorer.Score(v, family)
 	for i := range family {
 		x := &family[i]
-		c.rest = without(c.rest, c.Blankets[v], x.Parent, v)
+		c.rest = without(c.rest, c.Blankets[v], x.Parent)
 		root := c.scorer.Root(v, x.Parent, c.rest)
-		excess := c.excess(v, x.Parent, c.rest, root)
+		excess := c.excess(v, x.Parent, c.Blankets[v], root)
 		x.Root, x.Excess = float32(math.Copysign(math.Sqrt(root*root-excess), root)), float32(excess)
 	}
 	// The charge fades out for a link that its exact test puts beyond doubt,

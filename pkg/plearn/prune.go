@@ -11,6 +11,9 @@ import (
 // carriersPerColumn bounds a discrete response's blanket by its rarest class.
 const carriersPerColumn = 4
 
+// beyondDoubt is how many times the needed score leaves no question of a member.
+const beyondDoubt = 1.5
+
 // pruneStage shrinks each super-blanket by forward-backward selection under
 // the variable's own likelihood.
 type pruneStage struct{ Pools variableLists }
@@ -35,22 +38,24 @@ type pruner struct {
 	residuals pairs.Residuals
 	estimates []pairs.Estimate
 	ranked    []pairs.Candidate
-	rest      []int32
 }
 
 func (p *pruner) prune(v int32, pool []int32) []int32 {
 	blanket := slices.Clone(p.rules.partners[v])
+	p.condition(v, blanket)
 	p.restart(pool, blanket)
 	// With missing values, tests differ in their samples, and steps could cycle.
 	for range 3 * len(pool) {
 		if best, ok := p.bestAddition(v, pool, blanket); ok {
 			blanket = append(blanket, best)
+			p.recondition(blanket)
 			p.pool.Choose(best)
 			continue
 		}
 		size := len(blanket)
 		for weakest := p.weakest(v, blanket); weakest >= 0; weakest = p.weakest(v, blanket) {
 			blanket = slices.Delete(blanket, weakest, weakest+1)
+			p.recondition(blanket)
 		}
 		if len(blanket) == size {
 			break
@@ -81,12 +86,11 @@ func (p *pruner) room(v int32, blanket []int32) int {
 }
 
 // bestAddition tests candidates exactly in the order of their estimates, until
-// one beats the estimates of the rest, or none of those could gain enough.
+// one is beyond doubt or beats the estimates of the rest, or none of those could gain enough.
 func (p *pruner) bestAddition(v int32, pool, blanket []int32) (best int32, ok bool) {
 	if p.room(v, blanket) <= 0 {
 		return 0, false
 	}
-	p.condition(v, blanket)
 	null := p.model.Null()
 	if null.Residuals == nil {
 		return 0, false
@@ -102,7 +106,7 @@ func (p *pruner) bestAddition(v int32, pool, blanket []int32) (best int32, ok bo
 	highest := p.needed
 	for len(p.ranked) > 0 {
 		c := slices.MinFunc(p.ranked, pairs.Stronger)
-		if ok && float64(c.Score) < highest {
+		if ok && (float64(c.Score) < highest || highest > beyondDoubt*p.needed) {
 			break
 		}
 		if z := tails.Z(p.test(v, c.Variable, blanket).LogP); z > highest {
@@ -121,8 +125,8 @@ func (p *pruner) weakest(v int32, blanket []int32) int {
 		if p.rules.requires(v, member) {
 			continue
 		}
-		p.rest = without(p.rest, blanket, member, v)
-		if z := tails.Z(p.test(v, member, p.rest).LogP); z < lowest {
+		enough := beyondDoubt * beyondDoubt * (p.needed*p.needed + 2*float64(p.space.Width(member)*len(p.variables[v].Response.Columns)))
+		if z := tails.Z(p.model.GainsAtLeast(p.fixed+i, p.penalises(member, 0), enough).LogP); z < lowest {
 			place, lowest = i, z
 		}
 	}

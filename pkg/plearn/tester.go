@@ -26,7 +26,7 @@ type tester struct {
 	set           []int32
 	given         []*glm.Variable
 	fixed         int // how many of given are not the set
-	crowded       bool
+	setColumns    int
 }
 
 func (f *frame) newTester() *tester {
@@ -45,10 +45,11 @@ func (t *tester) predictor(v int32) *glm.Variable {
 
 // condition sets the null model: the response on the covariates and the set.
 func (t *tester) condition(response int32, set []int32) {
+	if response == t.response && slices.Equal(set, t.set) {
+		return
+	}
 	variable := t.variables[response]
 	switch {
-	case response == t.response && slices.Equal(set, t.set):
-		return
 	case response == t.response:
 	case t.folds(response):
 		t.given = append(append(t.given[:0], t.burden()...), t.folder.Fitted(variable.Response, t.covariates...))
@@ -56,18 +57,35 @@ func (t *tester) condition(response int32, set []int32) {
 	default:
 		t.given, t.fixed = append(t.given[:0], t.covariates...), len(t.covariates)
 	}
-	t.response, t.set, t.given = response, append(t.set[:0], set...), t.given[:t.fixed]
+	t.response = response
+	t.model.Condition(variable.Response, t.give(set)...)
+}
+
+// recondition changes the set, and starts the fit from the last one.
+func (t *tester) recondition(set []int32) { t.model.Recondition(t.give(set)...) }
+
+// give notes the set, and returns all that the response is given.
+func (t *tester) give(set []int32) []*glm.Variable {
+	t.set, t.given = append(t.set[:0], set...), t.given[:t.fixed]
 	for _, v := range set {
 		t.given = append(t.given, t.predictor(v))
 	}
-	t.crowded = t.crowds(response, columnsOf(t.given[t.fixed:]...))
-	t.model.Condition(variable.Response, t.given...)
+	t.setColumns = columnsOf(t.given[t.fixed:]...)
+	return t.given
 }
 
-// test tests the predictor given a set that holds neither it nor the response.
+// test tests the predictor given the rest of a set that does not hold the response.
 func (t *tester) test(response, predictor int32, set []int32) glm.Result {
 	t.condition(response, set)
-	return t.model.Test(t.predictor(predictor), t.crowded || bothMutations(t.variables[response], t.variables[predictor]))
+	if place := slices.Index(set, predictor); place >= 0 {
+		return t.model.TestGiven(t.fixed+place, t.penalises(predictor, t.setColumns-t.space.Width(predictor)))
+	}
+	return t.model.Test(t.predictor(predictor), t.penalises(predictor, t.setColumns))
+}
+
+// penalises reports whether a test given so many columns takes Firth's penalty.
+func (t *tester) penalises(predictor int32, columns int) bool {
+	return t.crowds(t.response, columns) || bothMutations(t.variables[t.response], t.variables[predictor])
 }
 
 // crowds reports whether so many given columns call for Firth's penalty.
@@ -85,13 +103,7 @@ func (j *Job) reversed(v, partner int32) bool {
 	return j.discrete(v) && !j.discrete(partner)
 }
 
-// without appends to dst[:0] the set less two variables.
-func without(dst, set []int32, a, b int32) []int32 {
-	dst = dst[:0]
-	for _, v := range set {
-		if v != a && v != b {
-			dst = append(dst, v)
-		}
-	}
-	return dst
+// without appends to dst[:0] the set less one variable.
+func without(dst, set []int32, omitted int32) []int32 {
+	return slices.DeleteFunc(append(dst[:0], set...), func(v int32) bool { return v == omitted })
 }

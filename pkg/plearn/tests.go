@@ -78,7 +78,7 @@ func (t *tester) run(ctx context.Context, orders []order, blankets variableLists
 			return out, err
 		}
 		if blankets != nil {
-			set = without(set, blankets[o.owner], o.response, o.predictor)
+			set = without(set, blankets[o.owner], o.response)
 		}
 		result := t.test(o.response, o.predictor, set)
 		out.Slots, out.LogP, out.Effect = append(out.Slots, o.slot), append(out.LogP, result.LogP), append(out.Effect, result.Effect)

@@ -24,11 +24,23 @@ var kernels = []kernel{
 	{"dot32", "(a, b []float32) (sum float32)", 4, dot},
 	{"dot", "(a, b []float64) (sum float64)", 8, dot},
 	{"addScaled", "(dst, a, b []float64, scale float64)", 8, addScaled},
+	{"scale", "(dst, a []float64, factor float64)", 8, scaled},
 	{"product", "(dst, a, b []float64)", 8, elementwise(multiply)},
+	{"quotient", "(dst, a, b []float64)", 8, elementwise(divide)},
+	{"subtractProducts", "(dst, a, b, c []float64)", 8, subtractProducts},
+	{"multiplyAll", "(a, constants []float64) (product float64)", 8, multiplyAll},
 	{"maximum", "(dst, a, b []float64)", 8, elementwise(maximum)},
 	{"exp", "(dst, a, constants []float64)", 8, exp},
 	{"maxAbs", "(a []float64) (largest float64)", 8, maxAbs},
-	{"widen", "(dst []float64, src []float32)", 8, widen},
+	{"weigh", "(dst, weights []float64, src []float32)", 8, weigh},
+	{"narrow", "(dst []float32, src []float64)", 8, narrow},
+	{"crossOne", "(out, a []float64, columns [][]float32, offset int)", 8, cross(block/2, "a")},
+	{"crossTwo", "(out, a, b []float64, columns [][]float32, offset int)", 8, cross(block/4, "a", "b")},
+	{"cross32One", "(out, a []float32, columns [][]float32, offset int)", 4, cross(block, "a")},
+	{"cross32Two", "(out, a, b []float32, columns [][]float32, offset int)", 4, cross(block/2, "a", "b")},
+	{"combine", "(dst, coefficients []float64, columns [][]float64, offset int)", 8, combine},
+	{"advance", "(dst, start, coefficients []float64, columns [][]float32, offset int) (largest float64)", 8, advance},
+	{"addBilinear", "(dst, coefficients []float64, columns [][]float32, last []float32, offset int)", 8, addBilinear},
 	{"logistic", "(residual, weight, sign, eta, constants []float64) (sum, product float64)", 8, logistic},
 }
 
@@ -221,6 +233,16 @@ func addScaled(w writer) {
 	})
 }
 
+func scaled(w writer) {
+	const a, factor vector = 0, 1
+	w.floatArgument(factor, "factor")
+	w.sweep(block, []string{"dst", "a"}, func(_ vector, offset int) {
+		w.load(a, 1, offset)
+		w.apply(multiply, a, a, factor)
+		w.store(0, offset, a)
+	})
+}
+
 func elementwise(op operation) func(writer) {
 	return func(w writer) {
 		const a, b vector = 0, 1
@@ -247,95 +269,57 @@ func maxAbs(w writer) {
 	w.floatResult("largest", largest)
 }
 
-func widen(w writer) {
-	const src register = 2
-	w.argument(src, "src_base")
-	w.sweep(block, []string{"dst"}, func(_ vector, offset int) {
-		w.loadWidened(0, src, 0)
-		w.store(0, offset, 0)
-		w.addConstant(src, w.vectorBytes()/2)
+func subtractProducts(w writer) {
+	const a, b, c vector = 0, 1, 2
+	w.sweep(block, []string{"dst", "a", "b", "c"}, func(_ vector, offset int) {
+		w.load(a, 1, offset)
+		w.load(b, 2, offset)
+		w.load(c, 3, offset)
+		w.apply(subtractProduct, a, b, c)
+		w.store(0, offset, a)
 	})
 }
 
-// Places in expConstants.
-const floor, log2e, rounder, ln2High, ln2Low, huge, terms = 0, 1, 2, 3, 4, 5, 6
-
-// exponential replaces x by exp(x), and overwrites the other three vectors.
-func exponential(w writer, constants register, x, scale, c, power vector) {
-	constant := func(dst vector, place int) { w.broadcast(dst, constants, place*8) }
-	constant(c, floor)
-	w.apply(maximum, x, x, c)
-	constant(scale, rounder)
-	constant(c, log2e)
-	w.apply(addProduct, scale, x, c)
-	constant(c, rounder)
-	w.apply(subtract, power, scale, c)
-	w.shiftToExponent(scale)
-	for _, part := range []int{ln2High, ln2Low} {
-		constant(c, part)
-		w.apply(subtractProduct, x, power, c)
-	}
-	sum, next := power, c
-	constant(sum, terms+expTerms-1)
-	for term := expTerms - 2; term >= 0; term-- {
-		constant(next, terms+term)
-		w.apply(addProduct, next, sum, x)
-		sum, next = next, sum
-	}
-	w.apply(multiply, x, sum, scale)
-}
-
-func exp(w writer) {
-	const constants register = 3
+func multiplyAll(w writer) {
+	const constants register = 2
+	const a, products vector = 0, 1
+	count := vector(block / w.lanes())
 	w.argument(constants, "constants_base")
-	w.sweep(w.lanes(), []string{"dst", "a"}, func(_ vector, offset int) {
-		w.load(0, 1, offset)
-		exponential(w, constants, 0, 1, 2, 3)
-		w.store(0, offset, 0)
-	})
-}
-
-func logistic(w writer) {
-	const residualAt, weightAt, signAt, etaAt, constants register = 0, 1, 2, 3, 5
-	const sign, negated, x, scale, c, power, zero, one, sums vector = 0, 1, 2, 3, 4, 5, 6, 7, 8
-	constant := func(dst vector, place int) { w.broadcast(dst, constants, place*8) }
-
-	w.argument(constants, "constants_base")
-	w.zero(zero)
-	constant(one, terms)
-	count := accumulators(w, sums, logisticLanes)
-	products := sums + count
 	for v := range count {
-		constant(products+v, terms)
+		w.broadcast(products+v, constants, terms*8)
 	}
-	w.sweep(logisticLanes, []string{"residual", "weight", "sign", "eta"}, func(v vector, offset int) {
-		w.load(sign, signAt, offset)
-		w.load(x, etaAt, offset)
-		w.apply(multiply, x, x, sign)
-		w.apply(subtract, negated, zero, x)
-		w.apply(minimum, c, x, zero)
-		w.apply(add, sums+v, sums+v, c)
-		w.apply(minimum, x, x, negated)
-		exponential(w, constants, x, scale, c, power)
-		odds, share := x, scale
-
-		w.apply(add, share, odds, one)
-		w.apply(multiply, products+v, products+v, share)
-		w.apply(divide, share, one, share)
-		w.apply(multiply, c, odds, share)
-		w.apply(multiply, c, c, share)
-		w.store(weightAt, offset, c)
-
-		constant(c, huge)
-		w.apply(multiply, c, c, negated)
-		w.apply(minimum, c, c, one)
-		w.apply(maximum, c, c, odds)
-		w.apply(multiply, c, c, share)
-		w.apply(multiply, c, c, sign)
-		w.store(residualAt, offset, c)
+	w.sweep(block, []string{"a"}, func(v vector, offset int) {
+		w.load(a, 0, offset)
+		w.apply(multiply, products+v, products+v, a)
 	})
-	w.fold(add, sums, count, x)
-	w.fold(multiply, products, count, x)
-	w.floatResult("sum", sums)
+	w.fold(multiply, products, count, a)
 	w.floatResult("product", products)
+}
+
+func narrow(w writer) {
+	const dst register = 2
+	const value vector = 0
+	w.argument(dst, "dst_base")
+	w.sweep(block, []string{"src"}, func(v vector, offset int) {
+		w.load(value, 0, offset)
+		w.storeNarrowed(dst, offset/2, value)
+		if int(v+1)*w.lanes() == block {
+			w.addConstant(dst, block*4)
+		}
+	})
+}
+
+func weigh(w writer) {
+	const src register = 3
+	const value, weight vector = 0, 1
+	w.argument(src, "src_base")
+	w.sweep(block, []string{"dst", "weights"}, func(v vector, offset int) {
+		w.loadWidened(value, src, offset/2)
+		w.load(weight, 1, offset)
+		w.apply(multiply, value, value, weight)
+		w.store(0, offset, value)
+		if int(v+1)*w.lanes() == block {
+			w.addConstant(src, block*4)
+		}
+	})
 }

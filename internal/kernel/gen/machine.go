@@ -43,10 +43,12 @@ type machine interface {
 	addConstant(dst register, value int)
 	addRegister(dst, src register)
 	loadIndex(dst, base register) // an int32, shifted left by panelShift
+	loadPointer(dst, base register, offset int)
 	store64(base, src register)
 	prefetch(base register, offset int)
 	jumpIfZero(r register, label string)
 	jumpIfPositive(r register, label string)
+	jumpUnlessPositive(r register, label string)
 
 	floatArgument(dst vector, name string) // in every lane
 	floatResult(name string, src vector)   // the first lane
@@ -55,6 +57,8 @@ type machine interface {
 	loadWidened(dst vector, base register, offset int) // float32 to float64
 	broadcast(dst vector, base register, offset int)
 	store(base register, offset int, src vector)
+	storeNarrowed(base register, offset int, src vector) // float64 to float32; overwrites src
+	storeFirst(base register, offset int, src vector)    // the first lane
 	apply(op operation, dst, a, b vector)
 	shiftToExponent(v vector)
 	// shiftDown brings the upper half of src's first 2*bytes to the start of dst.
@@ -149,6 +153,16 @@ func (w writer) repeat(count register, step int, body func()) {
 	body()
 	w.addConstant(count, -step)
 	w.jumpIfPositive(count, start)
+}
+
+// while runs body for as long as count has a whole step left, and leaves the rest in it.
+func (w writer) while(count register, step int, body func()) {
+	end := w.newLabel()
+	w.addConstant(count, 1-step)
+	w.jumpUnlessPositive(count, end)
+	w.repeat(count, step, body)
+	w.place(end)
+	w.addConstant(count, step-1)
 }
 
 // unlessZero runs body if r is not zero.

@@ -48,9 +48,16 @@ func (m *neon) loadIndex(dst, base register) {
 
 func (m *neon) jumpIfZero(r register, label string) { m.emit("CBZ %s, %s", m.r(r), label) }
 
-func (m *neon) jumpIfPositive(r register, label string) {
+func (m *neon) jumpIfPositive(r register, label string)     { m.jump("BGT", r, label) }
+func (m *neon) jumpUnlessPositive(r register, label string) { m.jump("BLE", r, label) }
+
+func (m *neon) jump(condition string, r register, label string) {
 	m.emit("CMP $0, %s", m.r(r))
-	m.emit("BGT %s", label)
+	m.emit("%s %s", condition, label)
+}
+
+func (m *neon) loadPointer(dst, base register, offset int) {
+	m.emit("MOVD %d(%s), %s", offset, m.r(base), m.r(dst))
 }
 
 func (m *neon) floatArgument(dst vector, name string) {
@@ -80,6 +87,15 @@ func (m *neon) broadcast(dst vector, base register, offset int) {
 
 func (m *neon) store(base register, offset int, src vector) {
 	m.emit("FMOVQ F%d, %d(%s)", src, offset, m.r(base))
+}
+
+func (m *neon) storeNarrowed(base register, offset int, src vector) {
+	m.emit("WORD $%#x // FCVTN V%d, V%[2]d", 0x0e616800|int(src)<<5|int(src), src)
+	m.emit("FMOVD F%d, %d(%s)", src, offset, m.r(base))
+}
+
+func (m *neon) storeFirst(base register, offset int, src vector) {
+	m.emit("%s F%d, %d(%s)", m.pick("FMOVS", "FMOVD"), src, offset, m.r(base))
 }
 
 func (m *neon) apply(op operation, dst, a, b vector) {

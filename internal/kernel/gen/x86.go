@@ -49,8 +49,13 @@ func (m *x86) loadIndex(dst, base register) {
 	m.emit("SHLQ $%d, %s", panelShift, m.r(dst))
 }
 
-func (m *x86) jumpIfZero(r register, label string)     { m.jump("JEQ", r, label) }
-func (m *x86) jumpIfPositive(r register, label string) { m.jump("JGT", r, label) }
+func (m *x86) loadPointer(dst, base register, offset int) {
+	m.emit("MOVQ %d(%s), %s", offset, m.r(base), m.r(dst))
+}
+
+func (m *x86) jumpUnlessPositive(r register, label string) { m.jump("JLE", r, label) }
+func (m *x86) jumpIfZero(r register, label string)         { m.jump("JEQ", r, label) }
+func (m *x86) jumpIfPositive(r register, label string)     { m.jump("JGT", r, label) }
 
 func (m *x86) jump(condition string, r register, label string) {
 	m.emit("TESTQ %s, %[1]s", m.r(r))
@@ -87,6 +92,19 @@ func (m *x86) broadcast(dst vector, base register, offset int) {
 
 func (m *x86) store(base register, offset int, src vector) {
 	m.emit("VMOVUPS %s, %d(%s)", m.v(src), offset, m.r(base))
+}
+
+func (m *x86) storeNarrowed(base register, offset int, src vector) {
+	half, convert := "Y", "VCVTPD2PS"
+	if m.width == 32 {
+		half, convert = "X", "VCVTPD2PSY"
+	}
+	m.emit("%s %s, %s%d", convert, m.v(src), half, src)
+	m.emit("VMOVUPS %s%d, %d(%s)", half, src, offset, m.r(base))
+}
+
+func (m *x86) storeFirst(base register, offset int, src vector) {
+	m.emit("VMOV%s X%d, %d(%s)", m.pick("SS", "SD"), src, offset, m.r(base))
 }
 
 func (m *x86) apply(op operation, dst, a, b vector) {

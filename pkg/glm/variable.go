@@ -1,0 +1,103 @@
+package glm
+
+import (
+	"math"
+
+	"github.com/plearn/plearn/internal/kernel"
+)
+
+// Variable is a response or a predictor. Make one with Numeric or Factor, and
+// do not change it once a Model has seen it.
+type Variable struct {
+	// Columns are padded with zeros, and are zero at missing samples.
+	Columns [][]float32
+	// Discrete is true if Columns indicate every level but the first.
+	Discrete bool
+	Missing  []int32
+	// offset is what Numeric took from every value.
+	offset float64
+}
+
+// Numeric returns a variable of one column. NaN marks a missing value.
+//
+// Values that lie close together far from zero would cancel in sums of
+// products, so they are shifted by the first of them. That rounds nothing, and
+// changes no test.
+func Numeric(values []float32) *Variable {
+	offset := commonOffset(values)
+	v := oneColumn(values)
+	if v.offset = float64(offset); offset != 0 {
+		for sample, value := range values {
+			if !math.IsNaN(float64(value)) {
+				v.Columns[0][sample] -= offset
+			}
+		}
+	}
+	return v
+}
+
+func oneColumn(values []float32) *Variable {
+	v := newVariable(values, 1)
+	copy(v.Columns[0], values)
+	for _, sample := range v.Missing {
+		v.Columns[0][sample] = 0
+	}
+	return v
+}
+
+// commonOffset returns the first value if all are within a factor of two of it, or else 0.
+func commonOffset(values []float32) (first float32) {
+	for _, value := range values {
+		if math.IsNaN(float64(value)) {
+			continue
+		}
+		if first == 0 {
+			first = value
+		}
+		if ratio := value / first; !(ratio > 0.5 && ratio < 2) {
+			return 0
+		}
+	}
+	return first
+}
+
+// Factor returns a discrete variable from codes 0 to levels-1, or NaN.
+func Factor(codes []float32, levels int) *Variable {
+	if levels <= 2 {
+		v := oneColumn(codes)
+		v.Discrete = true
+		return v
+	}
+	v := newVariable(codes, levels-1)
+	v.Discrete = true
+	for sample, code := range codes {
+		if code > 0 {
+			v.Columns[int(code)-1][sample] = 1
+		}
+	}
+	return v
+}
+
+// Family names the model in which the variable is the response.
+func (v *Variable) Family() string {
+	switch {
+	case !v.Discrete:
+		return "gaussian"
+	case len(v.Columns) == 1:
+		return "logistic"
+	}
+	return "multinomial"
+}
+
+func newVariable(values []float32, columns int) *Variable {
+	v := &Variable{Columns: make([][]float32, columns)}
+	for c := range v.Columns {
+		v.Columns[c] = make([]float32, kernel.Padded(len(values)))
+	}
+	for sample, value := range values {
+		if math.IsNaN(float64(value)) {
+			v.Missing = append(v.Missing, int32(sample))
+		}
+	}
+	return v
+}
