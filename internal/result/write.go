@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/plearn/plearn/pkg/plearn"
 )
 
@@ -42,30 +44,29 @@ func writeFiles(ctx context.Context, dir string, r *plearn.Result, source Source
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return err
 	}
-	// The page is made while the tables wait for the disk.
-	page := sync.OnceValues(func() (string, error) {
-		return writeFile(filepath.Join(dir, ReportFile), func(w io.Writer) error { return writeReport(w, r, source) })
-	})
-	var pending sync.WaitGroup
-	defer pending.Wait()
-	pending.Go(func() { _, _ = page() })
-
-	run := newRun(r, source)
-	for _, t := range tablesOf(r) {
-		if t.omit {
-			continue
+	fills := map[string]func(io.Writer) error{ReportFile: func(w io.Writer) error { return writeReport(w, r, source) }}
+	for i := range tablesOf(r) {
+		// The tables of one call share their current row, so each gets a call of its own.
+		if t := tablesOf(r)[i]; !t.omit {
+			fills[t.file] = func(w io.Writer) error { return t.write(ctx, w) }
 		}
-		hash, err := writeFile(filepath.Join(dir, t.file), func(w io.Writer) error { return t.write(ctx, w) })
-		if err != nil {
-			return err
-		}
-		run.Outputs[t.file] = hash
 	}
-	var err error
-	if run.Outputs[ReportFile], err = page(); err != nil {
+	run := newRun(r, source)
+	var group errgroup.Group
+	var outputs sync.Mutex
+	for name, fill := range fills {
+		group.Go(func() error {
+			hash, err := writeFile(filepath.Join(dir, name), fill)
+			outputs.Lock()
+			defer outputs.Unlock()
+			run.Outputs[name] = hash
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
 		return err
 	}
-	_, err = writeFile(filepath.Join(dir, runFile), run.write)
+	_, err := writeFile(filepath.Join(dir, runFile), run.write)
 	return errors.Join(err, ctx.Err())
 }
 
