@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/plearn/plearn/internal/source"
 	"github.com/plearn/plearn/pkg/dataset"
 )
 
@@ -22,6 +23,7 @@ const (
 )
 
 func main() {
+	source.GoLive()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean stop, and a second one ends the process.
 	context.AfterFunc(ctx, stop)

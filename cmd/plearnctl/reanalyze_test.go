@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -186,5 +187,21 @@ func TestReanalyzeRefusals(t *testing.T) {
 		if status, _, stderr := invoke(t, line); status != exitBadInput || !strings.Contains(stderr, want) || analysesHere() != before {
 			t.Errorf("%s: exit %d, %q; want %q", line, status, stderr, want)
 		}
+	}
+}
+
+// The guard knows loopback only by its numbers, so the test's own server under
+// a name stands for one beyond the machine.
+func TestOnlyTheProgramGoesLive(t *testing.T) {
+	server := serveCohort(t, "xena", sourcetest.Simulated(60, 5))
+	line := "inspect study.yaml --source-url " + strings.Replace(server.URL, "127.0.0.1", "localhost", 1) + "/xena"
+	if status, _, message := invoke(t, line); status == 0 || !strings.Contains(message, "a test may not reach") {
+		t.Errorf("exit %d: %s", status, message)
+	}
+	program, _ := os.Executable()
+	cmd := exec.CommandContext(t.Context(), program, strings.Fields(line)...)
+	cmd.Env = append(os.Environ(), asProgram+"=1")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, output)
 	}
 }

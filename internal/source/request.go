@@ -13,7 +13,6 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"testing"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -29,18 +28,18 @@ const (
 )
 
 var (
-	// firstPause doubles with each try, so the tries span about two minutes.
-	firstPause = time.Second
+	// live is false until GoLive.
+	live bool
+	// firstPause doubles with each try.
+	firstPause = time.Millisecond
 	// silence is how long a service may send nothing. A search at GDC can take
 	// over a minute.
 	silence = 3 * time.Minute
 )
 
-func init() {
-	if testing.Testing() {
-		firstPause = time.Millisecond
-	}
-}
+// GoLive lets requests leave the machine, and spreads their tries over about two
+// minutes. Only a program's main calls it, so no test can reach a real service.
+func GoLive() { live, firstPause = true, time.Second }
 
 // errStale means that the service's files are no longer those of the listing.
 var errStale = errors.New("the service's files have changed")
@@ -55,9 +54,8 @@ var httpClient = &http.Client{CheckRedirect: func(next *http.Request, earlier []
 	return allowed(next.URL)
 }}
 
-// allowed keeps every test, in any package, away from the real services.
 func allowed(address *url.URL) error {
-	if testing.Testing() && !net.ParseIP(address.Hostname()).IsLoopback() {
+	if !live && !net.ParseIP(address.Hostname()).IsLoopback() {
 		return backoff.Permanent(fmt.Errorf("a test may not reach %s: set source-url to a server of package sourcetest", address.Host))
 	}
 	return nil
