@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plearn/plearn/internal/client"
+	"github.com/plearn/plearn/pkg/dataset"
 	pb "github.com/plearn/plearn/proto/plearn/v1"
 )
 
@@ -118,10 +119,12 @@ func deleteCommand() *cobra.Command {
 	return onCluster(cmd, func(cluster *client.Client, args []string) (err error) {
 		deleted := []string{}
 		for _, id := range args {
-			if err = cluster.Delete(cmd.Context(), id); err != nil {
-				break
+			fault := cluster.Delete(cmd.Context(), id)
+			if err = errors.Join(err, fault); fault == nil {
+				deleted = append(deleted, id)
+			} else if _, unknown := errors.AsType[*dataset.InputError](fault); !unknown {
+				break // the cluster would fail the rest too
 			}
-			deleted = append(deleted, id)
 		}
 		return errors.Join(err, answer(cmd, map[string][]string{"deleted": deleted}, func(w io.Writer) {
 			for _, id := range deleted {

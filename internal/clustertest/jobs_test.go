@@ -75,7 +75,7 @@ func TestLifeOfAJob(t *testing.T) {
 	}
 
 	eventually(t, "the patients' data to go", func() bool { return len(c.objects("-data")) == 0 })
-	c.plearnctl("delete first third").want(t, 0)
+	c.plearnctl("delete first second third fourth").want(t, 2, "Deleted first", `no job "second"`, "Deleted third", `no job "fourth"`)
 	if left := c.objects(""); len(left) != 1 || !strings.HasSuffix(left[0], "marker") {
 		t.Errorf("the store still holds %v", left)
 	}
