@@ -30,12 +30,12 @@ const (
 
 // calibration measures false shares in one scenario after another.
 type calibration struct {
-	groups, networks  []string
-	rates             []float64
-	seeds, largeSeeds int
-	firstSeed         uint64
-	maxVariables      int
-	settings          study.Settings
+	groups, networks []string
+	rates            []float64
+	seeds            seedRange
+	largeSeeds       seedCount
+	maxVariables     int
+	settings         study.Settings
 }
 
 type calibrationRow struct {
@@ -48,7 +48,7 @@ func calibrationGroups() []string {
 }
 
 func calibrateCommand() *cobra.Command {
-	var c calibration
+	c := calibration{largeSeeds: 3}
 	cmd := &cobra.Command{
 		Use:   "calibrate",
 		Short: "Measure the share of false edges in each scenario, as a Markdown table",
@@ -60,14 +60,13 @@ over 1.2 times the nominal rate or, with hidden factors, 1.6 times.`,
 		Example: "  plearnbench calibrate --seeds 3 --method refined --scenarios rare,zeros --networks hubs",
 		Args:    cobra.NoArgs,
 	}
-	cmd.Flags().IntVar(&c.seeds, "seeds", 21, "data sets of each row")
-	cmd.Flags().IntVar(&c.largeSeeds, "large-seeds", 3, "the most data sets of a row with over 900 variables")
-	cmd.Flags().Uint64Var(&c.firstSeed, "first-seed", 1, "seed of the first data set")
+	c.seeds.addFlags(cmd, 21)
+	cmd.Flags().Var(&c.largeSeeds, "large-seeds", "the most data sets of a row with over 900 variables")
 	cmd.Flags().StringSliceVar(&c.groups, "scenarios", calibrationGroups(), "scenarios to run")
 	cmd.Flags().StringSliceVar(&c.networks, "networks", []string{simulate.AR2, simulate.Random, simulate.Hubs}, "networks to draw from")
 	cmd.Flags().Float64SliceVar(&c.rates, "rates", []float64{0.05, 0.1}, "values of --fdr")
 	cmd.Flags().IntVar(&c.maxVariables, "max-variables", 20000, "leave out the rows with more variables")
-	flags := study.AddFlags(cmd.Flags(), "Inputs", "out", "max-memory", "fdr", "multiple-test")
+	flags := addMethodFlags(cmd, "fdr", "multiple-test")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if c.settings, err = flags.Settings(nil); err != nil {
 			return err
@@ -78,8 +77,8 @@ over 1.2 times the nominal rate or, with hidden factors, 1.6 times.`,
 }
 
 func (c *calibration) run(ctx context.Context, out io.Writer) error {
-	if min(c.seeds, c.largeSeeds, len(c.rates), len(c.networks)) < 1 {
-		return errors.New("give at least one seed, one rate and one network")
+	if min(len(c.rates), len(c.networks)) < 1 {
+		return errors.New("give at least one rate and one network")
 	}
 	rows, err := c.rows()
 	if err != nil {
@@ -136,15 +135,15 @@ func (r calibrationRow) tolerance() float64 {
 // score learns each data set once, at the highest rate. The graph at a lower
 // rate is its edges with a q-value within that rate.
 func (c *calibration) score(ctx context.Context, row calibrationRow) ([]scores, error) {
-	options, seeds := c.settings.Options, c.seeds
+	options, seeds := c.settings.Options, int(c.seeds.count)
 	options.FDR = slices.Max(c.rates)
 	if row.variables > calibrationVariables {
-		seeds = min(seeds, c.largeSeeds)
+		seeds = min(seeds, int(c.largeSeeds))
 	}
 	byRate := make([]scores, len(c.rates))
 	for set := range seeds {
 		design := simulate.ParseKind(c.networks[set%len(c.networks)] + "+" + row.scenario)
-		design.Samples, design.Variables, design.Seed = calibrationSamples, row.variables, c.firstSeed+uint64(set)
+		design.Samples, design.Variables, design.Seed = calibrationSamples, row.variables, c.seeds.first+uint64(set)
 		simulated, learnt, err := learnDesign(ctx, design, options, c.settings.Threads)
 		if err != nil {
 			return nil, err

@@ -1,14 +1,12 @@
 package main
 
 import (
-	"errors"
 	"math"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/plearn/plearn/internal/study"
 	"github.com/plearn/plearn/pkg/compare"
 	"github.com/plearn/plearn/pkg/plearn"
 	"github.com/plearn/plearn/pkg/simulate"
@@ -30,42 +28,23 @@ Wrong way is the share of the direct links that are claimed backwards. A surplus
 ranked pairs in that range of probability, less their mean probability.`,
 		Example: "  plearnbench directions --seeds 3 --method paper random:1000x500",
 	}
-	seeds := cmd.Flags().Uint64("seeds", 10, "data sets of each shape")
-	first := cmd.Flags().Uint64("first-seed", 1, "seed of the first data set")
-	flags := study.AddFlags(cmd.Flags(), "Inputs", "out", "max-memory")
-	cmd.RunE = func(cmd *cobra.Command, shapes []string) error {
-		settings, err := flags.Settings(nil)
-		if err != nil {
-			return err
-		}
-		if *seeds == 0 {
-			return errors.New("--seeds must be 1 or more")
-		}
-		if len(shapes) == 0 {
-			shapes = accuracySuite
-		}
+	onShapes(cmd, func(s suite) error {
 		table := newMarkdownTable(cmd.OutOrStdout(), append([]string{"shape"}, directionColumns...)...)
 		var all figures
-		for _, shape := range shapes {
-			design, err := parseShape(shape)
+		for _, shape := range s.shapes {
+			var row figures
+			err := s.learn(cmd.Context(), shape, func(simulated *simulate.Study, learnt *plearn.Result) {
+				row = append(row, scoreDirections(simulated, learnt))
+			})
 			if err != nil {
 				return err
-			}
-			var row figures
-			for i := range *seeds {
-				design.Seed = *first + i
-				simulated, learnt, err := learnDesign(cmd.Context(), design, settings.Options, settings.Threads)
-				if err != nil {
-					return err
-				}
-				row = append(row, scoreDirections(simulated, learnt))
 			}
 			all = append(all, row.means())
 			table.row(row.cells(shape)...)
 		}
 		table.row(all.cells("mean")...)
 		return nil
-	}
+	})
 	return cmd
 }
 

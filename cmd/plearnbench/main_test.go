@@ -1,7 +1,9 @@
 package main
 
 import (
+	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -34,5 +36,19 @@ func TestAccuracyIsHighWithManySamples(t *testing.T) {
 	output := bench(t, "accuracy", "--seeds", "2", "ar2:3000x20")
 	if f1, falseShare := numbers(t, output, `mean +(\S+) +(\S+)`); f1 < 0.8 || falseShare > 0.2 {
 		t.Errorf("got\n%s", output)
+	}
+}
+
+func TestEveryScoreTakesItsSeedsAlike(t *testing.T) {
+	for _, name := range []string{"accuracy", "directions", "calibrate", "paper"} {
+		root := rootCommand()
+		root.SetArgs([]string{name, "--first-seed", "3", "--seeds", "0"})
+		root.SetErr(io.Discard)
+		if err := root.Execute(); err == nil || !strings.Contains(err.Error(), "1 or more") {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	if seeds := slices.Collect(seedRange{first: 3, count: 2}.all); !slices.Equal(seeds, []uint64{3, 4}) {
+		t.Error(seeds)
 	}
 }

@@ -25,7 +25,7 @@ import (
 type reproduction struct {
 	methods           []string
 	tables, samples   []int
-	seeds, firstSeed  uint64
+	seeds             seedRange
 	networks, figures string
 	threads           int
 	done              map[trial]*ranking
@@ -61,8 +61,7 @@ alarm.tsv, barley.tsv, ecoli70.tsv and magic-irri.tsv: a header, then a parent a
 	cmd.Flags().StringSliceVar(&r.methods, "methods", []string{plearn.MethodPaper, plearn.MethodRefined, plearn.MethodAveraged}, "methods to run")
 	cmd.Flags().IntSliceVar(&r.tables, "tables", []int{2, 3, 4, 5, timeTable}, "tables to make")
 	cmd.Flags().IntSliceVar(&r.samples, "samples", nil, "in Tables 2 to 5, only the rows with these numbers of samples")
-	cmd.Flags().Uint64Var(&r.seeds, "seeds", 10, "data sets of each row")
-	cmd.Flags().Uint64Var(&r.firstSeed, "first-seed", 1, "seed of the first data set")
+	r.seeds.addFlags(cmd, 10)
 	cmd.Flags().StringVar(&r.networks, "networks", "", "the folder of Table 4's networks")
 	cmd.Flags().StringVar(&r.figures, "figures", "", "a folder to draw the ROC curves in")
 	cmd.Flags().IntVarP(&r.threads, "threads", "j", runtime.GOMAXPROCS(0), "cores to use, except for Table 6, which takes one")
@@ -97,8 +96,8 @@ func (r *reproduction) run(ctx context.Context, out io.Writer) error {
 
 // check finds what it can before the long work.
 func (r *reproduction) check(ctx context.Context) error {
-	if r.seeds == 0 || len(r.tables) == 0 || slices.Min(r.tables) < 2 || slices.Max(r.tables) > timeTable {
-		return errors.New("--seeds must be 1 or more, and --tables from 2 to 6")
+	if len(r.tables) == 0 || slices.Min(r.tables) < 2 || slices.Max(r.tables) > timeTable {
+		return errors.New("--tables must be from 2 to 6")
 	}
 	for _, method := range r.methods {
 		if _, err := methodOptions(method).Resolve(); err != nil {
@@ -183,8 +182,7 @@ func (r *reproduction) rank(ctx context.Context, t trial) (*ranking, error) {
 	options := methodOptions(t.method)
 	options.ScreenFDR, options.AllPairs = t.screenFDR, true
 	ranked := &ranking{}
-	for i := range r.seeds {
-		design.Seed = r.firstSeed + i
+	for design.Seed = range r.seeds.all {
 		simulated, learnt, err := learnDesign(ctx, design, options, r.threads)
 		if err != nil {
 			return nil, err
@@ -213,7 +211,7 @@ func (r *reproduction) printTimes(ctx context.Context, out io.Writer) error {
 	var logSizes []float64
 	logTimes := make([][]float64, 1+len(r.methods))
 	for _, size := range publishedTimes {
-		design := simulate.Design{Kind: simulate.AR2, Samples: size.samples, Variables: size.variables, Seed: r.firstSeed}
+		design := simulate.Design{Kind: simulate.AR2, Samples: size.samples, Variables: size.variables, Seed: r.seeds.first}
 		logSizes, logTimes[0] = append(logSizes, math.Log(float64(size.variables))), append(logTimes[0], math.Log(60*size.minutes))
 		cells := []string{fmt.Sprintf("%d × %d", size.samples, size.variables), fmt.Sprintf("%.0f", 60*size.minutes)}
 		for k, method := range r.methods {

@@ -37,7 +37,7 @@ func TestPaperScoresAndDrawsListedNetworks(t *testing.T) {
 
 func TestPaperMethodReachesThePublishedArea(t *testing.T) {
 	row := areaTables()[0].rows[1]
-	r := reproduction{seeds: 2, firstSeed: 1, threads: 2, done: map[trial]*ranking{}}
+	r := reproduction{seeds: seedRange{first: 1, count: 2}, threads: 2, done: map[trial]*ranking{}}
 	ranked, err := r.rank(t.Context(), trial{row.experiment, "paper"})
 	if err != nil {
 		t.Fatal(err)

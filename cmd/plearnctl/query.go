@@ -62,7 +62,7 @@ after it, as a table, a study.yaml or layers, each sample's targets are predicte
 	flags.IntVar(&q.options.Region, "region", infer.DefaultRegion, "a region of gbp, or a cluster of gmf, has at most `N` entries")
 	flags.IntVar(&q.options.Draws, "draws", 0, "sampling takes `N` draws (default: what half a second allows; 2,000 for each new sample)")
 	flags.Uint64Var(&q.options.Seed, "seed", 1, "seed `N` of the draws")
-	machine := study.AddFlags(flags, "Options", "Inputs", "Remote", "out")
+	machine := study.AddSomeFlags(flags, []string{study.GroupMachine}, "out")
 	inputs := addReloadFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		settings, err := machine.Settings(nil)

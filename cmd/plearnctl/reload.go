@@ -21,7 +21,7 @@ unchanged. If they have moved, name the table or study.yaml last, or use --expre
 type reloadFlags struct{ *study.Flags }
 
 func addReloadFlags(cmd *cobra.Command) reloadFlags {
-	return reloadFlags{study.AddFlags(cmd.Flags(), "Machine", "Options")}
+	return reloadFlags{study.AddSomeFlags(cmd.Flags(), []string{study.GroupInputs, study.GroupRemote})}
 }
 
 // load reads the inputs of a result. The flags, and a table or study.yaml in

@@ -71,7 +71,7 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 func groupedFlags(flags *pflag.FlagSet) string {
 	const width = 110
 	var text strings.Builder
-	for _, group := range []struct{ name, heading string }{{"", ""}, {"Options", "\nMethod:\n"}, {"Inputs", "\nInputs:\n"}, {"Remote", "\nData services:\n"}} {
+	for _, group := range []struct{ name, heading string }{{"", ""}, {study.GroupOptions, "\nMethod:\n"}, {study.GroupInputs, "\nInputs:\n"}, {study.GroupRemote, "\nData services:\n"}} {
 		members := pflag.NewFlagSet(group.name, pflag.ContinueOnError)
 		members.SortFlags = false
 		flags.VisitAll(func(flag *pflag.Flag) {

@@ -25,13 +25,26 @@ type Flags struct {
 	given Settings
 }
 
-// AddFlags adds a flag for each setting, except the omitted ones. Those are
-// named singly, or by the struct that holds them, such as "Inputs".
+// The groups of settings, which are named after the structs that hold them.
+const (
+	GroupMachine = "Machine"
+	GroupOptions = "Options"
+	GroupInputs  = "Inputs"
+	GroupRemote  = "Remote"
+)
+
+// AddFlags adds a flag for each setting, except the omitted ones.
 func AddFlags(set *pflag.FlagSet, omitted ...string) *Flags {
+	return AddSomeFlags(set, nil, omitted...)
+}
+
+// AddSomeFlags is AddFlags for the wanted settings, which are named singly or by group.
+func AddSomeFlags(set *pflag.FlagSet, wanted []string, omitted ...string) *Flags {
 	flags := &Flags{set: set, given: defaults()}
 	set.SortFlags = false
 	for _, f := range fieldsOf(&flags.given) {
-		if f.name == positional || slices.Contains(omitted, f.name) || slices.Contains(omitted, f.group) {
+		isWanted := wanted == nil || slices.Contains(wanted, f.name) || slices.Contains(wanted, f.group)
+		if f.name == positional || !isWanted || slices.Contains(omitted, f.name) {
 			continue
 		}
 		flags.names = append(flags.names, f.name)
@@ -40,7 +53,7 @@ func AddFlags(set *pflag.FlagSet, omitted ...string) *Flags {
 		if f.value.Kind() == reflect.Bool {
 			flag.NoOptDefVal = "true"
 		}
-		if f.group != "Machine" {
+		if f.group != GroupMachine {
 			flag.Annotations = map[string][]string{GroupAnnotation: {f.group}}
 		}
 	}

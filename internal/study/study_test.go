@@ -165,3 +165,13 @@ func FuzzStudyFile(f *testing.F) {
 		}
 	})
 }
+
+func TestSomeFlagsAreThoseWantedAlone(t *testing.T) {
+	set := pflag.NewFlagSet("", pflag.ContinueOnError)
+	AddSomeFlags(set, []string{GroupMachine, "fdr"}, "out")
+	var names []string
+	set.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+	if got := strings.Join(names, " "); got != "threads max-memory fdr" {
+		t.Error(got)
+	}
+}
