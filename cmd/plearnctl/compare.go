@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -38,13 +39,7 @@ type directions struct {
 }
 
 func compareDirections(found, reference []compare.Arc) *directions {
-	ends := func(arcs []compare.Arc) (pairs [][2]string) {
-		for _, arc := range arcs {
-			pairs = append(pairs, [2]string{arc.From, arc.To})
-		}
-		return pairs
-	}
-	d := &directions{compare.Sets(ends(found), ends(reference)).F1, compare.Arrows(found, reference)}
+	d := &directions{compare.Sets(endsOf(found), endsOf(reference)).F1, compare.Arrows(found, reference)}
 	d.SHD = compare.Arrows(compare.Essential(found), compare.Essential(reference)).SHD
 	return d
 }
@@ -54,8 +49,8 @@ func compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare NETWORK REFERENCE",
 		Short: "Score one network against another, or against the truth",
-		Long: `Score NETWORK against REFERENCE, and list the edges gained and lost. Each is a result folder
-or a list of edges, with columns from and to.
+		Long: `Score NETWORK against REFERENCE, and list the edges gained and lost. Each is a result folder,
+a list of edges with columns from and to, or a BIF file or a model, whose edges are its moral graph's.
 
 If both have directions, the direct links and their arrows are scored too, with the structural
 Hamming distance. A list has directions if it has a column called directed or parent, if its file's name
@@ -66,7 +61,7 @@ If NETWORK was run with --all-pairs, the areas under its ROC and precision-recal
   plearnctl compare this-year last-year --format json`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 {
-				return errors.New("name two networks: result folders, or lists of edges")
+				return errors.New("name two networks: result folders, lists of edges, or BIF files")
 			}
 			return nil
 		},
@@ -90,8 +85,22 @@ type comparand struct {
 }
 
 func readNetwork(ctx context.Context, path string, directed bool) (comparand, error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return readComparand(ctx, path, directed)
+	switch {
+	case isFolder(path):
+	case isModelFile(path):
+		m, err := readModelFile(ctx, path)
+		if err != nil {
+			return comparand{}, err
+		}
+		arcs, moral := edgesOfModel(m)
+		return comparand{edges: moral, arcs: compare.AllDirected(arcs)}, nil
+	default:
+		list, err := readEdgeList(ctx, path)
+		c := comparand{edges: endsOf(list.arcs)}
+		if directed || list.pointed || strings.Contains(strings.ToLower(filepath.Base(path)), "arcs") {
+			c.arcs = list.arcs
+		}
+		return c, err
 	}
 	r, _, err := result.Read(path)
 	if err != nil {

@@ -47,10 +47,7 @@ func fitCommand() *cobra.Command {
 			return err
 		}
 		a := fitAnswer{Model: *out, Samples: len(data.Samples), Families: map[string]int{}, Prior: flags.Prior, Report: report}
-		write := m.Write
-		if isBIF(*out) {
-			write = m.WriteBIF
-		}
+		write := modelWriter(m, *out)
 		if *out == "" {
 			a.Model, err = filepath.Join(args[0], result.ModelFile), result.Attach(args[0], result.ModelFile, write)
 		} else {

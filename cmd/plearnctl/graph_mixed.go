@@ -9,11 +9,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/plearn/plearn/internal/network"
+	"github.com/plearn/plearn/internal/naming"
 	"github.com/plearn/plearn/internal/result"
 	"github.com/plearn/plearn/pkg/bayesnet"
 	"github.com/plearn/plearn/pkg/dataset"
-	"github.com/plearn/plearn/pkg/dataset/read"
 	"github.com/plearn/plearn/pkg/graph"
 	"github.com/plearn/plearn/pkg/graph/chain"
 	"github.com/plearn/plearn/pkg/plearn"
@@ -54,7 +53,7 @@ func readMixedGraph(cmd *cobra.Command, path string, first ...string) (g *mixedG
 	case isFolder(path):
 		return g, g.addResult()
 	case isModelFile(path):
-		if g.model, err = readModelFile(path); err != nil {
+		if g.model, err = readModelFile(cmd.Context(), path); err != nil {
 			return nil, err
 		}
 		for _, node := range g.model.Nodes {
@@ -67,12 +66,12 @@ func readMixedGraph(cmd *cobra.Command, path string, first ...string) (g *mixedG
 		}
 		return g, nil
 	}
-	rows, err := read.Rows(cmd.Context(), path)
+	list, err := readEdgeList(cmd.Context(), path)
 	if err != nil {
 		return nil, err
 	}
-	if err := g.addRows(rows); err != nil {
-		return nil, err
+	for _, arc := range list.arcs {
+		g.join(arc.From, arc.To, arc.Directed)
 	}
 	// They may be two genes, but in a typed table they are more often a slip.
 	spellings := map[string]string{}
@@ -112,22 +111,6 @@ func (g *mixedGraph) addResult() error {
 	return nil
 }
 
-func (g *mixedGraph) addRows(rows [][]string) error {
-	edges, err := edgesIn(rows, g.path)
-	column := slices.IndexFunc(rows[0], func(cell string) bool { return strings.EqualFold(cell, "directed") })
-	for i, edge := range edges {
-		directed, known := true, true
-		if column >= 0 {
-			directed, known = map[string]bool{"true": true, "t": true, "yes": true, "1": true, "false": false, "f": false, "no": false, "0": false}[strings.ToLower(rows[i+1][column])]
-		}
-		if !known {
-			return &dataset.InputError{File: g.path, Column: "directed", Problem: fmt.Sprintf("%q is neither true nor false", rows[i+1][column])}
-		}
-		g.join(edge[0], edge[1], directed)
-	}
-	return err
-}
-
 func (g *mixedGraph) chain() (*chain.Graph, error) {
 	c, err := chain.New(len(g.names), g.arcs, g.lines)
 	if cycle, ok := errors.AsType[*chain.CycleError](err); ok {
@@ -144,24 +127,23 @@ func (g *mixedGraph) chain() (*chain.Graph, error) {
 
 // find returns the nodes that each list of names stands for.
 func (g *mixedGraph) find(lists ...[]string) (sets [][]int32, err error) {
-	r := &plearn.Result{}
-	for _, name := range slices.Sorted(slices.Values(g.names)) {
-		layer, _, layered := strings.Cut(name, ":")
-		if !layered {
-			layer = ""
+	index := naming.New(len(g.names), func(v int32) (string, string) {
+		if layer, _, layered := strings.Cut(g.names[v], ":"); layered {
+			return g.names[v], layer
 		}
-		r.Nodes = append(r.Nodes, plearn.Node{Name: name, Layer: layer, Status: plearn.StatusUsed})
-	}
-	n := network.New(r)
-	for _, names := range lists {
-		nodes, err := n.FindAll(names...)
-		if err != nil {
-			return nil, err
+		return g.names[v], ""
+	})
+	index.Genes, sets = true, make([][]int32, len(lists))
+	for i, names := range lists {
+		for _, name := range names {
+			found := index.Named(name)
+			if found == nil {
+				return nil, index.Unknown(name, "use the names in "+g.path)
+			}
+			sets[i] = append(sets[i], found...)
 		}
-		for i, v := range nodes {
-			nodes[i] = g.index[r.Nodes[v].Name]
-		}
-		sets = append(sets, nodes)
+		slices.SortFunc(sets[i], func(a, b int32) int { return strings.Compare(g.names[a], g.names[b]) })
+		sets[i] = slices.Compact(sets[i])
 	}
 	return sets, nil
 }

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,32 +26,18 @@ need the data to be named after them.
 
 ` + reloadHelp
 
-func isBIF(path string) bool { return strings.EqualFold(filepath.Ext(path), ".bif") }
-
-func isModelFile(path string) bool {
-	return isBIF(path) || strings.EqualFold(filepath.Ext(path), ".jsonl")
-}
-
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
 
-func readModelFile(path string) (*bayesnet.Model, error) {
-	text, err := os.ReadFile(path)
-	if fault, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, &dataset.InputError{File: path, Problem: fault.Err.Error(), Remedy: "name a result folder, a BIF file, or a file that plearnctl fit wrote"}
-	}
-	return bayesnet.Parse(path, text)
-}
-
 // openModel reads a model. A result that has none yet is fitted for this once.
 func openModel(cmd *cobra.Command, path string) (*bayesnet.Model, error) {
 	if !isFolder(path) {
-		return readModelFile(path)
+		return readModelFile(cmd.Context(), path)
 	}
 	if _, err := os.Stat(filepath.Join(path, result.ModelFile)); err == nil {
-		return readModelFile(filepath.Join(path, result.ModelFile))
+		return readModelFile(cmd.Context(), filepath.Join(path, result.ModelFile))
 	}
 	flags := addFitFlags(&cobra.Command{})
 	m, _, _, err := flags.fit(cmd, []string{path})

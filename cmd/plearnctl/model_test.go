@@ -70,6 +70,40 @@ func TestQuerySimulateAndRefitABIF(t *testing.T) {
 	}
 }
 
+func TestEveryCommandTakesAModelZippedOrNot(t *testing.T) {
+	t.Chdir(t.TempDir())
+	// Two parents of one child, which the moral graph joins.
+	save(t, "lawn.bif", strings.NewReplacer(
+		"probability ( rain | cloudy ) { (no) 1, 0; (yes) 0.2, 0.8; }", "probability ( rain ) { table 0.5, 0.5; }",
+		"( wet | rain ) { (no) 0.9, 0.1; (yes) 0.1, 0.9; }", "( wet | rain, cloudy ) { (no, no) 0.9, 0.1; default 0.1, 0.9; }",
+	).Replace(lawn))
+	succeed(t, "simulate lawn.bif -n 2000 --out sim")
+	for _, name := range []string{"again.BIF.gz", "again.jsonl.gz"} {
+		succeed(t, "fit lawn.bif sim/data.csv --out "+name)
+		if !strings.HasPrefix(contentOf(t, name), "\x1f\x8b") {
+			t.Errorf("%s is not zipped", name)
+		}
+		wantNear(t, "query "+name+" --evidence rain=no,cloudy=no", "wet", "no", 0.9, 0.05)
+		succeed(t, "simulate "+name+" --out from-"+name)
+		succeed(t, "diagnose "+name+" sim/data.csv")
+		wantAll(t, succeed(t, "graph chain "+name), "-> wet <-")
+		if c := answerOf[comparison](t, "compare "+name+" sim/moral.tsv"); c.Shared != 3 || c.F1 != 1 {
+			t.Errorf("%s: %+v", name, c)
+		}
+		if c := answerOf[comparison](t, "compare lawn.bif "+name); c.Directions == nil || c.Directions.Right != 2 {
+			t.Errorf("%s: %+v", name, c)
+		}
+	}
+	save(t, "cut.bif.gz", contentOf(t, "again.BIF.gz")[:40])
+	if status, _, message := invoke(t, "compare cut.bif.gz lawn.bif"); status != exitBadInput || !strings.Contains(message, "cut.bif.gz") {
+		t.Errorf("exit %d: %s", status, message)
+	}
+	save(t, "typed.csv", "from,to,directed\nrain,wet,Yes\ncloudy,wet,no\n")
+	if c := answerOf[comparison](t, "compare typed.csv lawn.bif"); c.Directions.Right != 1 {
+		t.Errorf("%+v", c.Directions)
+	}
+}
+
 func TestBadQueriesExit2(t *testing.T) {
 	t.Chdir(t.TempDir())
 	save(t, "lawn.bif", lawn)

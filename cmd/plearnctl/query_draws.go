@@ -15,7 +15,6 @@ import (
 	"github.com/plearn/plearn/internal/result"
 	"github.com/plearn/plearn/pkg/bayesnet/infer"
 	"github.com/plearn/plearn/pkg/dataset"
-	"github.com/plearn/plearn/pkg/graph"
 	"github.com/plearn/plearn/pkg/simulate"
 )
 
@@ -88,7 +87,7 @@ func (q *question) answerDraws(cmd *cobra.Command, count int) error {
 
 // simulateModel is plearnctl simulate for a network that has its parameters.
 func simulateModel(cmd *cobra.Command, path, out string, design simulate.Design) error {
-	m, err := readModelFile(path)
+	m, err := readModelFile(cmd.Context(), path)
 	if err != nil {
 		return err
 	}
@@ -97,18 +96,10 @@ func simulateModel(cmd *cobra.Command, path, out string, design simulate.Design)
 	if err != nil {
 		return err
 	}
-	among := func(edges []graph.Edge) (named [][2]string) {
-		for _, e := range edges {
-			if from, to := &m.Nodes[e.From], &m.Nodes[e.To]; from.Role == "" && to.Role == "" {
-				named = append(named, [2]string{from.Name, to.Name})
-			}
-		}
-		return named
-	}
-	arcs := among(m.Graph.Arcs())
+	arcs, moral := edgesOfModel(m)
 	err = createFiles(cmd.Context(), out, []newFile{
 		{"data.csv", func(w io.Writer) error { return writeCells(w, ',', rows) }},
-		edgeListFile("arcs.tsv", arcs), edgeListFile("moral.tsv", among(m.Graph.Moral().Edges())),
+		edgeListFile("arcs.tsv", arcs), edgeListFile("moral.tsv", moral),
 	})
 	if err != nil {
 		return err

@@ -94,15 +94,16 @@ func answerSimulation(cmd *cobra.Command, out string, files []string, samples, v
 	})
 }
 
-func setKind(ctx context.Context, design *simulate.Design, kind string) (err error) {
+func setKind(ctx context.Context, design *simulate.Design, kind string) error {
 	parsed := simulate.ParseKind(kind)
 	kind = parsed.Kind
 	design.Kind, design.Scenario, design.Hidden = strings.ToLower(kind), parsed.Scenario, parsed.Hidden
 	if _, missing := os.Stat(kind); missing == nil && !slices.Contains(simulate.Kinds, design.Kind) {
-		design.Kind = simulate.ArcList
-		design.Arcs, err = readEdgeList(ctx, kind)
+		list, err := readEdgeList(ctx, kind)
+		design.Kind, design.Arcs = simulate.ArcList, endsOf(list.arcs)
+		return err
 	}
-	return err
+	return nil
 }
 
 // writeSimulation draws a study into a folder, and returns its files' names.

@@ -6,8 +6,8 @@ package network
 import (
 	"cmp"
 	"slices"
-	"strings"
 
+	"github.com/plearn/plearn/internal/naming"
 	"github.com/plearn/plearn/pkg/plearn"
 )
 
@@ -34,12 +34,7 @@ type Node struct {
 }
 
 // Label is the name without its layer.
-func (n *Node) Label() string {
-	if n.Layer == "" {
-		return n.Name
-	}
-	return strings.TrimPrefix(n.Name, n.Layer+":")
-}
+func (n *Node) Label() string { return naming.Bare(n.Name, n.Layer) }
 
 // Used reports whether the variable took part in the run.
 func (n *Node) Used() bool { return n.Status == plearn.StatusUsed }

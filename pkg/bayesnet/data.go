@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/plearn/plearn/internal/parallel"
-	"github.com/plearn/plearn/internal/suggest"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/prepare"
 )
@@ -54,25 +52,6 @@ func (m *Model) Complete(v int32, values []float64) bool {
 	return !math.IsNaN(values[v]) && !slices.ContainsFunc(m.Nodes[v].Parents, func(parent int32) bool { return math.IsNaN(values[parent]) })
 }
 
-// matches returns the node of this name or, failing that, those that have it in
-// another letter case or after their layer.
-func (m *Model) matches(name string) []int32 {
-	if v, exact := m.named[name]; exact {
-		return []int32{v}
-	}
-	m.spell.Do(func() {
-		m.spelt = map[string][]int32{}
-		for v, node := range m.Nodes {
-			whole := strings.ToLower(node.Name)
-			m.spelt[whole] = append(m.spelt[whole], int32(v))
-			if bare, layered := strings.CutPrefix(whole, node.Layer+":"); layered {
-				m.spelt[bare] = append(m.spelt[bare], int32(v))
-			}
-		}
-	})
-	return m.spelt[strings.ToLower(name)]
-}
-
 // Names returns those of some nodes.
 func (m *Model) Names(nodes []int32) []string {
 	names := make([]string, len(nodes))
@@ -85,15 +64,7 @@ func (m *Model) Names(nodes []int32) []string {
 // Find returns the one node that a name stands for. Its error is a
 // *dataset.InputError.
 func (m *Model) Find(name string) (int32, error) {
-	switch found := m.matches(name); len(found) {
-	case 0:
-		remedy := suggest.Remedy(name, m.Names(m.order), "a variable that the run did not use is not in it")
-		return 0, &dataset.InputError{Problem: fmt.Sprintf("the model has no variable %q", name), Remedy: remedy}
-	case 1:
-		return found[0], nil
-	default:
-		return 0, &dataset.InputError{Problem: fmt.Sprintf("%q could be %s", name, strings.Join(m.Names(found), " or ")), Remedy: "give the whole name"}
-	}
+	return m.names.One(name, "a variable that the run did not use is not in the model")
 }
 
 // Sources returns each node's variable in a dataset, or nil, and the names of
@@ -103,7 +74,7 @@ func (m *Model) Sources(d *dataset.Dataset) (sources []*dataset.Variable, unused
 	for _, variables := range [][]dataset.Variable{d.Variables, d.Covariates} {
 		for i := range variables {
 			v := &variables[i]
-			found := m.matches(v.Name)
+			found := m.names.Named(v.Name)
 			if len(found) != 1 || len(v.Values) == 0 || sources[found[0]] != nil && v.Name != m.Nodes[found[0]].Name {
 				unused = append(unused, v.Name)
 			} else {

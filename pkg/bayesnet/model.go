@@ -11,10 +11,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/plearn/plearn/internal/naming"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/prepare"
 	"github.com/plearn/plearn/pkg/graph"
@@ -84,9 +84,7 @@ type Model struct {
 
 	order, rank []int32
 	states      []int32 // apart from Nodes, to stay in the cache
-	named       map[string]int32
-	spelt       map[string][]int32 // other spellings of the names
-	spell       sync.Once
+	names       *naming.Index
 }
 
 // Structure returns a model whose parameters are yet to be set. Its error is a
@@ -94,13 +92,14 @@ type Model struct {
 func Structure(nodes []Node) (*Model, error) {
 	m := &Model{Nodes: nodes, rank: make([]int32, len(nodes)), states: make([]int32, len(nodes))}
 	var arcs []graph.Edge
-	m.named = make(map[string]int32, len(nodes))
+	m.names = naming.New(len(nodes), func(v int32) (string, string) { return nodes[v].Name, nodes[v].Layer })
+	named := make(map[string]bool, len(nodes))
 	for v := range nodes {
 		node := &nodes[v]
-		if _, repeated := m.named[node.Name]; repeated {
+		if named[node.Name] {
 			return nil, &dataset.InputError{Problem: fmt.Sprintf("two nodes are named %q", node.Name), Remedy: "rename one"}
 		}
-		m.named[node.Name], m.states[v] = int32(v), int32(len(node.States))
+		named[node.Name], m.states[v] = true, int32(len(node.States))
 		for i, parent := range node.Parents {
 			if parent < 0 || int(parent) >= len(nodes) || int(parent) == v || slices.Contains(node.Parents[:i], parent) {
 				return nil, &dataset.InputError{Problem: node.Name + " has a parent that is unknown, repeated or itself, which is a cycle"}

@@ -2,12 +2,10 @@ package plearn
 
 import (
 	"fmt"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/plearn/plearn/internal/suggest"
+	"github.com/plearn/plearn/internal/naming"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/pairs"
 )
@@ -15,24 +13,16 @@ import (
 // selector finds the variables that one side of a rule names.
 type selector struct {
 	*Job
-	// nodes holds input variables by name, and by each other way to name them,
-	// in lower case: name, layer, and feature without its layer.
-	exact    map[string]int32
-	loose    [3]map[string][]int32
-	variable []int32 // for each node, its index in use or -1
-	decoy    []int32 // likewise, its decoy's
+	names    *naming.Index // of the input variables
+	variable []int32       // for each node, its index in use or -1
+	decoy    []int32       // likewise, its decoy's
 }
 
 func (j *Job) newSelector() *selector {
-	s := &selector{Job: j, exact: map[string]int32{}, loose: [3]map[string][]int32{{}, {}, {}}}
+	s := &selector{Job: j, names: naming.New(j.inputs, func(node int32) (string, string) {
+		return j.data.Variables[node].Name, j.data.Variables[node].Layer
+	})}
 	s.variable, s.decoy = slices.Repeat([]int32{-1}, j.inputs), slices.Repeat([]int32{-1}, j.inputs)
-	for node, v := range j.data.Variables[:j.inputs] {
-		s.exact[v.Name] = int32(node)
-		for way, name := range []string{v.Name, v.Layer, strings.TrimPrefix(v.Name, v.Layer+":")} {
-			key := strings.ToLower(name)
-			s.loose[way][key] = append(s.loose[way][key], int32(node))
-		}
-	}
 	for v, node := range j.nodeOf {
 		if j.isDecoy(node) {
 			s.decoy[j.data.Variables[node].Original] = int32(v)
@@ -44,26 +34,7 @@ func (j *Job) newSelector() *selector {
 }
 
 // nodes returns the input variables that a name, a layer or a pattern selects.
-func (s *selector) nodes(side string) (nodes []int32) {
-	if node, ok := s.exact[side]; ok {
-		return []int32{node}
-	}
-	for _, names := range s.loose {
-		if nodes, ok := names[strings.ToLower(side)]; ok && side != "" {
-			return nodes
-		}
-	}
-	if !strings.Contains(side, "*") {
-		return nil
-	}
-	pattern, err := regexp.Compile("(?is)^" + strings.ReplaceAll(regexp.QuoteMeta(side), `\*`, ".*") + "$")
-	for node, v := range s.data.Variables[:s.inputs] {
-		if err == nil && pattern.MatchString(v.Name) {
-			nodes = append(nodes, int32(node))
-		}
-	}
-	return nodes
-}
+func (s *selector) nodes(side string) []int32 { return s.names.Select(side) }
 
 // parse returns the nodes on each side of a rule such as A~B. A name may
 // itself hold the separator.
@@ -88,10 +59,9 @@ func (s *selector) parse(flag, rule, separator string) (pairs.Block, error) {
 }
 
 func (s *selector) unknown(flag, rule, name string) *dataset.InputError {
-	known := append(slices.Sorted(maps.Keys(s.loose[1])), slices.Sorted(maps.Keys(s.exact))...)
 	return &dataset.InputError{
 		Problem: fmt.Sprintf("--%s %q: no variable or layer is named %q", flag, rule, name),
-		Remedy:  suggest.Remedy(name, known, "plearnctl inspect lists what was read"),
+		Remedy:  s.names.Remedy(name, "plearnctl inspect lists what was read"),
 	}
 }
 

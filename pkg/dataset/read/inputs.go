@@ -17,7 +17,7 @@ type Inputs struct {
 	Covariates string   `json:"covariates" path:"true" help:"table of samples whose columns every test adjusts for: FILE or FILE:column,column"`
 	AdjustFor  []string `json:"adjust-for" help:"columns of the table, the clinical layer or --covariates to use as covariates"`
 
-	VariablesInRows bool     `json:"variables-in-rows" help:"the table has one row a variable and one column a sample"`
+	VariablesInRows bool     `json:"variables-in-rows" help:"the table, or a matrix in doubt, has one row a variable and one column a sample"`
 	SamplesInRows   bool     `json:"samples-in-rows" help:"the table and the matrices have one row a sample"`
 	IDColumn        string   `json:"id-column" help:"column that names the samples, where rows are samples (default: detected)"`
 	Sheet           string   `json:"sheet" help:"sheet to read from a workbook that has several"`

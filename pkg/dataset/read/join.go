@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plearn/plearn/internal/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 )
 
@@ -319,7 +320,7 @@ func (y *layer) compareByName(a, b int) (order int) {
 // keepSamples rearranges every feature to the given columns, with -1 for a missing sample.
 func (y *layer) keepSamples(columns []int) {
 	unchanged := len(columns) == len(y.samples) && slices.IsSorted(columns) && columns[0] == 0
-	inParallel(len(y.features), func(from, to int) {
+	parallel.Ranges(len(y.features), func(from, to int) {
 		kept := make([]float32, len(columns))
 		for i := from; i < to; i++ {
 			f := &y.features[i]

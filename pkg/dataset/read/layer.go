@@ -2,11 +2,11 @@ package read
 
 import (
 	"math"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/plearn/plearn/internal/naming"
+	"github.com/plearn/plearn/internal/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 )
 
@@ -50,6 +50,8 @@ type layer struct {
 	matrix bool
 	// oriented is whether the file itself showed which side the samples are on.
 	oriented bool
+	// doubt is a sign, short of proof, that the rows of a matrix are samples.
+	doubt string
 	// scale is what the file says of its values, if anything.
 	scale string
 }
@@ -79,12 +81,7 @@ func (y *layer) title() string {
 }
 
 // bareName is a named feature's name without its layer.
-func (f *feature) bareName() string {
-	if f.Layer == "" {
-		return f.Name
-	}
-	return strings.TrimPrefix(f.Name[len(f.Layer):], ":")
-}
+func (f *feature) bareName() string { return naming.Bare(f.Name, f.Layer) }
 
 // transpose swaps a numeric layer's samples and features.
 func (y *layer) transpose() {
@@ -108,7 +105,7 @@ func transposed(height, width int, row func(int) []float32) [][]float32 {
 	}
 	across := (width + tile - 1) / tile
 	down := (height + tile - 1) / tile
-	inParallel(across*down, func(from, to int) {
+	parallel.Ranges(across*down, func(from, to int) {
 		for t := from; t < to; t++ {
 			top, left := t%down*tile, t/down*tile
 			for i := top; i < min(top+tile, height); i++ {
@@ -119,16 +116,6 @@ func transposed(height, width int, row func(int) []float32) [][]float32 {
 		}
 	})
 	return columns
-}
-
-// inParallel divides the range from 0 to n among the cores.
-func inParallel(n int, work func(from, to int)) {
-	parts := min(n, runtime.GOMAXPROCS(0))
-	var group sync.WaitGroup
-	for part := range parts {
-		group.Go(func() { work(n*part/parts, n*(part+1)/parts) })
-	}
-	group.Wait()
 }
 
 // moments returns the mean and variance of the values that are present, or

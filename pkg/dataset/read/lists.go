@@ -37,6 +37,16 @@ func Rows(ctx context.Context, path string) ([][]string, error) {
 	return rows, err
 }
 
+// Text returns the content of a file, which may be compressed, in UTF-8.
+func Text(ctx context.Context, path string) ([]byte, error) {
+	f, err := source.Open(ctx, path, "")
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(f)
+}
+
 // readLines returns the lines of a small file, without empty ones and comments.
 func readLines(f *source.File) (lines []string, err error) {
 	text, err := io.ReadAll(io.LimitReader(f, maxListBytes+1))

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plearn/plearn/internal/naming"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/read/internal/source"
 	"github.com/plearn/plearn/pkg/dataset/read/internal/table"
@@ -33,7 +34,10 @@ type loader struct {
 	lists map[string][]string
 	// headers holds the columns of the tables with one row a sample.
 	headers []string
-	report  Report
+	// names indexes named, which is every feature, once a flag asks for one.
+	names  *naming.Index
+	named  []*feature
+	report Report
 }
 
 // Load reads a study. A fault in the inputs is a *dataset.InputError.
@@ -46,7 +50,9 @@ func Load(ctx context.Context, in Inputs) (*Study, error) {
 	if err := l.readLayers(ctx); err != nil {
 		return nil, err
 	}
-	l.orientByOverlap()
+	if err := l.orientLayers(); err != nil {
+		return nil, err
+	}
 	samples, err := l.join(ctx)
 	if err != nil {
 		return nil, err

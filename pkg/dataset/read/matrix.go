@@ -87,7 +87,7 @@ func (l *loader) readMatrix(ctx context.Context, r *table.Reader, name string) (
 		y.features = append(y.features, f)
 	}
 	if isAssay {
-		l.orientMatrix(y, name)
+		l.orientMatrix(y, name, r.Header[plan.id])
 	}
 	return y, nil
 }

@@ -65,6 +65,9 @@ func (l *loader) nameFeatures(ctx context.Context) error {
 		return err
 	}
 	taken, mapped := map[string]bool{}, 0
+	if first := l.layers[0]; first.name == layerTable {
+		taken = make(map[string]bool, len(first.features))
+	}
 	for _, y := range l.layers {
 		mapped += y.applyProbeMap(probes)
 		if y.matrix {

@@ -65,7 +65,7 @@ func signOfVariablesInRows(r *table.Reader, header, ids []string) string {
 		return ""
 	case looksLikeFeatures(ids):
 		return "its rows are named like genes or probes"
-	case mostly(header, numberedSample.MatchString) || mostly(ids, symbolLike.MatchString) && 2*stems(ids) > max(4, len(ids)) && stems(header) == 1 && len(header) > 1:
+	case mostly(header, numberedSample.MatchString) || looksLikeSymbols(ids) && stems(header) == 1 && len(header) > 1:
 		return "its header has names like " + table.Clip(header[0])
 	case namesSamples(r.Header[0]) && !strings.EqualFold(r.Header[0], "id") || mostly(ids, briefSample.MatchString):
 		return ""
@@ -75,6 +75,10 @@ func signOfVariablesInRows(r *table.Reader, header, ids []string) string {
 		return "its rows have names like " + table.Clip(ids[0])
 	}
 	return ""
+}
+
+func looksLikeSymbols(names []string) bool {
+	return mostly(names, symbolLike.MatchString) && 2*stems(names) > max(4, len(names))
 }
 
 // stems counts the distinct names that are left without their numbers. Gene
@@ -102,55 +106,6 @@ func looksLikeFeatures(ids []string) bool {
 
 func mostlyDistinct(cells []string) bool {
 	return 2*len(slices.Compact(slices.Sorted(slices.Values(cells)))) > len(cells)
-}
-
-// orientMatrix turns a layer's matrix if its rows are the samples.
-func (l *loader) orientMatrix(y *layer, name string) {
-	rows := y.featureNames()
-	switch {
-	case y.oriented || mostly(y.samples, isSampleID):
-	case l.SamplesInRows:
-		y.transpose()
-	case mostly(rows, isSampleID) || mostly(rows, numberedSample.MatchString) && !mostly(y.samples, numberedSample.MatchString) ||
-		looksLikeFeatures(y.samples) && !looksLikeFeatures(rows):
-		y.transpose()
-		l.noteTurned(name)
-	default:
-		y.oriented = looksLikeFeatures(rows)
-		return
-	}
-	y.oriented = true
-}
-
-// orientByOverlap turns each matrix whose rows, and not whose columns, name the samples of other layers.
-func (l *loader) orientByOverlap() {
-	var turned []*layer
-	for _, y := range l.layers {
-		if y.oriented {
-			continue
-		}
-		others := map[string]bool{}
-		for _, other := range l.layers {
-			for _, id := range other.samples {
-				others[id] = others[id] || other != y
-			}
-		}
-		isShared := func(id string) bool { return others[id] }
-		if !slices.ContainsFunc(y.samples, isShared) && slices.ContainsFunc(y.featureNames(), isShared) {
-			turned = append(turned, y)
-		}
-	}
-	if len(turned) == len(l.layers) {
-		return // each fits the other turned, and nothing says which is right
-	}
-	for _, y := range turned {
-		y.transpose()
-		l.noteTurned(y.name)
-	}
-}
-
-func (l *loader) noteTurned(name string) {
-	l.notef("The rows of the %s layer name samples, so each column is read as a feature.", name)
 }
 
 func (y *layer) featureNames() []string {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/plearn/plearn/internal/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 )
 
@@ -32,7 +33,7 @@ type profile struct {
 
 func (y *layer) profile() (total profile) {
 	var mutex sync.Mutex
-	inParallel(len(y.features), func(from, to int) {
+	parallel.Ranges(len(y.features), func(from, to int) {
 		var p profile
 		for i := from; i < to; i++ {
 			if y.features[i].Kind != dataset.Continuous {
@@ -144,7 +145,7 @@ func sizeFactors(features [][]float32) []float64 {
 		complete = [][]float32{rounded}
 	}
 	means := make([]float64, len(complete))
-	inParallel(len(complete), func(from, to int) {
+	parallel.Ranges(len(complete), func(from, to int) {
 		for i := from; i < to; i++ {
 			for _, count := range complete[i] {
 				means[i] += math.Log(float64(count))
@@ -153,7 +154,7 @@ func sizeFactors(features [][]float32) []float64 {
 		}
 	})
 	factors := make([]float64, samples)
-	inParallel(samples, func(from, to int) {
+	parallel.Ranges(samples, func(from, to int) {
 		ratios := make([]float64, len(complete))
 		for j := from; j < to; j++ {
 			for i, counts := range complete {
@@ -168,7 +169,7 @@ func sizeFactors(features [][]float32) []float64 {
 
 // logScale replaces each value by log2(1 + value/factor), with factors of 1 if they are nil.
 func logScale(features [][]float32, factors []float64) {
-	inParallel(len(features), func(from, to int) {
+	parallel.Ranges(len(features), func(from, to int) {
 		for _, values := range features[from:to] {
 			for j, value := range values {
 				scaled := float64(value)

@@ -4,42 +4,34 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/plearn/plearn/internal/suggest"
+	"github.com/plearn/plearn/internal/naming"
+	"github.com/plearn/plearn/internal/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 )
 
-// match returns the features that a name, a layer or a glob stands for. A name
-// may leave out its layer, and differ in letter case if nothing matches it exactly.
-func (l *loader) match(flag, pattern string) ([]*feature, error) {
+// match returns the features that a name, a layer or a glob stands for.
+func (l *loader) match(flag, pattern string) (matches []*feature, err error) {
+	if l.names == nil {
+		l.named = l.featuresWhere(func(*feature) bool { return true })
+		l.names = naming.New(len(l.named), func(v int32) (string, string) { return l.named[v].Name, l.named[v].Layer })
+	}
 	pattern = strings.TrimSpace(pattern)
-	glob, err := regexp.Compile("(?is)^" + strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(pattern)) + "$")
-	if err != nil {
-		return nil, badOption(flag, pattern, "use a name, a layer or a glob")
+	for _, v := range l.names.Select(pattern) {
+		matches = append(matches, l.named[v])
 	}
-	for _, test := range []func(*feature) bool{
-		func(f *feature) bool { return f.Name == pattern },
-		func(f *feature) bool { return f.bareName() == pattern || f.Layer == pattern && pattern != "" },
-		func(f *feature) bool { return glob.MatchString(f.Name) || glob.MatchString(f.bareName()) },
-	} {
-		if matches := l.featuresWhere(test); len(matches) > 0 {
-			return matches, nil
-		}
+	if matches != nil {
+		return matches, nil
 	}
-	var names []string
-	for _, f := range l.featuresWhere(func(*feature) bool { return true }) {
-		if strings.Contains(pattern, ":") {
-			names = append(names, f.Name)
-		} else {
-			names = append(names, f.bareName())
-		}
+	names := make([]string, len(l.named))
+	for v, f := range l.named {
+		names[v] = f.Name
 	}
 	return nil, &dataset.InputError{
 		Problem: fmt.Sprintf("--%s names %q, and there is no such variable", flag, pattern),
-		Remedy:  suggest.Remedy(pattern, names, "the variables are "+some(names, 8)),
+		Remedy:  l.names.Remedy(pattern, "the variables are "+some(names, 8)),
 	}
 }
 
@@ -187,7 +179,7 @@ func (y *layer) keepMostVariable(most int) {
 	}
 	candidates := y.candidates()
 	features := make([]ranked, len(candidates))
-	inParallel(len(features), func(from, to int) {
+	parallel.Ranges(len(features), func(from, to int) {
 		for i := from; i < to; i++ {
 			features[i].feature = candidates[i]
 			_, features[i].variance = moments(candidates[i].Values)
