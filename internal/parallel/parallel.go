@@ -16,3 +16,12 @@ func Ranges(n int, work func(from, to int)) {
 	}
 	group.Wait()
 }
+
+// Each calls work for every index in [0, n), on all processors.
+func Each(n int, work func(i int)) {
+	Ranges(n, func(from, to int) {
+		for i := from; i < to; i++ {
+			work(i)
+		}
+	})
+}

@@ -52,15 +52,15 @@ func (r *run) keepPartners(tested evidenceList, floor float64) {
 	}
 }
 
-// chainStage runs one round's chains, a tile each.
+// chainStage runs one round's chains.
 type chainStage struct{ Round *average.Round }
 
 func (chainStage) Name() string     { return stageChains }
-func (s chainStage) Tiles(*Job) int { return s.Round.Chains }
+func (s chainStage) Tiles(*Job) int { return len(s.Round.Tiles) }
 
 func (s chainStage) Open(j *Job) TileFunc {
-	tables := average.NewTables(j.frame().space, j.frame().free(), s.Round)
-	return func(ctx context.Context, tile int) (Output, error) { return tables.Run(ctx, tile) }
+	run := s.Round.Open(j.frame().space, j.frame().free())
+	return func(ctx context.Context, tile int) (Output, error) { return run(ctx, tile) }
 }
 
 // average replaces the edges that the tests found with those of the average

@@ -97,29 +97,31 @@ func (lists linkLists) count() (links int) {
 // threshold returns the lowest listed score that passes, or the ceiling if that
 // is lower. Scores above the ceiling only need counting, which saves their sort.
 func (lists linkLists) threshold(procedure empbayes.Procedure, ceiling float64, tests int64) float64 {
-	var below []float64
+	scores := make([]float64, 0, lists.count())
 	for _, list := range lists {
 		for _, l := range list {
-			if float64(l.Z) < ceiling {
-				below = append(below, float64(l.Z))
-			}
+			scores = append(scores, min(float64(l.Z), ceiling))
 		}
 	}
-	if len(below) == 0 {
+	if !slices.ContainsFunc(scores, func(z float64) bool { return z < ceiling }) {
 		return ceiling
 	}
-	slices.SortFunc(below, descending)
-	scores := append(slices.Repeat([]float64{ceiling}, lists.count()-len(below)), below...)
 	cut, _ := lowestPassing(procedure, scores, tests)
 	return min(cut, ceiling)
 }
 
 func descending(a, b float64) int { return cmp.Compare(b, a) }
 
-// lowestPassing sorts the scores, and returns the lowest that passes, or
-// infinity, and how many do.
+// lowestPassing returns the lowest score that passes, or infinity, and how many
+// do. It overwrites the scores.
 func lowestPassing(procedure empbayes.Procedure, scores []float64, tests int64) (float64, int) {
-	slices.SortFunc(scores, descending)
+	// Most could not pass even if all the others did, and need no q-value.
+	for before := math.MaxInt; len(scores) < before-before/16; {
+		cut := procedure.Cut(int64(len(scores)), tests)
+		before, scores = len(scores), slices.DeleteFunc(scores, func(z float64) bool { return z < cut })
+	}
+	slices.Sort(scores)
+	slices.Reverse(scores)
 	if _, passed := procedure.Decide(scores, tests); passed > 0 {
 		return scores[passed-1], passed
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/plearn/plearn/internal/parallel"
 	"github.com/plearn/plearn/internal/tails"
 	"github.com/plearn/plearn/pkg/empbayes"
 	"github.com/plearn/plearn/pkg/pairs"
@@ -50,7 +51,7 @@ func (r *run) edges(blankets variableLists) error {
 	// bulk pass comes from a generous guess at it, and a guess that proves too
 	// low is made again.
 	floor, scores := float64(tails.MinZ), sampled
-	_, passed := lowestPassing(procedure, sampled, int64(len(sampled)))
+	_, passed := lowestPassing(procedure, slices.Clone(sampled), int64(len(sampled)))
 	guess := max(r.expectedDiscoveries(blankets), 2*int64(passed/leastSampleHits*leastSampleHits)*(record.Tests/int64(len(sampled)+1)+1))
 	if r.averaged() {
 		guess *= nearMisses
@@ -66,6 +67,8 @@ func (r *run) edges(blankets variableLists) error {
 		scores = r.scoresAbove(tested, floor)
 		complete = int64(len(scores)) < guess || floor == tails.MinZ
 	}
+	slices.Sort(scores)
+	slices.Reverse(scores)
 	r.keepPartners(tested, firstFloor)
 	required, err := r.test(stageConditional, r.rules.required, blankets)
 	if err != nil {
@@ -101,19 +104,15 @@ func (r *run) reachingFloor(blankets variableLists, floor float64) (evidenceList
 	return r.reaching(tested, floor), err
 }
 
-// scoresAbove returns the scores from the floor up, in descending order.
-func (j *Job) scoresAbove(tested evidenceList, floor float64) (scores []float64) {
-	for i := range tested {
-		z, count := j.scores(&tested[i])
-		for _, score := range z[:count] {
-			if score >= floor {
-				scores = append(scores, score)
-			}
-		}
-	}
-	slices.Sort(scores)
-	slices.Reverse(scores)
-	return scores
+// scoresAbove returns the scores from the floor up.
+func (j *Job) scoresAbove(tested evidenceList, floor float64) []float64 {
+	_, count := j.scores(&evidence{})
+	scores := make([]float64, count*len(tested))
+	parallel.Each(len(tested), func(i int) {
+		z, _ := j.scores(&tested[i])
+		copy(scores[count*i:], z[:count])
+	})
+	return slices.DeleteFunc(scores, func(z float64) bool { return !(z >= floor) })
 }
 
 // decide applies the multiple test, and fills in the result's edges.

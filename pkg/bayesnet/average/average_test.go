@@ -125,7 +125,7 @@ func TestChainsMatchEnumeration(t *testing.T) {
 	data := newTable(60)
 	c := data.add(1, 0.45, data.add(1, 0), data.add(1, 0))
 	data.add(1, 0.35, c)
-	round := &Round{Weight: weight, Anneal: 5, Keep: 60_000, Seed: 1}
+	round := &Round{Variables: []int32{0, 1, 2, 3}, Tiles: []Tile{{0, size, 0, 1}}, Chains: 1, Weight: weight, Anneal: 5, Keep: 60_000, Seed: 1}
 	for v := range int32(size) {
 		round.Parents = append(round.Parents, slices.DeleteFunc([]int32{0, 1, 2, 3}, func(u int32) bool { return u == v }))
 		round.Odds = append(round.Odds, []float32{arcOdds, pairOdds, arcOdds, pairOdds, pairOdds, arcOdds})
@@ -155,7 +155,7 @@ func TestChainsMatchEnumeration(t *testing.T) {
 		floats.AddScaled(want, score, chances)
 		total += score
 	}
-	got, err := NewTables(data, 60, round).Run(t.Context(), 0)
+	got, err := round.Open(data, 60)(t.Context(), 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -209,5 +209,37 @@ func TestNearPairsAreCountedFromASample(t *testing.T) {
 	// Each node shares a neighbour with the next four.
 	if likely.collect(pairs); math.Abs(likely.nearPairs()/(4*size)-1) > 0.03 {
 		t.Errorf("%v near pairs, want %d", likely.nearPairs(), 4*size)
+	}
+}
+
+// Rings of many sizes, and variables with no link, are mixed in one order.
+func TestEveryChainRunsOnceOnEachWholeComponent(t *testing.T) {
+	const size, chains = 9000, 6
+	families, kept, order := make([]Family, size), make([]Set, size), rand.New(rand.NewPCG(1, 2)).Perm(size)
+	want := make([]int32, size)
+	for ring := 3000; ring > 1; ring = ring * 3 / 5 {
+		for i, v := range order[:ring] {
+			families[v], kept[v], want[v] = Family{{Parent: int32(order[len(order)-1])}, {Parent: int32(order[(i+1)%ring])}}, 0b10, chains
+		}
+		order = order[ring:]
+	}
+	round := &Round{Chains: chains}
+	round.arrange(families, kept)
+	got, part := make([]int32, size), make([]int32, size)
+	for _, tile := range round.Tiles {
+		for _, v := range round.Variables[tile.From:tile.To] {
+			if got[v] != tile.FirstChain {
+				t.Fatalf("%+v follows %d chains", tile, got[v])
+			}
+			got[v], part[v] = got[v]+tile.Chains, tile.From
+		}
+	}
+	if !slices.Equal(got, want) || slices.Max(part) == 0 {
+		t.Errorf("the tiles %v miss or repeat chains, or have one part", round.Tiles)
+	}
+	for v, family := range families {
+		if len(family) > 0 && part[v] != part[family[1].Parent] {
+			t.Fatalf("a link of %d leaves its part", v)
+		}
 	}
 }

@@ -2,6 +2,7 @@ package average
 
 import (
 	"math"
+	"math/bits"
 	"sync"
 )
 
@@ -12,13 +13,14 @@ const (
 
 // curve interpolates a function that has died away by curveEnd, to about 1e-5.
 // The chains need tens of millions of its values.
-type curve [curveEnd*curveSteps + 1]float32
+type curve [curveEnd*curveSteps + 1]struct{ value, slope float32 }
 
 func newCurve(f func(x float64) float64) func() *curve {
 	return sync.OnceValue(func() *curve {
 		c := new(curve)
-		for i := range c {
-			c[i] = float32(f(float64(i) / curveSteps))
+		for i := range len(c) - 1 {
+			value := f(float64(i) / curveSteps)
+			c[i].value, c[i].slope = float32(value), float32(f(float64(i+1)/curveSteps)-value)
 		}
 		return c
 	})
@@ -31,10 +33,43 @@ var (
 
 // at takes an x that is not negative, but for rounding.
 func (c *curve) at(x float32) float32 {
-	if !(x < curveEnd) {
-		return 0
-	}
 	x *= curveSteps
-	i := uint(int(x)) % (curveEnd * curveSteps)
-	return c[i] + (x-float32(i))*(c[i+1]-c[i])
+	i := int64(x)
+	cell := &c[atMost(uint64(i), uint64(len(c)-1))]
+	return cell.value + (x-float32(i))*cell.slope
+}
+
+// atMost is min without the branch that the compiler gives it in an index.
+func atMost(i, most uint64) uint64 {
+	excess, below := bits.Sub64(i, most, 0)
+	return most + excess&-below
+}
+
+// weightSteps is the resolution of a gap's score, for each unit. It changes the
+// chance of a move by under half a percent of itself, in no one direction.
+const weightSteps = 256
+
+// weightTable holds exp(-x) as integers, down to 0.
+type weightTable [curveEnd*weightSteps + 1]uint32
+
+var gapWeights = sync.OnceValue(func() *weightTable {
+	weights := new(weightTable)
+	for i := range len(weights) - 1 {
+		weights[i] = uint32(math.MaxUint32 * math.Exp(-float64(i)/weightSteps))
+	}
+	return weights
+})
+
+// draw picks one of the scores by its weight, and overwrites them.
+func (w *weightTable) draw(scores []int64, best int64, random uint64) (index int) {
+	var sum int64
+	for i, score := range scores {
+		sum += int64(w[atMost(uint64(best-score), uint64(len(w)-1))])
+		scores[i] = sum
+	}
+	drawn, _ := bits.Mul64(random, uint64(sum))
+	for _, cumulative := range scores {
+		index += int(uint64(cumulative-int64(drawn)-1) >> 63)
+	}
+	return index
 }

@@ -25,24 +25,21 @@ const (
 
 type effectCurve [effectBins]float64
 
-func effectBin(p *pair) int {
-	return int(min(math.Abs(float64(p.root))*binsPerUnit, effectBins-1))
-}
-
-func (m *Model) discreteEnds(p *pair) (ends int) {
+func (m *Model) classify(p *pair) {
+	p.effectBin = uint8(min(math.Abs(float64(p.root))*binsPerUnit, effectBins-1))
+	p.freedom = uint16(m.Columns.Width(p.From) * m.Columns.Width(p.To))
 	for _, v := range [2]int32{p.From, p.To} {
 		if m.Discrete[v] {
-			ends++
+			p.discreteEnds++
 		}
 	}
-	return ends
 }
 
-func (m *Model) kind(p *pair) int {
-	if m.freedom(p) > 1 {
+func (p *pair) kind() uint8 {
+	if p.freedom > 1 {
 		return wide
 	}
-	return m.discreteEnds(p)
+	return p.discreteEnds
 }
 
 // learnEffects returns what a pair's odds are multiplied by, for each kind and z.
@@ -51,8 +48,8 @@ func (m *Model) learnEffects() (factors [kinds]effectCurve) {
 	var byEnds [3]float64
 	for i := range m.pairs {
 		p := &m.pairs[i]
-		counts[m.kind(p)][effectBin(p)] += float64(p.direct())
-		byEnds[m.discreteEnds(p)] += float64(p.direct())
+		counts[p.kind()][p.effectBin] += float64(p.direct())
+		byEnds[p.discreteEnds] += float64(p.direct())
 	}
 	components := effectComponents(m.slab())
 	for kind, links := range byEnds {

@@ -2,13 +2,14 @@
 // takes its parents from a few candidates (Friedman and Koller, 2003).
 //
 // A Scorer describes each variable's Family. A Model then runs rounds: it
-// states the priors as a Round, whose Tables any machine can build and run
-// chains on, and it learns better priors from the chains' Visits. The last
+// states the priors as a Round, whose tiles of chains any machine can
+// run, and it learns better priors from the chains' Visits. The last
 // round's visits give the Posterior.
 package average
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -26,6 +27,10 @@ type Candidate struct {
 	Root float32
 	// Required makes the pair a link, whatever the data say.
 	Required bool
+
+	// NewModel fills these in.
+	reverse Set // the variable's own bit among the parent's candidates, or 0
+	pair    int32
 }
 
 // Family lists a variable's candidates.
@@ -33,6 +38,8 @@ type Family []Candidate
 
 // Set has a bit for each candidate of a Family.
 type Set uint16
+
+func (s Set) first() int { return bits.TrailingZeros16(uint16(s)) }
 
 // Members appends the set's candidates to dst.
 func (f Family) Members(dst []int32, set Set) []int32 {

@@ -2,6 +2,7 @@ package average
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/plearn/plearn/internal/parallel"
@@ -47,10 +48,10 @@ func (p *Problem) slab() float64 { return max(typicalShare*p.Free, 1) }
 type Model struct {
 	Problem
 	pairs  []pair
-	pairOf [][]int32 // of each candidate
 	likely likelyLinks
 	rates  rates
 	round  *Round
+	kept   []Set // each variable's candidates in the round
 	rounds int
 	visits Visits // the mean of the last round's
 }
@@ -58,11 +59,13 @@ type Model struct {
 // pair is two variables of which at least one is a candidate of the other.
 // Both directions have one prior, or it would choose between them.
 type pair struct {
-	graph.Edge        // From < To
-	excess, root      float32
-	required          bool
-	odds              float32
-	forward, backward float32 // the chance of each arc
+	graph.Edge              // From < To
+	excess, root            float32
+	required                bool
+	discreteEnds, effectBin uint8
+	freedom                 uint16 // the number of coefficients in its link
+	odds                    float32
+	forward, backward       float32 // the chance of each arc
 }
 
 func (p *pair) direct() float32 { return min(p.forward+p.backward, 1) }
@@ -75,32 +78,53 @@ func (p *pair) likelier() (graph.Edge, float32) {
 	return p.Edge, p.forward
 }
 
-func (f Family) find(parent int32) int {
-	return slices.IndexFunc(f, func(c Candidate) bool { return c.Parent == parent })
-}
-
-// NewModel returns a Model that is ready for its first Round.
-func NewModel(problem Problem) *Model {
-	m := &Model{Problem: problem, pairOf: make([][]int32, len(problem.Families)), likely: make(likelyLinks, len(problem.Families))}
-	edges := float64(m.Edges)
-	odds := float32(math.Log((edges + 1) / (max(m.allPairs()-edges, edges) + leastUnlinked)))
-	for i, family := range m.Families {
-		v := int32(i)
-		m.pairOf[v] = make([]int32, len(family))
-		for a, c := range family {
-			if b := m.Families[c.Parent].find(v); b >= 0 && c.Parent < v {
-				m.pairOf[v][a] = m.pairOf[c.Parent][b]
-				p := &m.pairs[m.pairOf[v][a]]
-				p.excess, p.root = (p.excess+c.Excess)/2, (p.root+c.Root)/2
-				continue
-			}
-			m.pairOf[v][a] = int32(len(m.pairs))
-			m.pairs = append(m.pairs, pair{
-				Edge:   graph.Edge{From: min(v, c.Parent), To: max(v, c.Parent)},
-				excess: c.Excess, root: c.Root, required: c.Required, odds: odds,
-			})
+// find returns the set of one candidate, or none.
+func (f Family) find(parent int32) Set {
+	for a := range f {
+		if f[a].Parent == parent {
+			return 1 << a
 		}
 	}
+	return 0
+}
+
+// NewModel returns a Model that is ready for its first Round. It keeps the
+// problem's families, and changes them.
+func NewModel(problem Problem) *Model {
+	m := &Model{Problem: problem, likely: make(likelyLinks, len(problem.Families)), kept: make([]Set, len(problem.Families))}
+	// A pair belongs to its lower end, unless only the other has it.
+	owns := func(v int, c *Candidate) bool { return c.reverse == 0 || int(c.Parent) > v }
+	starts := make([]int32, len(m.Families)+1)
+	parallel.Each(len(m.Families), func(v int) {
+		for a := range m.Families[v] {
+			c := &m.Families[v][a]
+			if c.reverse = m.Families[c.Parent].find(int32(v)); owns(v, c) {
+				starts[v+1]++
+			}
+		}
+	})
+	for v := range m.Families {
+		starts[v+1] += starts[v]
+	}
+	m.pairs = make([]pair, starts[len(m.Families)])
+	edges := float64(m.Edges)
+	odds := float32(math.Log((edges + 1) / (max(m.allPairs()-edges, edges) + leastUnlinked)))
+	parallel.Each(len(m.Families), func(v int) {
+		for a := range m.Families[v] {
+			c := &m.Families[v][a]
+			if !owns(v, c) {
+				continue
+			}
+			p := pair{Edge: graph.Edge{From: min(int32(v), c.Parent), To: max(int32(v), c.Parent)}, excess: c.Excess, root: c.Root, required: c.Required, odds: odds}
+			if c.pair = starts[v]; c.reverse != 0 {
+				other := &m.Families[c.Parent][c.reverse.first()]
+				other.pair, p.excess, p.root = c.pair, (p.excess+other.Excess)/2, (p.root+other.Root)/2
+			}
+			m.classify(&p)
+			m.pairs[c.pair] = p
+			starts[v]++
+		}
+	})
 	return m
 }
 
@@ -133,63 +157,80 @@ func (m *Model) Next() *Round {
 		m.learnPriors()
 		unshielded = float32(unshieldedOdds * (1 - m.trust()))
 	}
-	size := len(m.Families)
-	round := schedule(m.rounds, size)
-	round.Parents, round.Odds = make([][]int32, size), make([][]float32, size)
+	round := schedule(m.rounds, len(m.Families))
 	round.Weight, round.Seed = m.slab()/(1+m.slab())/2, m.Seed*(learningRounds+1)+uint64(m.rounds)
 	weight, occam := float32(round.Weight), float32(math.Log1p(m.slab())/2)
-	parallel.Ranges(size, func(from, to int) {
-		var parents []int32
-		var odds []float32
-		for v := from; v < to; v++ {
-			parents, odds = parents[:0], odds[:0]
-			for a, c := range m.Families[v] {
-				p := &m.pairs[m.pairOf[v][a]]
-				own := p.odds - weight*p.excess - occam*float32(m.freedom(p))
-				if p.required {
-					own = requiredOdds
-				}
-				if own+weight*c.Best < hopeless {
-					continue
-				}
-				for _, other := range parents {
-					odds = append(odds, unshielded*(1-m.likely.chance(other, c.Parent)))
-				}
-				parents, odds = append(parents, c.Parent), append(odds, own)
+	ownOdds := func(c *Candidate) float32 {
+		if p := &m.pairs[c.pair]; !p.required {
+			return p.odds - weight*p.excess - occam*float32(p.freedom)
+		}
+		return requiredOdds
+	}
+	parallel.Each(len(m.Families), func(v int) {
+		m.kept[v] = 0
+		for a := range m.Families[v] {
+			if c := &m.Families[v][a]; !(ownOdds(c)+weight*c.Best < hopeless) {
+				m.kept[v] |= 1 << a
 			}
-			round.Parents[v], round.Odds[v] = slices.Clone(parents), slices.Clone(odds)
 		}
 	})
+	round.arrange(m.Families, m.kept)
+	m.describe(round, ownOdds, unshielded)
 	m.round = round
 	m.rounds++
 	return round
 }
 
-// freedom returns the number of coefficients in a pair's link.
-func (m *Model) freedom(p *pair) int { return m.Columns.Width(p.From) * m.Columns.Width(p.To) }
+// describe fills in the Parents and Odds of the round's Variables.
+func (m *Model) describe(round *Round, ownOdds func(*Candidate) float32, unshielded float32) {
+	places := make([]int32, len(m.Families))
+	for place, v := range round.Variables {
+		places[v] = int32(place)
+	}
+	round.Parents, round.Odds = make([][]int32, len(round.Variables)), make([][]float32, len(round.Variables))
+	parallel.Ranges(len(round.Variables), func(from, to int) {
+		var links, entries int
+		for _, v := range round.Variables[from:to] {
+			k := bits.OnesCount16(uint16(m.kept[v]))
+			links, entries = links+k, entries+triangle(k, 0)
+		}
+		parents, odds := make([]int32, 0, links), make([]float32, 0, entries)
+		for place := from; place < to; place++ {
+			v := round.Variables[place]
+			for set := m.kept[v]; set != 0; set &= set - 1 {
+				c := &m.Families[v][set.first()]
+				for _, other := range parents {
+					odds = append(odds, unshielded*(1-m.likely.chance(c.Parent, round.Variables[other])))
+				}
+				parents, odds = append(parents, places[c.Parent]), append(odds, ownOdds(c))
+			}
+			round.Parents[place], round.Odds[place] = slices.Clip(parents), slices.Clip(odds)
+			parents, odds = parents[len(parents):], odds[len(odds):]
+		}
+	})
+}
 
-// Observe takes the results of the last round's chains, in their order.
-func (m *Model) Observe(chains []Visits) {
-	m.visits = make(Visits, len(chains[0]))
-	weight := 1 / float32(len(chains))
-	for _, visits := range chains {
-		for i, chance := range visits {
-			m.visits[i] += weight * chance
+// Observe takes the results of the last round's tiles, in their order.
+func (m *Model) Observe(tiles []Visits) {
+	starts := visitStarts(m.round.Parents)
+	m.visits = append(m.visits[:0], make(Visits, starts[len(starts)-1])...)
+	for i, visits := range tiles {
+		sums := m.visits[starts[m.round.Tiles[i].From]:starts[m.round.Tiles[i].To]]
+		for entry, chance := range visits {
+			sums[entry] += chance
 		}
 	}
-	for i := range m.pairs {
-		m.pairs[i].forward, m.pairs[i].backward = 0, 0
-	}
-	starts := m.round.visitStarts()
-	for v, parents := range m.round.Parents {
-		for a, parent := range parents {
-			p, chance := &m.pairs[m.pairOf[v][m.Families[v].find(parent)]], max(m.visits[int(starts[v])+triangle(a, a)], 0)
-			if p.From == parent {
+	parallel.Each(len(m.pairs), func(i int) { m.pairs[i].forward, m.pairs[i].backward = 0, 0 })
+	parallel.Each(len(m.round.Variables), func(place int) {
+		v := m.round.Variables[place]
+		for a, set := 0, m.kept[v]; set != 0; a, set = a+1, set&(set-1) {
+			p, chance := &m.pairs[m.Families[v][set.first()].pair], max(m.visits[int(starts[place])+triangle(a, a)], 0)
+			if p.To == v {
 				p.forward = chance
 			} else {
 				p.backward = chance
 			}
 		}
-	}
+	})
 	m.likely.collect(m.pairs)
 }

@@ -72,11 +72,12 @@ func (m *Model) Posterior() *Posterior {
 			byFrom[p.From] = append(byFrom[p.From], Chances{Edge: p.Edge, Forward: float64(p.forward), Backward: float64(p.backward)})
 		}
 	}
-	starts := m.round.visitStarts()
+	starts := visitStarts(m.round.Parents)
 	for v, parents := range m.round.Parents {
 		for a, first := range parents {
 			for b, second := range parents[:a] {
 				if both := m.visits[int(starts[v])+triangle(a, b)]; both > faint {
+					first, second := m.round.Variables[first], m.round.Variables[second]
 					ends := graph.Edge{From: min(first, second), To: max(first, second)}
 					byFrom[ends.From] = append(byFrom[ends.From], Chances{Edge: ends, CoParents: float64(min(both, 1))})
 				}

@@ -34,7 +34,7 @@ func (m *Model) learnPriors() {
 		for i := from; i < to; i++ {
 			p := &m.pairs[i]
 			far, near := m.rates.of(p, nearness[i])
-			p.odds = float32(math.Log((far + near) * effects[m.kind(p)][effectBin(p)]))
+			p.odds = float32(math.Log((far + near) * effects[p.kind()][p.effectBin]))
 		}
 	})
 }

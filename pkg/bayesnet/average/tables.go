@@ -8,29 +8,14 @@ import (
 	"github.com/plearn/plearn/internal/parallel"
 )
 
-// Round is all that a set of chains needs besides the data.
-type Round struct {
-	Parents [][]int32 // each variable's candidates that have a chance
-	// Odds holds a variable's log prior odds: of each candidate, then of each
-	// two together, in the order of triangle.
-	Odds [][]float32
-	// Weight turns a deviance into a log Bayes factor, less its Occam factor.
-	Weight float64
-	// Each of so many Chains anneals for some sweeps and keeps the rest.
-	Chains, Anneal, Keep int
-	Seed                 uint64
-}
-
-// triangle returns the place of candidates b ≤ a, in Odds and Visits.
-func triangle(a, b int) int { return a*(a+1)/2 + b }
-
-// Tables holds, for each variable and each set of its candidates, the log of
-// the summed weight of the parent sets inside it. A variable's score under any
-// order is then one look-up. Tables are safe for concurrent use.
-type Tables struct {
-	round  *Round
-	totals []float32
-	// Where each variable's entries begin: in totals, in links and in Visits.
+// tables holds, for each variable of a part and each set of its candidates, the
+// log of the summed weight of the parent sets inside it. A variable's score
+// under any order is then one look-up. Variables are numbered within the part.
+type tables struct {
+	parents [][]int32
+	totals  []float32
+	// Where each variable's entries begin: in totals, in links and in Visits. A
+	// table begins at a multiple of its size, so a set's bits can be or-ed in.
 	table, link, visit []int32
 	links              []link
 }
@@ -42,37 +27,39 @@ type link struct {
 	mine, theirs uint16
 }
 
-// NewTables scores a round's parent sets.
-func NewTables(data Columns, free float64, round *Round) *Tables {
-	t := &Tables{round: round, table: starts(round.Parents, func(k int) int { return 1 << k }), visit: round.visitStarts()}
-	t.totals = make([]float32, t.table[len(round.Parents)])
-	parallel.Ranges(len(round.Parents), func(from, to int) {
+// newTables scores the parent sets of the round's variables in [from, to).
+func newTables(data Columns, free float64, round *Round, from, to int32) *tables {
+	t := &tables{parents: round.Parents[from:to], table: make([]int32, to-from), visit: visitStarts(round.Parents[from:to])}
+	var end int32
+	for v, parents := range t.parents {
+		size := int32(1) << len(parents)
+		t.table[v] = (end + size - 1) &^ (size - 1)
+		end = t.table[v] + size
+	}
+	t.totals = make([]float32, end)
+	variables, odds := round.Variables[from:to], round.Odds[from:to]
+	parallel.Ranges(len(variables), func(first, last int) {
 		scorer := Scorer{Columns: data, Free: free}
 		var priors []float64
-		for v := from; v < to; v++ {
-			deviances := scorer.deviances(int32(v), round.Parents[v])
-			priors = setPriors(priors, len(deviances), round.Odds[v])
-			totals := t.totals[t.table[v]:t.table[v+1]]
+		var parents []int32
+		for v := first; v < last; v++ {
+			if parents = parents[:0]; len(t.parents[v]) == 0 {
+				continue
+			}
+			for _, parent := range t.parents[v] {
+				parents = append(parents, round.Variables[parent])
+			}
+			deviances := scorer.deviances(variables[v], parents)
+			priors = setPriors(priors, len(deviances), odds[v])
+			totals := t.totals[t.table[v]:][:len(deviances)]
 			for set := range totals {
 				totals[set] = float32(round.Weight*deviances[set] + priors[set])
 			}
 			sumOverSubsets(totals)
 		}
 	})
-	t.connect()
+	t.connect(from)
 	return t
-}
-
-func starts(parents [][]int32, size func(candidates int) int) []int32 {
-	starts := make([]int32, len(parents)+1)
-	for v, list := range parents {
-		starts[v+1] = starts[v] + int32(size(len(list)))
-	}
-	return starts
-}
-
-func (r *Round) visitStarts() []int32 {
-	return starts(r.Parents, func(k int) int { return triangle(k, 0) })
 }
 
 // setPriors returns the log prior of each set.
@@ -101,17 +88,18 @@ func sumOverSubsets(totals []float32) {
 	}
 }
 
-func (t *Tables) connect() {
-	parents := t.round.Parents
+// connect lists the links, given the round's number for the part's first variable.
+func (t *tables) connect(first int32) {
+	parents := t.parents
 	t.link = make([]int32, len(parents)+1)
 	each := func(visit func(v int32, l link)) {
 		for v, list := range parents {
 			for a, parent := range list {
-				l := link{node: parent, mine: 1 << a}
-				if b := slices.Index(parents[parent], int32(v)); b >= 0 {
+				l := link{node: parent - first, mine: 1 << a}
+				if b := slices.Index(parents[l.node], first+int32(v)); b >= 0 {
 					l.theirs = 1 << b
 				} else {
-					visit(parent, link{node: int32(v), theirs: 1 << a})
+					visit(l.node, link{node: int32(v), theirs: 1 << a})
 				}
 				visit(int32(v), l)
 			}
