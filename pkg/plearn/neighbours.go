@@ -116,8 +116,14 @@ func descending(a, b float64) int { return cmp.Compare(b, a) }
 // do. It overwrites the scores.
 func lowestPassing(procedure empbayes.Procedure, scores []float64, tests int64) (float64, int) {
 	// Most could not pass even if all the others did, and need no q-value.
+	most := tests
+	if len(scores) > 0 && procedure.Method != empbayes.TwoStage {
+		if _, all := procedure.Decide([]float64{slices.Min(scores)}, 1); all == 0 {
+			most--
+		}
+	}
 	for before := math.MaxInt; len(scores) < before-before/16; {
-		cut := procedure.Cut(int64(len(scores)), tests)
+		cut := procedure.Cut(min(int64(len(scores)), most), tests)
 		before, scores = len(scores), slices.DeleteFunc(scores, func(z float64) bool { return z < cut })
 	}
 	slices.Sort(scores)

@@ -58,7 +58,7 @@ func (h hasher) hash(v *glm.Variable) (hash uint64) {
 		firstLevel -= h.weights[sample]
 	}
 	firstLevel *= uint64(math.Float32bits(1))
-	mix := func(sum uint64) uint64 { return (sum ^ sum>>29) * 0x9e3779b97f4a7c15 }
+	mix := func(sum uint64) uint64 { return rand.NewPCG(sum, sum).Uint64() }
 	for _, column := range v.Columns {
 		var sum uint64
 		for sample, value := range column[:len(h.weights)] {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/glm"
 )
 
 func one(t *testing.T, v dataset.Variable, options Options) Variable {
@@ -144,7 +145,7 @@ func TestMethylationIsSplitOnlyIfItHasTwoModes(t *testing.T) {
 		checkValues(t, "another layer", one(t, input("expression:a", 0, beta), options).Predictor, beta)
 		for name, draw := range map[string]func() float64{"a bell": r.NormFloat64, "a slope": r.ExpFloat64} {
 			beta = generate(n, func(int) float64 { return 0.3 + draw()/20 })
-			checkValues(t, name, one(t, input("methylation:a", 0, beta), options).Predictor, beta)
+			checkValues(t, name, one(t, input("methylation:a", 0, beta), options).Predictor, values(glm.Numeric(beta), n))
 		}
 	}
 }
