@@ -3,11 +3,9 @@ package coordinator
 import (
 	"context"
 	"errors"
-	"io"
 	"sync"
 	"time"
 
-	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/plearn/plearn/internal/retry"
@@ -50,6 +48,8 @@ type openStage struct {
 	step    int
 	inputs  heldBlob
 	outputs chan tileOutput // with room for every tile
+	// share returns once the inputs are in the store. It is nil unless that pays.
+	share func() error
 }
 
 type tileOutput struct {
@@ -175,6 +175,7 @@ func (r *run) Execute(ctx context.Context, job *plearn.Job, stage plearn.Stage, 
 	}
 	open := &openStage{name: at.Stage, step: at.Step, inputs: hold(inputs), outputs: make(chan tileOutput, len(missing))}
 	r.note("stage %d, %s: %d of %d tiles to run", at.Step+1, at.Stage, len(missing), at.Tiles)
+	defer r.offer(ctx, open)()
 	r.setStage(open, missing)
 	defer r.setStage(nil, nil)
 	for range missing {
@@ -258,34 +259,3 @@ func (r *run) setStoreTrouble(err error) {
 	})
 }
 
-// sendData streams the dataset from the store to a worker, which verifies it.
-func (r *run) sendData(ctx context.Context, send func([]byte) error) error {
-	failed := func(err error) error {
-		if err = r.leader.diagnose(ctx, dataObject, err); errors.Is(err, errLost) {
-			return status.Error(codes.DataLoss, err.Error())
-		}
-		if ctx.Err() != nil {
-			return errStepDown
-		}
-		err = r.leader.storeFailed(err)
-		r.setStoreTrouble(err)
-		return err
-	}
-	reader, err := r.objects.Reader(ctx, dataObject)
-	if err != nil {
-		return failed(err)
-	}
-	defer reader.Close()
-	buffer := make([]byte, wire.ChunkSize) // gRPC has copied it by the time send returns
-	for left := r.data.GetSize(); left > 0; left -= wire.ChunkSize {
-		chunk := buffer[:min(left, wire.ChunkSize)]
-		if _, err := io.ReadFull(reader, chunk); err != nil {
-			return failed(err)
-		}
-		if err := send(chunk); err != nil {
-			return err
-		}
-	}
-	r.setStoreTrouble(nil)
-	return nil
-}

@@ -18,7 +18,7 @@ import (
 )
 
 // A job's objects are named by its storage, a dash, and one of these, a
-// result's name, a checkpoint's or an attempt's. No name is ever written with
+// result's name, a stage's, a checkpoint's or an attempt's. No name is ever written with
 // other content, so a deposed leader can add litter but change nothing.
 const (
 	dataObject  = "data"
@@ -26,6 +26,8 @@ const (
 )
 
 func resultObject(result *pb.Blob) string { return "result-" + result.GetSha256()[:16] }
+
+func inputsObject(inputs *pb.Blob) string { return "stage-" + inputs.GetSha256()[:16] }
 
 var errLost = errors.New("lost from the store")
 

@@ -138,7 +138,9 @@ func (l *leader) listen(worker *link, stream pb.TileService_WorkServer) error {
 		}
 		switch part := message.GetPart().(type) {
 		case *pb.WorkRequest_Chunk:
-			if output = append(output, part.Chunk...); len(output) > maxOutput {
+			if output == nil { // as most are whole
+				output = part.Chunk
+			} else if output = append(output, part.Chunk...); len(output) > maxOutput {
 				return errors.New("it sent an output of over 1 GiB")
 			}
 		case *pb.WorkRequest_Report:
@@ -177,37 +179,3 @@ func (l *leader) report(worker *link, report *pb.Report, encoded []byte) {
 	l.plan()
 }
 
-func (s tileService) Read(request *pb.ReadRequest, stream pb.TileService_ReadServer) error {
-	var inMemory []byte
-	var stored *run
-	s.locked(func() {
-		j := s.jobs[request.GetJob()]
-		if j == nil || j.run == nil || j.run.stage == nil {
-			return
-		}
-		switch request.GetSha256() {
-		case j.run.data.GetSha256():
-			stored = j.run
-		case j.run.options.blob.GetSha256():
-			inMemory = j.run.options.content
-		case j.run.stage.inputs.blob.GetSha256():
-			inMemory = j.run.stage.inputs.content
-		}
-	})
-	send := func(chunk []byte) error {
-		s.metrics.served.Add(float64(len(chunk)))
-		return stream.Send(&pb.ReadResponse{Part: &pb.ReadResponse_Chunk{Chunk: chunk}})
-	}
-	if inMemory != nil {
-		return wire.Send(inMemory, send)
-	}
-	if stored == nil {
-		return status.Error(codes.NotFound, "no open stage needs this blob")
-	}
-	if request.GetAcceptUrl() {
-		if url, err := stored.objects.URL(stream.Context(), dataObject); err == nil {
-			return stream.Send(&pb.ReadResponse{Part: &pb.ReadResponse_Url{Url: url}})
-		}
-	}
-	return stored.sendData(stream.Context(), send)
-}

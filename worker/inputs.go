@@ -3,12 +3,6 @@ package worker
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"net"
-	"net/http"
-	"net/url"
-	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -109,36 +103,3 @@ func (s *session) read(request *pb.ReadRequest, blob *pb.Blob) ([]byte, error) {
 	return s.read(request, blob)
 }
 
-var storeClient = &http.Client{Transport: &http.Transport{
-	Proxy:                 http.ProxyFromEnvironment,
-	DialContext:           (&net.Dialer{Timeout: 3 * time.Second}).DialContext,
-	TLSHandshakeTimeout:   5 * time.Second,
-	ResponseHeaderTimeout: 5 * time.Second,
-	DisableKeepAlives:     true,
-}}
-
-func download(ctx context.Context, address string, blob *pb.Blob) ([]byte, error) {
-	const slowestRate = 1 << 20 // bytes a second
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(30+blob.GetSize()/slowestRate)*time.Second)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	var response *http.Response
-	if err == nil {
-		response, err = storeClient.Do(request)
-	}
-	if quoting, ok := errors.AsType[*url.Error](err); ok {
-		return nil, quoting.Err // the URL is a key to patient data, and stays out of the log
-	}
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("the store answered %s", response.Status)
-	}
-	content := make([]byte, blob.GetSize())
-	if _, err := io.ReadFull(response.Body, content); err != nil {
-		return nil, err
-	}
-	return content, wire.Verify(content, blob)
-}

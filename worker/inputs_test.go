@@ -1,13 +1,17 @@
 package worker
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"log/slog"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"google.golang.org/grpc"
@@ -60,5 +64,19 @@ func TestSignedURLIsUsedIfItWorks(t *testing.T) {
 		if err != nil || string(got) != content || coordinator.relayed == (name == "sound") || strings.Contains(log.String(), "secret") {
 			t.Errorf("a %s store gave %q and %v, relayed %v, and the log %q", name, got, err, coordinator.relayed, log.String())
 		}
+	}
+}
+
+func TestALargeBlobIsReadInRanges(t *testing.T) {
+	large := make([]byte, 3*leastRange+5)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(large)
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requests.Add(1)
+		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(large))
+	}))
+	defer server.Close()
+	if got, err := download(t.Context(), server.URL, wire.Describe(large)); err != nil || !bytes.Equal(got, large) || requests.Load() != 4 {
+		t.Errorf("%d requests gave %d bytes and %v", requests.Load(), len(got), err)
 	}
 }

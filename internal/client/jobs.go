@@ -32,18 +32,18 @@ func (c *Client) Submit(ctx context.Context, id string, data *dataset.Dataset, o
 	if err != nil {
 		return nil, err
 	}
-	content, err := wire.EncodeDataset(data)
+	pieces, err := wire.DatasetPieces(data)
 	if err != nil {
 		return nil, err
 	}
-	submission := &pb.Submission{Id: id, Study: &pb.Study{Options: encodedOptions, Provenance: provenance}, Data: wire.Describe(content)}
+	submission := &pb.Submission{Id: id, Study: &pb.Study{Options: encodedOptions, Provenance: provenance}, Data: wire.Describe(pieces...)}
 	answer, err := ask(ctx, c, func(ctx context.Context) (*pb.SubmitResponse, error) {
 		stream, err := c.jobs.Submit(ctx)
 		if err != nil {
 			return nil, err
 		}
 		if err = stream.Send(&pb.SubmitRequest{Part: &pb.SubmitRequest_Submission{Submission: submission}}); err == nil {
-			err = wire.Send(content, func(chunk []byte) error {
+			err = wire.SendPieces(pieces, func(chunk []byte) error {
 				return stream.Send(&pb.SubmitRequest{Part: &pb.SubmitRequest_Chunk{Chunk: chunk}})
 			})
 		}

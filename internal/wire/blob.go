@@ -3,10 +3,12 @@
 package wire
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"slices"
 
@@ -19,15 +21,45 @@ const ChunkSize = 1 << 20
 // ErrDamaged means that bytes are not those that their Blob names.
 var ErrDamaged = errors.New("the content does not match its size and SHA-256")
 
-// Describe names content by its hash.
-func Describe(content []byte) *pb.Blob {
-	sum := sha256.Sum256(content)
-	return &pb.Blob{Sha256: hex.EncodeToString(sum[:]), Size: int64(len(content))}
+// Describe names content, given whole or in pieces, by its hash.
+func Describe(pieces ...[]byte) *pb.Blob {
+	var d Digest
+	for _, piece := range pieces {
+		d.Add(piece)
+	}
+	return d.blob()
 }
 
 // Verify returns ErrDamaged unless blob names content.
 func Verify(content []byte, blob *pb.Blob) error {
-	if int64(len(content)) != blob.GetSize() || Describe(content).GetSha256() != blob.GetSha256() {
+	var d Digest
+	d.Add(content)
+	return d.Verify(blob)
+}
+
+// Digest hashes content as it arrives.
+type Digest struct {
+	hash hash.Hash
+	size int64
+}
+
+// Add takes the next piece.
+func (d *Digest) Add(piece []byte) {
+	if d.hash == nil {
+		d.hash = sha256.New()
+	}
+	d.hash.Write(piece)
+	d.size += int64(len(piece))
+}
+
+func (d *Digest) blob() *pb.Blob {
+	d.Add(nil)
+	return &pb.Blob{Sha256: hex.EncodeToString(d.hash.Sum(nil)), Size: d.size}
+}
+
+// Verify returns ErrDamaged unless blob names the pieces.
+func (d *Digest) Verify(blob *pb.Blob) error {
+	if d.size != blob.GetSize() || d.blob().GetSha256() != blob.GetSha256() {
 		return ErrDamaged
 	}
 	return nil
@@ -43,16 +75,32 @@ func Send(content []byte, send func(chunk []byte) error) error {
 	return nil
 }
 
+// SendPieces is Send for content in pieces. send must not keep a chunk.
+func SendPieces(pieces [][]byte, send func(chunk []byte) error) error {
+	chunks := bufio.NewWriterSize(sender(send), ChunkSize)
+	for _, piece := range pieces {
+		if _, err := chunks.Write(piece); err != nil {
+			return err
+		}
+	}
+	return chunks.Flush()
+}
+
+type sender func(chunk []byte) error
+
+func (s sender) Write(content []byte) (int, error) { return len(content), Send(content, s) }
+
 // Chunk is a message that may hold a piece of a blob.
 type Chunk interface{ GetChunk() []byte }
 
 // Receive reads the rest of a stream as the chunks of blob, and verifies them.
 func Receive[M Chunk](blob *pb.Blob, receive func() (M, error)) ([]byte, error) {
 	content := make([]byte, 0, blob.GetSize())
+	var digest Digest
 	for {
 		message, err := receive()
 		if errors.Is(err, io.EOF) {
-			return content, Verify(content, blob)
+			return content, digest.Verify(blob)
 		}
 		if err != nil {
 			return nil, err
@@ -61,5 +109,6 @@ func Receive[M Chunk](blob *pb.Blob, receive func() (M, error)) ([]byte, error) 
 			return nil, fmt.Errorf("more than %d bytes were sent: %w", blob.GetSize(), ErrDamaged)
 		}
 		content = append(content, message.GetChunk()...)
+		digest.Add(message.GetChunk())
 	}
 }

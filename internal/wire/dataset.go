@@ -30,6 +30,12 @@ type storedVariable struct {
 
 // EncodeDataset returns a dataset in its stored format.
 func EncodeDataset(data *dataset.Dataset) ([]byte, error) {
+	pieces, err := DatasetPieces(data)
+	return bytes.Join(pieces, nil), err
+}
+
+// DatasetPieces is EncodeDataset in pieces, which share the dataset's memory.
+func DatasetPieces(data *dataset.Dataset) ([][]byte, error) {
 	var buffer bytes.Buffer
 	encoder := datasetFormat.encoder(&buffer)
 	head := storedHead{*data, len(data.Variables)}
@@ -37,22 +43,18 @@ func EncodeDataset(data *dataset.Dataset) ([]byte, error) {
 	if err := encoder.Encode(&head); err != nil {
 		return nil, err
 	}
+	pieces := make([][]byte, 1, 1+len(data.Variables))
 	var stored storedVariable
-	var total int
 	for _, variable := range data.Variables {
 		stored = storedVariable{variable, uint32(len(variable.Values))}
-		stored.Variable.Values, total = nil, total+len(variable.Values)
+		stored.Variable.Values = nil
 		if err := encoder.Encode(&stored); err != nil {
 			return nil, err
 		}
+		pieces = append(pieces, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(variable.Values))), 4*len(variable.Values)))
 	}
-	content := make([]byte, buffer.Len()+padding(buffer.Len())+4*total)
-	copy(content, buffer.Bytes())
-	values := floatsIn(content[len(content)-4*total:])
-	for _, variable := range data.Variables {
-		values = values[copy(values, variable.Values):]
-	}
-	return content, nil
+	pieces[0] = append(buffer.Bytes(), make([]byte, padding(buffer.Len()))...)
+	return pieces, nil
 }
 
 // DecodeDataset reads what EncodeDataset wrote; the Values share content's

@@ -52,15 +52,26 @@ func (j *Job) owner(blankets variableLists, response, predictor int32) int32 {
 
 // orders lists the pairs' tests so that those with one null model are adjacent.
 func (j *Job) orders(list []pairs.Pair, blankets variableLists) []order {
-	orders := make([]order, 0, 2*len(list))
-	for i, p := range list {
-		orders = append(orders,
-			order{j.owner(blankets, p.A, p.B), p.A, p.B, int32(2 * i)},
-			order{j.owner(blankets, p.B, p.A), p.B, p.A, int32(2*i + 1)})
+	each := func(visit func(order)) {
+		for i, p := range list {
+			visit(order{j.owner(blankets, p.A, p.B), p.A, p.B, int32(2 * i)})
+			visit(order{j.owner(blankets, p.B, p.A), p.B, p.A, int32(2*i + 1)})
+		}
 	}
-	slices.SortFunc(orders, func(a, b order) int {
-		return cmp.Or(int(a.owner-b.owner), int(a.response-b.response), int(a.slot-b.slot))
+	orders, next := make([]order, 2*len(list)), make([]int32, j.size()+1)
+	each(func(o order) { next[o.owner+1]++ })
+	for v := range j.size() {
+		next[v+1] += next[v]
+	}
+	each(func(o order) {
+		orders[next[o.owner]] = o
+		next[o.owner]++
 	})
+	if j.paper() {
+		slices.SortFunc(orders, func(a, b order) int {
+			return cmp.Or(int(a.owner-b.owner), int(a.response-b.response), int(a.slot-b.slot))
+		})
+	}
 	return orders
 }
 

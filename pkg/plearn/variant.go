@@ -2,6 +2,7 @@ package plearn
 
 import (
 	"reflect"
+	"runtime"
 	"sync"
 )
 
@@ -13,6 +14,10 @@ type variant struct {
 	// Replicate, from 1, is the bootstrap's resample that stands for the data.
 	Replicate int
 }
+
+// collectAbove is the number of values at which fresh memory for a frame costs
+// more than a collection.
+const collectAbove = 8 << 20
 
 // variantCache keeps a job's latest variant and latest frame, which successive
 // stages share. A frame is as large as the data, so earlier ones are let go.
@@ -27,6 +32,10 @@ func (j *Job) frame() *frame {
 	defer j.variants.Unlock()
 	if j.variants.frame == nil || j.variants.frame.Job != j {
 		j.variants.frame = nil
+		// The new one can then take the memory of the last, or of the data as read.
+		if len(j.variables)*j.data.Samples > collectAbove {
+			runtime.GC()
+		}
 		j.variants.frame = newFrame(j)
 	}
 	return j.variants.frame
