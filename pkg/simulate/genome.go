@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/plearn/plearn/pkg/dataset"
 )
 
 // The sizes of the layers in the paper's breast-cancer study.
@@ -23,18 +21,20 @@ const (
 
 // genome draws a plain table of expression, rare mutations and binary
 // methylation, all tied to broad factors and to small modules.
-func genome(rng *rand.Rand, samples, variables int) *dataset.Dataset {
+func genome(rng *rand.Rand, samples, variables int) *Study {
 	broad := newFactors(rng, broadFactors, samples)
 	modules := make([][]float64, variables/moduleSize+1)
 	for m := range modules {
 		modules[m] = normals(rng, samples)
 	}
 
-	data := newDataset(samples, variables)
+	data, moduleOf := newDataset(samples, variables), make([]int, variables)
 	for j := range data.Variables {
 		column := normals(rng, samples)
 		broad.add(rng, column, 1)
-		floats.AddScaled(column, rng.Float64(), modules[rng.IntN(len(modules))])
+		weight := rng.Float64()
+		moduleOf[j] = rng.IntN(len(modules))
+		floats.AddScaled(column, weight, modules[moduleOf[j]])
 
 		layer := rng.IntN(studyExpression + studyMutations + studyMethylation)
 		switch {
@@ -46,7 +46,7 @@ func genome(rng *rand.Rand, samples, variables int) *dataset.Dataset {
 		}
 		data.Variables[j] = newVariable(j, column, layer >= studyExpression)
 	}
-	return data
+	return &Study{Data: data, Modules: moduleOf}
 }
 
 // makeRare turns a column into a mutation that depends on it weakly, with

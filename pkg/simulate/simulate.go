@@ -62,6 +62,9 @@ type Pair struct{ From, To int }
 type Study struct {
 	Data *dataset.Dataset
 	Arcs []Pair // from parent to child, sorted; none for Genome
+	// Modules, for Genome, numbers the group of each variable. Given the broad
+	// factors, variables of different groups are independent.
+	Modules []int
 }
 
 // Generate draws a study. Its error is a *dataset.InputError.
@@ -84,7 +87,7 @@ func Generate(design Design) (*Study, error) {
 	var err error
 	switch design.Kind {
 	case Genome:
-		return &Study{Data: genome(rng, design.Samples, design.Variables)}, nil
+		return genome(rng, design.Samples, design.Variables), nil
 	case AR2, AR2Binary, Random, Hubs:
 		nodes = syntheticNetwork(rng, design.Kind, design.Variables)
 	case ArcList:
