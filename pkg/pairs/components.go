@@ -26,6 +26,15 @@ type Component struct {
 	AboveNoise bool
 }
 
+// Unit returns the scores as a padded column of unit length.
+func (c Component) Unit() []float32 {
+	unit := make([]float32, kernel.Padded(len(c.Scores)))
+	for sample, score := range c.Scores {
+		unit[sample] = score / float32(math.Sqrt(float64(len(c.Scores))))
+	}
+	return unit
+}
+
 // Components returns the variables' leading components, by subspace iteration.
 // count must not exceed MaxComponents or the rank of the columns.
 func (s *Space) Components(variables []int32, count int) []Component {

@@ -52,6 +52,45 @@ func (p *Pool) Estimates(dst []Estimate, response int32, residuals [][]float32) 
 	if size == 0 {
 		return dst
 	}
+	p.update(residuals)
+	for i, v := range p.candidates {
+		var share float32
+		for c := p.starts[i]; c < p.starts[i]+p.space.Width(v); c++ {
+			share += p.share(c, len(residuals))
+		}
+		dst = append(dst, p.space.estimate(share, len(p.along)/size, response, v, len(residuals)))
+	}
+	return dst
+}
+
+// Deviances sets dst to the estimated deviances of further columns of unit
+// length, given all the candidates, from one residual of a null model. Call
+// Reset first.
+func (p *Pool) Deviances(dst []float64, columns [][]float32, residual []float32) {
+	for _, v := range p.candidates {
+		p.Choose(v)
+	}
+	first := len(p.columns)
+	for _, column := range columns {
+		p.columns, p.left = append(p.columns, column), append(p.left, 1)
+	}
+	p.update([][]float32{residual})
+	for c := range columns {
+		dst[c] = -p.space.scale(len(p.along)/len(p.columns)) * math.Log(max(1-float64(p.share(first+c, 1)), 1e-9))
+	}
+}
+
+// share sums a column's squared partial correlations with so many residuals.
+func (p *Pool) share(c, residuals int) (share float32) {
+	for r := range residuals {
+		share += partialShare(p.products[r*len(p.columns)+c], 1, max(p.left[c], 1e-6))
+	}
+	return share
+}
+
+// update finds the residuals' products, and conditions on the pending columns.
+func (p *Pool) update(residuals [][]float32) {
+	size := len(p.columns)
 	p.vectors = append(p.vectors[:0], residuals...)
 	for _, chosen := range p.pending {
 		p.vectors = append(p.vectors, p.columns[chosen])
@@ -61,16 +100,6 @@ func (p *Pool) Estimates(dst []Estimate, response int32, residuals [][]float32) 
 		p.eliminate(chosen, p.products[(len(residuals)+i)*size:][:size])
 	}
 	p.pending = p.pending[:0]
-	for i, v := range p.candidates {
-		var share float32
-		for c := p.starts[i]; c < p.starts[i]+p.space.Width(v); c++ {
-			for r := range residuals {
-				share += partialShare(p.products[r*size+c], 1, max(p.left[c], 1e-6))
-			}
-		}
-		dst = append(dst, p.space.estimate(share, len(p.along)/size, response, v, len(residuals)))
-	}
-	return dst
 }
 
 // multiply finds the products of all the vectors in one pass over the columns,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/plearn/plearn/pkg/bayesnet/orient"
 	"github.com/plearn/plearn/pkg/graph"
+	"github.com/plearn/plearn/pkg/pairs"
 )
 
 const (
@@ -71,7 +72,7 @@ func (s colliderStage) byEdge() byVariable { return cutInTiles(int32(len(s.Edges
 func (s colliderStage) Open(j *Job) TileFunc {
 	moral, n := graph.NewUndirected(int(j.size()), s.Edges), float64(j.data.Samples)
 	return func(ctx context.Context, tile int) (Output, error) {
-		return s.byEdge().each(func() func(int32) []int32 {
+		return s.byEdge().each(func(pairs.Range) func(int32) []int32 {
 			t := j.frame().newTester()
 			independent := func(a, b int32, given []int32) bool {
 				// Given too many variables, any pair would seem independent.

@@ -120,13 +120,18 @@ func (r *run) countFactors(inputs []int32) (int, variableLists, error) {
 	return count, blankets, nil
 }
 
+// hiddenDeviance is the mean above which a component is hidden. Blankets always
+// miss a little, and thousands of samples show it: with no factor at all, hubs
+// give up to 1.4 at 1,000 samples, 1.7 at 3,000 and 2 at 10,000.
+func (j *Job) hiddenDeviance() float64 { return 1.5 + max(float64(j.data.Samples)-1000, 0)/4000 }
+
 // clearDeviance is a mean that the lack of spouses cannot explain. What it does
 // explain grows with the samples: on hubs, 1.4 at 300 and 2.2 at 3,000.
 func (j *Job) clearDeviance() float64 { return 2 + float64(j.data.Samples)/2000 }
 
 // componentsOfHalves returns the components that stand above the noise in both
 // the even and the odd variables: at most one for ten samples or ten variables.
-func (f *frame) componentsOfHalves(inputs []int32) (halves [2][]*glm.Variable) {
+func (f *frame) componentsOfHalves(inputs []int32) (halves [2][][]float32) {
 	count := min(maxFactors, (f.data.Samples-columnsOf(f.covariates...))/10, len(inputs)/10)
 	if count == 0 {
 		return halves
@@ -140,20 +145,20 @@ func (f *frame) componentsOfHalves(inputs []int32) (halves [2][]*glm.Variable) {
 			}
 			for _, component := range f.space.Components(variables, count) {
 				if component.AboveNoise {
-					halves[half] = append(halves[half], glm.Numeric(component.Scores))
+					halves[half] = append(halves[half], component.Unit())
 				}
 			}
 		})
 	}
 	group.Wait()
 	count = min(len(halves[0]), len(halves[1]))
-	return [2][]*glm.Variable{halves[0][:count], halves[1][:count]}
+	return [2][][]float32{halves[0][:count], halves[1][:count]}
 }
 
 // hiddenCount tests each half's components on the variables of the other, and
 // returns the number of the last whose mean deviance is well above its null 1,
 // and the highest of those means.
-func (f *frame) hiddenCount(halves [2][]*glm.Variable, inputs []int32, blankets variableLists, every int) (count int, strongest float64) {
+func (f *frame) hiddenCount(halves [2][][]float32, inputs []int32, blankets variableLists, every int) (count int, strongest float64) {
 	var witnesses []int
 	for tile := 0; tile < f.space.PanelTiles(); tile += every {
 		variables := f.space.TileVariables(tile)
@@ -170,9 +175,15 @@ func (f *frame) hiddenCount(halves [2][]*glm.Variable, inputs []int32, blankets 
 	deviances := make([][maxFactors]float64, len(witnesses))
 	parallel.Ranges(len(witnesses), func(from, to int) {
 		t := f.newTester()
+		var pool pairs.Pool
+		var residuals pairs.Residuals
 		for w := from; w < to; w++ {
 			v := inputs[witnesses[w]]
-			deviances[w] = t.scoreTests(v, blankets[v], halves[1-witnesses[w]%2])
+			t.condition(v, blankets[v])
+			if null := t.model.Null(); null.Residuals != nil {
+				pool.Reset(f.space, blankets[v])
+				pool.Deviances(deviances[w][:], halves[1-witnesses[w]%2], residuals.From(null.Residuals[:1])[0])
+			}
 		}
 	})
 	m := float64(len(witnesses))
@@ -182,28 +193,11 @@ func (f *frame) hiddenCount(halves [2][]*glm.Variable, inputs []int32, blankets 
 			sum += deviances[w][k]
 		}
 		strongest = max(strongest, sum/m)
-		if sum/m > 1.5+3*math.Sqrt(2/m) {
+		if sum/m > f.hiddenDeviance()+3*math.Sqrt(2/m) {
 			count = k + 1
 		}
 	}
 	return count, strongest
-}
-
-// scoreTests regresses a null model's residual on each component, given the
-// model's own variables, and returns the deviances.
-func (t *tester) scoreTests(v int32, blanket []int32, components []*glm.Variable) (deviances [maxFactors]float64) {
-	t.condition(v, blanket)
-	null := t.model.Null()
-	if null.Residuals == nil {
-		return deviances
-	}
-	residual := &glm.Variable{Columns: new(pairs.Residuals).From(null.Residuals[:1]), Missing: t.variables[v].Response.Missing}
-	t.folder.Condition(residual, t.given...)
-	for k, component := range components {
-		root := tails.Z(t.folder.Test(component, false).LogP - math.Ln2)
-		deviances[k] = root * root
-	}
-	return deviances
 }
 
 // describeFactors also turns each factor so that its largest loading is positive.

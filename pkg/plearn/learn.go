@@ -149,10 +149,10 @@ func (b byVariable) of(tile int) pairs.Range {
 
 // each returns the tiles of a stage that makes one list for each variable.
 // begin makes a tile's working memory, and the function that uses it.
-func (b byVariable) each(begin func() func(v int32) []int32) TileFunc {
+func (b byVariable) each(begin func(variables pairs.Range) func(v int32) []int32) TileFunc {
 	return func(ctx context.Context, tile int) (Output, error) {
-		variables, list := b.of(tile), begin()
-		lists := make(variableLists, 0, variables.Len())
+		variables := b.of(tile)
+		list, lists := begin(variables), make(variableLists, 0, variables.Len())
 		for v := variables.From; v < variables.To; v++ {
 			if err := ctx.Err(); err != nil {
 				return nil, err

@@ -11,8 +11,12 @@ import (
 // carriersPerColumn bounds a discrete response's blanket by its rarest class.
 const carriersPerColumn = 4
 
-// beyondDoubt is how many times the needed score leaves no question of a member.
-const beyondDoubt = 1.5
+const (
+	// beyondDoubt is how many times the needed score leaves no question of a member.
+	beyondDoubt = 1.5
+	// undiminished is the share of an earlier estimate that shows a candidate not to repeat a member.
+	undiminished = 0.8
+)
 
 // pruneStage shrinks each super-blanket by forward-backward selection under
 // the variable's own likelihood.
@@ -25,7 +29,7 @@ func (s pruneStage) Open(j *Job) TileFunc {
 	// A member must gain 2 log p in deviance, or as much for its degrees of
 	// freedom: about what the best of p unrelated variables gains by chance.
 	needed := tails.Z(tails.ChiSquared(2*math.Log(float64(j.size())), 1))
-	return j.byVariable().each(func() func(int32) []int32 {
+	return j.byVariable().each(func(pairs.Range) func(int32) []int32 {
 		p := &pruner{tester: j.frame().newTester(), needed: needed}
 		return func(v int32) []int32 { return p.prune(v, s.Pools[v]) }
 	})
@@ -66,6 +70,7 @@ func (p *pruner) prune(v int32, pool []int32) []int32 {
 }
 
 func (p *pruner) restart(pool, blanket []int32) {
+	p.ranked = p.ranked[:0]
 	p.pool.Reset(p.space, pool)
 	for _, member := range blanket {
 		p.pool.Choose(member)
@@ -91,30 +96,53 @@ func (p *pruner) bestAddition(v int32, pool, blanket []int32) (best int32, ok bo
 	if p.room(v, blanket) <= 0 {
 		return 0, false
 	}
+	// A pass over the pool costs more than a test. So the last one serves again
+	// if its next candidate has lost little to the members added since.
+	if len(p.ranked) > 0 {
+		if c := p.takeStrongest(); float64(c.Score) > beyondDoubt*p.needed {
+			if z := p.score(v, c.Variable, blanket); z > max(beyondDoubt*p.needed, undiminished*float64(c.Score)) {
+				return c.Variable, true
+			}
+		}
+	}
+	p.rank(v, pool, blanket)
+	highest := p.needed
+	for len(p.ranked) > 0 && highest <= beyondDoubt*p.needed {
+		c := p.takeStrongest()
+		if ok && float64(c.Score) < highest {
+			break
+		}
+		if z := p.score(v, c.Variable, blanket); z > highest {
+			best, highest, ok = c.Variable, z, true
+		}
+	}
+	return best, ok
+}
+
+func (p *pruner) score(v, candidate int32, blanket []int32) float64 {
+	return tails.Z(p.test(v, candidate, blanket).LogP)
+}
+
+// rank lists the candidates whose estimates could gain enough.
+func (p *pruner) rank(v int32, pool, blanket []int32) {
+	p.ranked = p.ranked[:0]
 	null := p.model.Null()
 	if null.Residuals == nil {
-		return 0, false
+		return
 	}
 	p.estimates = p.pool.Estimates(p.estimates[:0], v, p.residuals.From(null.Residuals))
 	margin := p.nullMargin(null)
-	p.ranked = p.ranked[:0]
 	for i, e := range p.estimates {
 		if e.Score(margin+p.missingMargin(pool[i])) >= p.needed && !slices.Contains(blanket, pool[i]) {
 			p.ranked = append(p.ranked, pairs.Candidate{Variable: pool[i], Score: float32(e.Score(0))})
 		}
 	}
-	highest := p.needed
-	for len(p.ranked) > 0 {
-		c := slices.MinFunc(p.ranked, pairs.Stronger)
-		if ok && (float64(c.Score) < highest || highest > beyondDoubt*p.needed) {
-			break
-		}
-		if z := tails.Z(p.test(v, c.Variable, blanket).LogP); z > highest {
-			best, highest, ok = c.Variable, z, true
-		}
-		p.ranked = slices.DeleteFunc(p.ranked, func(other pairs.Candidate) bool { return other == c })
-	}
-	return best, ok
+}
+
+func (p *pruner) takeStrongest() pairs.Candidate {
+	c := slices.MinFunc(p.ranked, pairs.Stronger)
+	p.ranked = slices.DeleteFunc(p.ranked, func(other pairs.Candidate) bool { return other == c })
+	return c
 }
 
 // weakest returns the place of the member that gains least given the others,

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/plearn/plearn/internal/kernel"
 	"github.com/plearn/plearn/internal/tails"
 	"github.com/plearn/plearn/pkg/pairs"
 )
@@ -15,7 +16,14 @@ import (
 type spouseStage struct{ Neighbours linkLists }
 
 func (spouseStage) Name() string     { return stageSpouses }
-func (spouseStage) Tiles(j *Job) int { return j.byVariable().tiles() }
+func (spouseStage) Tiles(j *Job) int { return j.byPanel().tiles() }
+
+// byPanel makes tiles of whole panels, which a pairs.Correlator may multiply at once.
+func (j *Job) byPanel() byVariable {
+	tiles := j.byVariable()
+	tiles.perTile += -tiles.perTile & (kernel.PanelWidth - 1)
+	return tiles
+}
 
 func (s spouseStage) Open(j *Job) TileFunc {
 	// The paper looks at every variable that lists the shared neighbour. The
@@ -30,10 +38,11 @@ func (s spouseStage) Open(j *Job) TileFunc {
 			}
 		}
 	}
-	return j.byVariable().each(func() func(int32) []int32 {
+	return j.byPanel().each(func(variables pairs.Range) func(int32) []int32 {
 		finder := &spouseFinder{
 			tester: j.frame().newTester(), neighbours: s.Neighbours, beyond: beyond,
 			limit: j.listLimit(j.options.C2), places: make([]int32, j.size()),
+			correlator: pairs.Correlator{Space: j.frame().space, Exact: j.paper()}, end: variables.To,
 		}
 		return finder.superBlanket
 	})
@@ -48,6 +57,8 @@ type spouseFinder struct {
 	limit              int
 	places             []int32 // 1 + a variable's place in candidates, or 0, or taken
 	candidates         []pairs.Candidate
+	correlator         pairs.Correlator
+	end                int32     // of the tile's variables
 	correlations       []float32 // of the candidates
 	shortlist          pairs.Shortlist
 	routes             []route
@@ -92,10 +103,7 @@ func (f *spouseFinder) superBlanket(v int32) []int32 {
 
 // rank returns the candidates with the best tests given any shared neighbour.
 func (f *spouseFinder) rank(v int32) []pairs.Candidate {
-	f.correlations, f.routes = f.correlations[:0], f.routes[:0]
-	for _, c := range f.candidates {
-		f.correlations = append(f.correlations, f.space.Correlation(v, c.Variable))
-	}
+	f.correlations, f.routes = f.correlator.Correlations(f.correlations, v, f.end, f.candidates), f.routes[:0]
 	paper := f.paper()
 	for _, shared := range f.neighbours[v] {
 		for _, l := range f.beyond[shared.To] {

@@ -20,15 +20,18 @@ const leastVariance = 1e-5
 // gram holds the covariances of a few variables' columns, and what is left of
 // them once some are regressed out. Only the upper triangle is kept.
 type gram struct {
-	starts  []int // each variable's first column, then their number
-	columns [][]float32
-	levels  [][]float64 // the covariances, then working copies
+	starts          []int // each variable's first column, then their number
+	columns         [][]float32
+	previous        [][]float32 // the columns of the last load
+	places          []int       // of the columns in previous, or -1
+	products, spare []float32
+	levels          [][]float64 // the covariances, then working copies
 }
 
 func (g *gram) size() int { return len(g.columns) }
 
 func (g *gram) load(data Columns, variables []int32) {
-	g.starts, g.columns = g.starts[:0], g.columns[:0]
+	g.starts, g.columns, g.previous = g.starts[:0], g.previous[:0], g.columns
 	for _, v := range variables {
 		g.starts = append(g.starts, g.size())
 		for c := range data.Width(v) {
@@ -36,10 +39,34 @@ func (g *gram) load(data Columns, variables []int32) {
 		}
 	}
 	g.starts = append(g.starts, g.size())
+	g.multiply()
 	all := g.level(0)
+	for i, product := range g.products {
+		all[i] = float64(product)
+	}
+}
+
+// multiply fills in the products. Successive loads share most of their columns,
+// so it takes what it can from the last.
+func (g *gram) multiply() {
+	n, known := g.size(), g.products
+	g.products, g.spare, g.places = slices.Grow(g.spare[:0], n*n)[:n*n], known, g.places[:0]
 	for i, x := range g.columns {
-		for j := i; j < g.size(); j++ {
-			all[i*g.size()+j] = float64(kernel.Dot32(x, g.columns[j]))
+		place := slices.IndexFunc(g.previous, func(old []float32) bool { return &old[0] == &x[0] })
+		g.places = append(g.places, place)
+		row := g.products[i*n:][:i+1]
+		if place < 0 {
+			kernel.Cross32(row, x, g.columns[:i+1])
+		}
+		for j, other := range g.places {
+			switch {
+			case place < 0:
+			case other < 0:
+				row[j] = kernel.Dot32(x, g.columns[j])
+			default:
+				row[j] = known[place*len(g.previous)+other]
+			}
+			g.products[j*n+i] = row[j]
 		}
 	}
 }
