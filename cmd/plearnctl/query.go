@@ -259,5 +259,11 @@ func howAnswered(r infer.Report) string {
 	if r.Reason != "" {
 		text += ",\nchosen because " + printable(r.Reason)
 	}
+	if r.Settled > 0 {
+		text += ".\nThe evidence leaves little doubt of the hidden factors and covariates, so they were fixed at their likeliest values"
+	}
+	if r.Discrepancy > 0.1 {
+		text += fmt.Sprintf(".\nDo NOT rely on this: the mean field settles on one mode, and sum-product differs from it by %.2f. Use --algorithm auto", r.Discrepancy)
+	}
 	return text + "."
 }

@@ -44,7 +44,8 @@ func (q *question) answerSamples(cmd *cobra.Command, inputs reloadFlags, args []
 	if impute {
 		q.targets = slices.DeleteFunc(variablesOf(q.model), func(v int32) bool { return sources[v] == nil && !slices.Contains(q.targets, v) })
 	}
-	predictions, err := q.predict(cmd, data, impute)
+	q.options.NoQuantiles = impute && !wantsJSON(cmd)
+	predictions, err := interruptible(cmd.Context(), func() ([]prediction, error) { return q.predict(cmd, data, impute) })
 	if err != nil {
 		return err
 	}

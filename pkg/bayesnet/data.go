@@ -36,20 +36,39 @@ func (d *Data) Where(keep func(sample int) bool) *Data {
 			kept, part.Samples = append(kept, sample), append(part.Samples, name)
 		}
 	}
-	for v, column := range d.Columns {
-		if column != nil {
-			part.Columns[v] = make([]float32, len(kept))
-			for i, sample := range kept {
-				part.Columns[v][i] = column[sample]
+	all := make([]float32, len(kept)*len(d.Columns))
+	parallel.Ranges(len(d.Columns), func(from, to int) {
+		for v := from; v < to; v++ {
+			if column := d.Columns[v]; column != nil {
+				part.Columns[v] = slices.Clip(all[v*len(kept):][:len(kept)])
+				for i, sample := range kept {
+					part.Columns[v][i] = column[sample]
+				}
 			}
 		}
-	}
+	})
 	return part
 }
 
 // Complete reports whether the values of a node and its parents are all known.
 func (m *Model) Complete(v int32, values []float64) bool {
 	return !math.IsNaN(values[v]) && !slices.ContainsFunc(m.Nodes[v].Parents, func(parent int32) bool { return math.IsNaN(values[parent]) })
+}
+
+// CompleteSamples appends the samples in which a node and its parents are all known.
+func (m *Model) CompleteSamples(samples []int, v int32, d *Data) []int {
+	for sample, value := range d.Columns[v] {
+		if value == value {
+			samples = append(samples, sample)
+		}
+	}
+	for _, parent := range m.Nodes[v].Parents {
+		// Every sample has its scores of the hidden factors.
+		if column := d.Columns[parent]; m.Nodes[parent].Role != RoleFactor {
+			samples = slices.DeleteFunc(samples, func(sample int) bool { return column[sample] != column[sample] })
+		}
+	}
+	return samples
 }
 
 // Names returns those of some nodes.

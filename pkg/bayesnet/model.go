@@ -283,6 +283,10 @@ func (m *Model) LogDensity(v int32, values []float64) float64 {
 		z := (values[v] - m.Mean(v, values)) / sd
 		return -z*z/2 - math.Log(sd*math.Sqrt2*math.SqrtPi)
 	}
+	if node := &m.Nodes[v]; m.states[v] == 2 && node.Table == nil {
+		odds := (2*values[v] - 1) * m.predictor(node.Weights, node.Parents, values)
+		return min(odds, 0) - math.Log(1+math.Exp(-math.Abs(odds)))
+	}
 	var room [prepare.MaxLevels]float64
 	return math.Log(m.Probabilities(v, values, room[:])[int(values[v])])
 }

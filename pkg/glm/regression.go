@@ -98,11 +98,17 @@ func (r *Regression) Logistic() (coefficients []float64, ok bool) {
 // and the probability of that class is chance.
 func (f *discreteFit) weigh(p *point, top, chance []float64) {
 	p.logLikelihood = -kernel.Dot(top, f.frequency)
+	// Neighbours mostly have one frequency, and so can share a logarithm.
+	product, shared := 1.0, 0.0
 	for sample, frequency := range f.frequency {
 		if frequency > 0 {
-			p.logLikelihood += frequency * math.Log(chance[sample])
+			if frequency != shared || product < 1e-200 {
+				p.logLikelihood, product, shared = p.logLikelihood+shared*math.Log(product), 1, frequency
+			}
+			product *= chance[sample]
 		}
 	}
+	p.logLikelihood += shared * math.Log(product)
 	for _, vectors := range [][][]float64{p.residual, p.weight} {
 		for _, vector := range vectors {
 			kernel.Product(vector, vector, f.frequency)

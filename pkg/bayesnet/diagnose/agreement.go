@@ -47,9 +47,14 @@ func newAgreement(m *bayesnet.Model, data *bayesnet.Data) *agreement {
 }
 
 // measure takes in a sample that the model's parameters have not seen.
-func (a *agreement) measure(sample int, values []float64) {
+func (a *agreement) measure(sample int) {
+	if len(a.layers) < 2 {
+		return
+	}
+	values := a.model.Unknown()
+	a.data.Row(sample, values)
 	for v, layer := range a.layerOf {
-		if v := int32(v); len(a.layers) > 1 && layer >= 0 && a.model.Complete(v, values) {
+		if v := int32(v); layer >= 0 && a.model.Complete(v, values) {
 			a.measureArcs(v, sample, values)
 		}
 	}

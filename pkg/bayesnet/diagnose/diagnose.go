@@ -5,13 +5,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
-	"github.com/plearn/plearn/internal/parallel"
 	"github.com/plearn/plearn/pkg/bayesnet"
 	"github.com/plearn/plearn/pkg/bayesnet/fit"
 	"github.com/plearn/plearn/pkg/dataset"
@@ -67,8 +63,11 @@ func Check(ctx context.Context, m *bayesnet.Model, data *bayesnet.Data, options 
 		c.foldOf[sample] = i % folds
 	}
 	report := &Report{Samples: n, Folds: folds}
-	layers := newAgreement(m, data)
-	network, err := c.score(m, layers.measure)
+	layers, surprises := newAgreement(m, data), make([]float64, n)
+	network, err := c.score(m, func(sample int, surprise float64) {
+		surprises[sample] = surprise
+		layers.measure(sample)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +84,7 @@ func Check(ctx context.Context, m *bayesnet.Model, data *bayesnet.Data, options 
 	}
 	report.Network, report.Empty = network.Score, empty.Score
 	report.Nodes = nodeFits(m, network, empty)
-	report.Outliers = outliers(data, network.surprise, layers)
+	report.Outliers = outliers(data, surprises, layers)
 	report.Independences = testIndependences(ctx, m, data, options.Seed)
 	return report, ctx.Err()
 }
@@ -100,105 +99,6 @@ func keepParents(m *bayesnet.Model, adjusters bool) *bayesnet.Model {
 	}
 	fewer, _ := bayesnet.Structure(nodes) // a part of a sound graph is sound
 	return fewer
-}
-
-type checker struct {
-	ctx     context.Context
-	options fit.Options
-	data    *bayesnet.Data
-	network *bayesnet.Model
-	folds   int
-	foldOf  []int
-}
-
-// scores adds to a graph's Score what each node and sample had of it, held out.
-type scores struct {
-	Score
-	nodes    []tally
-	surprise []float64 // a sample's mean loss of log-likelihood, beyond the expected
-}
-
-type tally struct {
-	samples                int
-	logLikelihood, squares float64
-}
-
-// score fits a graph without each fold, and then on all samples.
-func (c *checker) score(m *bayesnet.Model, heldOut func(sample int, values []float64)) (*scores, error) {
-	s := &scores{nodes: make([]tally, len(m.Nodes)), surprise: make([]float64, len(c.foldOf))}
-	values, terms := m.Unknown(), make([]term, len(m.Nodes))
-	for fold := range c.folds + 1 {
-		if _, err := fit.Parameters(c.ctx, m, c.data.Where(func(sample int) bool { return c.foldOf[sample] != fold }), c.options); err != nil {
-			return nil, err
-		}
-		for sample, own := range c.foldOf {
-			if own != fold && fold < c.folds {
-				continue
-			}
-			c.data.Row(sample, values)
-			c.evaluate(m, values, terms)
-			if fold == c.folds {
-				for _, t := range terms {
-					s.LogLikelihood += t.logDensity
-				}
-				continue
-			}
-			if s.add(sample, terms); heldOut != nil {
-				heldOut(sample, values)
-			}
-		}
-	}
-	for v, node := range m.Nodes {
-		if node.Role == "" {
-			s.Parameters += parameters(m, int32(v))
-		}
-	}
-	s.BIC = -2*s.LogLikelihood + float64(s.Parameters)*math.Log(float64(len(c.foldOf)))
-	return s, nil
-}
-
-// term is one node's part in one sample's likelihood.
-type term struct {
-	counts                        bool
-	logDensity, residual, entropy float64
-}
-
-func (c *checker) evaluate(m *bayesnet.Model, values []float64, terms []term) {
-	parallel.Ranges(len(terms), func(from, to int) {
-		room := make([]float64, 0, 16)
-		for v := int32(from); v < int32(to); v++ {
-			node, t := &m.Nodes[v], &terms[v]
-			if *t = (term{counts: node.Role == "" && c.network.Complete(v, values)}); !t.counts {
-				continue
-			}
-			if t.logDensity = m.LogDensity(v, values); m.States(v) == 0 {
-				t.residual, t.entropy = values[v]-m.Mean(v, values), math.Log(2*math.Pi*math.E*node.SD*node.SD)/2
-			} else {
-				t.entropy = stat.Entropy(m.Probabilities(v, values, room))
-			}
-		}
-	})
-}
-
-func (s *scores) add(sample int, terms []term) {
-	var count, loss float64
-	for v, t := range terms {
-		if node := &s.nodes[v]; t.counts {
-			node.samples, node.logLikelihood, node.squares = node.samples+1, node.logLikelihood+t.logDensity, node.squares+t.residual*t.residual
-			s.HeldOut, count, loss = s.HeldOut+t.logDensity, count+1, loss-t.logDensity-t.entropy
-		}
-	}
-	s.surprise[sample] = loss / max(count, 1)
-}
-
-func parameters(m *bayesnet.Model, v int32) int {
-	switch m.Nodes[v].Family() {
-	case bayesnet.FamilyTable:
-		return m.Rows(v) * m.Predictors(v)
-	case bayesnet.FamilyLinear:
-		return m.Columns(v) + 1
-	}
-	return m.Columns(v) * m.Predictors(v)
 }
 
 func nodeFits(m *bayesnet.Model, network, empty *scores) (fits []NodeFit) {

@@ -72,9 +72,16 @@ func Parameters(ctx context.Context, m *bayesnet.Model, data *bayesnet.Data, opt
 	}
 	f := &fitter{Options: options, model: m, data: data, priors: slices.Repeat([]float64{options.Prior}, len(m.Nodes))}
 	lacking := make([]float64, len(m.Nodes))
+	// A value that nothing depends on is rightly just left out.
+	needsEM := slices.ContainsFunc(m.Order(), func(v int32) bool {
+		return len(m.Graph.Children(v)) > 0 && slices.ContainsFunc(data.Columns[v], isMissing)
+	})
 	f.forEach(m.Order(), func(e *estimator, v int32) {
 		complete := e.weigh(v)
-		if lacking[v] = 1 - float64(complete)/float64(len(data.Samples)); lacking[v] == 0 {
+		if needsEM || complete == 0 {
+			lacking[v] = 1 - float64(complete)/float64(len(data.Samples))
+		}
+		if lacking[v] == 0 {
 			f.estimate(e, v)
 			return
 		}
@@ -167,10 +174,20 @@ func (f *fitter) expect(ctx context.Context, iteration int) (completions [][]com
 			}
 		}
 	})
+	counts := make([]int, len(f.priors))
+	for _, e := range expectations {
+		for _, c := range e.Completions {
+			counts[c.Family]++
+		}
+	}
 	completions, exact = make([][]completed, len(f.priors)), true
+	for v, count := range counts {
+		completions[v] = make([]completed, 0, count)
+	}
 	for sample, e := range expectations {
 		logLikelihood, exact = logLikelihood+e.LogLikelihood, exact && e.Exact
-		for _, c := range e.Completions {
+		for i := range e.Completions {
+			c := &e.Completions[i]
 			completions[c.Family] = append(completions[c.Family], completed{sample, c})
 		}
 	}

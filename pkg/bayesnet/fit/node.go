@@ -22,7 +22,7 @@ const (
 // completed is what EM expects of one sample's family.
 type completed struct {
 	sample int
-	infer.Completion
+	*infer.Completion
 }
 
 // estimator fits one node after another in the same memory.
@@ -33,14 +33,19 @@ type estimator struct {
 	// The current node's rows are one for each sample, and then the completions'.
 	weights     []float64
 	completions []completed
-	gathered    []float64
-	regression  glm.Regression
+	// taken counts the members of each completion that have been gathered.
+	taken      []int32
+	gathered   []float64
+	regression glm.Regression
 }
 
 // weigh gives a weight of one to the samples that are complete in a family, and
 // counts them.
 func (e *estimator) weigh(v int32) (complete int) {
-	e.weights, e.completions = append(e.weights[:0], slices.Repeat([]float64{1}, len(e.data.Samples))...), nil
+	e.weights, e.completions = e.weights[:0], nil
+	for range e.data.Samples {
+		e.weights = append(e.weights, 1)
+	}
 	for _, member := range append([]int32{v}, e.model.Nodes[v].Parents...) {
 		for sample, value := range e.data.Columns[member] {
 			if isMissing(value) {
@@ -63,13 +68,14 @@ func (e *estimator) widen(v int32) {
 func (e *estimator) complete(completions []completed) {
 	e.completions = completions
 	for _, c := range completions {
-		for row := range slices.Chunk(c.Rows, 1+len(c.Missing)) {
-			e.weights = append(e.weights, float64(row[0]))
+		for at := 0; at < len(c.Rows); at += int(c.Width) {
+			e.weights = append(e.weights, float64(c.Rows[at]))
 		}
 	}
 }
 
-// gather writes a node's value in every row, with 0 where it is missing.
+// gather writes a node's value in every row, with 0 where it is missing. An
+// estimate must gather the parents in their order, and then the node.
 func (e *estimator) gather(v int32, into []float64) []float64 {
 	column := e.data.Columns[v]
 	into = slices.Grow(into[:0], len(e.weights))[:len(column)]
@@ -78,14 +84,17 @@ func (e *estimator) gather(v int32, into []float64) []float64 {
 			into[sample] = 0
 		}
 	}
-	for _, c := range e.completions {
-		at := 1 + slices.Index(c.Missing, v)
-		for row := range slices.Chunk(c.Rows, 1+len(c.Missing)) {
-			if at > 0 {
-				into = append(into, float64(row[at]))
-			} else {
-				into = append(into, float64(column[c.sample]))
+	for i, c := range e.completions {
+		value := column[c.sample]
+		if !isMissing(value) {
+			for range len(c.Rows) / int(c.Width) {
+				into = append(into, float64(value))
 			}
+			continue
+		}
+		e.taken[i]++
+		for at := int(e.taken[i]); at < len(c.Rows); at += int(c.Width) {
+			into = append(into, float64(c.Rows[at]))
 		}
 	}
 	return into
@@ -109,6 +118,7 @@ func (e *estimator) expand(v int32, columns [][]float64) [][]float64 {
 // estimate maximises the rows' likelihood times the prior. It reports false if
 // a logistic fit has no maximum, which a prior would give it.
 func (e *estimator) estimate(v int32, prior float64, tabular bool) (ok bool) {
+	e.taken = append(e.taken[:0], make([]int32, len(e.completions))...)
 	if tabular {
 		e.table(v, prior)
 		return true

@@ -20,10 +20,12 @@ const (
 // Completion is the distribution of what one sample lacks of a family, as
 // weighted rows.
 type Completion struct {
-	Family  int32
-	Missing []int32
-	// Rows holds a weight and then a value of each missing node, row after row.
-	Rows []float32
+	Family int32
+	// Rows holds, row after row, a weight and then a value of each member that is
+	// missing: the parents in their order, and last the family's own node. A row
+	// has Width entries.
+	Width int32
+	Rows  []float32
 }
 
 // Expectation is EM's E-step for one sample.
@@ -42,7 +44,11 @@ type Expectation struct {
 func Complete(m *bayesnet.Model, values []float64, state []float32, rng *rand.Rand) (e Expectation, err error) {
 	e.Exact = true
 	for _, p := range split(m, values, nil) {
-		if tree, tooHard := p.plan(math.MaxInt32, completionWork); tooHard == nil {
+		var tree *regionGraph
+		if _, soft := p.firstSoft(); !soft {
+			tree, _ = p.plan(math.MaxInt32, completionWork)
+		}
+		if tree != nil {
 			err = e.addExact(p, tree)
 		} else {
 			e.Exact = false
@@ -55,18 +61,35 @@ func Complete(m *bayesnet.Model, values []float64, state []float32, rng *rand.Ra
 	return e, nil
 }
 
-func newCompletion(family int32, s scope) Completion {
-	c := Completion{Family: family, Missing: make([]int32, len(s))}
-	for i, v := range s {
-		c.Missing[i] = v.node
-	}
-	return c
+// rowWriter fills a completion.
+type rowWriter struct {
+	Completion
+	missing []int32
 }
 
-func (c *Completion) add(weight float64, values []float64) {
+func (p *problem) newRowWriter(family int32, rows int) rowWriter {
+	var missing []int32
+	for _, v := range p.model.Nodes[family].Parents {
+		if isUnknown(p.values[v]) {
+			missing = append(missing, v)
+		}
+	}
+	if isUnknown(p.values[family]) {
+		missing = append(missing, family)
+	}
+	return rowWriter{Completion{family, int32(1 + len(missing)), make([]float32, 0, rows*(1+len(missing)))}, missing}
+}
+
+func (c *rowWriter) add(weight float64, values []float64) {
 	c.Rows = append(c.Rows, float32(weight))
-	for _, v := range c.Missing {
+	for _, v := range c.missing {
 		c.Rows = append(c.Rows, float32(values[v]))
+	}
+}
+
+func (e *Expectation) keep(writers []rowWriter) {
+	for _, w := range writers {
+		e.Completions = append(e.Completions, w.Completion)
 	}
 }
 
@@ -78,34 +101,40 @@ func (e *Expectation) addExact(p *problem, tree *regionGraph) error {
 		return err
 	}
 	e.LogLikelihood += logEvidence
-	shared := make([]Completion, len(p.factors))
+	// Families of one factor have the same rows, but for the order of their columns.
+	sharing := make([][]rowWriter, len(p.factors))
+	for k, family := range p.families {
+		s := p.factors[p.factorOf[k]].scope
+		sharing[p.factorOf[k]] = append(sharing[p.factorOf[k]], p.newRowWriter(family, int(s.discrete().size())*max(1, 2*len(s.numbers()))))
+	}
 	for i, f := range p.factors {
 		q, _, err := b.of(tree.homes[i], f.scope)
 		if err != nil {
 			return err
 		}
-		shared[i] = newCompletion(0, f.scope)
 		for k := range q.cells() {
 			q.scope.assign(p.values, k)
-			shared[i].addCell(q.scope.numbers(), q.cell(k), p.values)
+			addCell(sharing[i], q.scope.numbers(), q.cell(k), p.values)
 		}
-	}
-	for k, family := range p.families {
-		c := shared[p.factorOf[k]]
-		c.Family = family
-		e.Completions = append(e.Completions, c)
+		e.keep(sharing[i])
 	}
 	return nil
 }
 
+func addRow(writers []rowWriter, weight float64, values []float64) {
+	for i := range writers {
+		writers[i].add(weight, values)
+	}
+}
+
 // addCell adds rows with a cell's moments: a pair either side of the mean, along
 // each column of the covariance's Cholesky factor. It overwrites the cell.
-func (c *Completion) addCell(numbers scope, cell, values []float64) {
+func addCell(writers []rowWriter, numbers scope, cell, values []float64) {
 	weight, k := math.Exp(cell[0]), len(numbers)
 	if weight == 0 {
 		return
 	} else if k == 0 {
-		c.add(weight, values)
+		addRow(writers, weight, values)
 	}
 	for p := 1; p <= k; p++ {
 		column := cell[p*(k+1):][:k+1]
@@ -114,7 +143,7 @@ func (c *Completion) addCell(numbers scope, cell, values []float64) {
 			for i, v := range numbers {
 				values[v.node] = cell[i+1] + sign*math.Sqrt(float64(k))*column[i+1]
 			}
-			c.add(weight/float64(2*k), values)
+			addRow(writers, weight/float64(2*k), values)
 		}
 		for row := p + 1; row <= k; row++ {
 			floats.AddScaled(cell[row*(k+1):][:k+1], -column[row], column)
@@ -124,10 +153,9 @@ func (c *Completion) addCell(numbers scope, cell, values []float64) {
 
 func (e *Expectation) addDraws(p *problem, state []float32, rng *rand.Rand) {
 	defer p.forget()
-	completions := make([]Completion, len(p.families))
+	writers := make([]rowWriter, len(p.families))
 	for k, family := range p.families {
-		completions[k] = newCompletion(family, p.scopeOf(family))
-		completions[k].Rows = make([]float32, 0, completionDraws*(1+len(completions[k].Missing)))
+		writers[k] = p.newRowWriter(family, completionDraws)
 	}
 	known := slices.DeleteFunc(slices.Clone(p.families), func(v int32) bool { return isUnknown(p.values[v]) })
 	if p.tooLargeForGibbs() {
@@ -136,11 +164,9 @@ func (e *Expectation) addDraws(p *problem, state []float32, rng *rand.Rand) {
 			for i, v := range d.nodes {
 				p.values[v] = d.values[i][k]
 			}
-			for i := range completions {
-				completions[i].add(weight/max(floats.Sum(d.weights), 1), p.values)
-			}
+			addRow(writers, weight/max(floats.Sum(d.weights), 1), p.values)
 		}
-		e.Completions = append(e.Completions, completions...)
+		e.keep(writers)
 		return
 	}
 	c, burnIn := p.newChain(rng), 1
@@ -153,13 +179,12 @@ func (e *Expectation) addDraws(p *problem, state []float32, rng *rand.Rand) {
 		return
 	}
 	for step := -burnIn; step < completionDraws; step++ {
-		c.sweep()
-		for i := 0; i < len(completions) && step >= 0; i++ {
-			completions[i].add(1.0/completionDraws, p.values)
+		if c.sweep(); step >= 0 {
+			addRow(writers, 1.0/completionDraws, p.values)
 		}
 	}
 	for _, v := range p.unknown {
 		state[v] = float32(p.values[v])
 	}
-	e.Completions = append(e.Completions, completions...)
+	e.keep(writers)
 }

@@ -93,7 +93,7 @@ func TestMeanFieldBoundNeverFalls(t *testing.T) {
 				p.build()
 				logEvidence, _ := p.newBeliefs(p.junctionTree(math.Inf(1))).calibrate()
 				for _, cluster := range []float64{0, 30, 1e6} {
-					_, _, bounds, err := p.meanField(cluster)
+					_, _, bounds, err := p.meanField(cluster, nil)
 					if err != nil {
 						t.Fatal(err)
 					}
@@ -261,6 +261,37 @@ func TestQuantilesAreThoseOfTheMixture(t *testing.T) {
 	for i, marginal := range got {
 		if want := -1.644853627 * math.Sqrt(float64(i+1)); math.Abs(marginal.Quantiles[0]-want) > 1e-8 {
 			t.Errorf("node %d: %v, and not %v", i+1, marginal.Quantiles[0], want)
+		}
+	}
+}
+
+// Either is the logical or of two rare causes, as in the asia network.
+func TestDeterministicTablesMisleadNeitherDefaultNorMeanField(t *testing.T) {
+	table := func(name string, parents []int32, entries ...float64) bayesnet.Node {
+		n := node(name, 2, parents)
+		n.Table = entries
+		return n
+	}
+	or := func(slip float64) *bayesnet.Model {
+		return model(t, table("x", nil, 0.99, 0.01), table("y", nil, 0.95, 0.05),
+			table("either", []int32{0, 1}, 1-slip, slip, slip, 1-slip, slip, 1-slip, slip, 1-slip), table("sign", []int32{2}, 0.95, 0.05, 0.02, 0.98))
+	}
+	m, nearly := or(0), or(1e-6)
+	values := m.Unknown()
+	if worst, _ := worstError(t, nearly, values, m.Order(), Options{Algorithm: MeanField}); worst > 0.07 {
+		t.Errorf("the mean field is off by %.2f", worst)
+	}
+	// Two modes now have much mass. Without zeros to go by, it can only say so.
+	values[3] = 1
+	if worst, _ := worstError(t, m, values, m.Order(), Options{Algorithm: MeanField}); worst > 1e-9 {
+		t.Errorf("the mean field is off by %.2f", worst)
+	}
+	if worst, report := worstError(t, nearly, values, m.Order(), Options{Algorithm: MeanField}); worst < 0.3 || math.Abs(report.Discrepancy-worst) > 1e-6 {
+		t.Errorf("the mean field is off by %.2f, and reports %+v", worst, report)
+	}
+	for _, memory := range []int64{0, 1} {
+		if worst, report := worstError(t, m, values, m.Order(), Options{Memory: memory}); worst > 1e-9 {
+			t.Errorf("the default took %s, and is off by %g", report.Algorithm, worst)
 		}
 	}
 }

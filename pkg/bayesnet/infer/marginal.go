@@ -91,7 +91,7 @@ func mixtureMarginal(node *bayesnet.Node, weights []float64, parts []distuv.Norm
 }
 
 // marginal summarises the draws of the sample's i-th node.
-func (d *draws) marginal(node *bayesnet.Node, i int) (m Marginal) {
+func (d *draws) marginal(node *bayesnet.Node, i int, quantiles bool) (m Marginal) {
 	values := make([]float64, len(d.weights))
 	for state := range node.States {
 		for k, value := range d.values[i] {
@@ -109,7 +109,9 @@ func (d *draws) marginal(node *bayesnet.Node, i int) (m Marginal) {
 		values[k] = node.Value(score)
 	}
 	m.Mean, m.SD = stat.PopMeanStdDev(values, d.weights)
-	m.Error = d.standardError(values, m.Mean)
+	if m.Error = d.standardError(values, m.Mean); !quantiles {
+		return m
+	}
 	weights := slices.Clone(d.weights)
 	stat.SortWeighted(values, weights)
 	for q, level := range Levels {
@@ -121,8 +123,10 @@ func (d *draws) marginal(node *bayesnet.Node, i int) (m Marginal) {
 // standardError is that of a weighted mean, from the spread of the batches.
 func (d *draws) standardError(values []float64, mean float64) float64 {
 	var sums [batches]float64
-	for k, value := range values {
-		sums[k*batches/len(values)] += d.weights[k] * (value - mean)
+	for batch := range sums {
+		for k := batch * len(values) / batches; k < (batch+1)*len(values)/batches; k++ {
+			sums[batch] += d.weights[k] * (values[k] - mean)
+		}
 	}
 	return floats.Norm(sums[:], 2) / floats.Sum(d.weights) * math.Sqrt(batches/(batches-1.0))
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // logFloor stands for log 0 in the mean field, where an infinity would leave no
@@ -11,7 +13,8 @@ import (
 const logFloor = -100
 
 // clusters divides the variables into sets of at most so many entries, keeping
-// together those that depend most on each other.
+// together those that depend most on each other. Those that share a zero may
+// pass that bound.
 func (p *problem) clusters(bound float64) *regionGraph {
 	sets, setOf := make([]scope, len(p.unknown)), make([]int, len(p.unknown))
 	for i, v := range p.unknown {
@@ -26,7 +29,8 @@ func (p *problem) clusters(bound float64) *regionGraph {
 		for _, v := range f.scope {
 			merged = merged.union(sets[setOf[p.index(v)]])
 		}
-		if merged.size() > bound {
+		// A product can avoid a zero only by ruling out states that are possible.
+		if size := merged.size(); size > bound && (size > DefaultRegion || !slices.Contains(f.entries, logZero)) {
 			continue
 		}
 		into := setOf[p.index(merged[0])]
@@ -66,15 +70,51 @@ type term struct {
 	order  []int
 }
 
+// bestMeanField starts the mean field from flat beliefs and from those of
+// sum-product, and keeps the nearer to the posterior. From flat beliefs alone, it
+// can settle on a mode that has almost no mass.
+func (p *problem) bestMeanField(bound float64, wanted []int32) (b *beliefs, state Convergence, discrepancy float64, err error) {
+	b, state, bounds, err := p.meanField(bound, nil)
+	guide := p.newBeliefs(p.factorGraph())
+	if _, lost := p.propagate(guide); err != nil || lost != nil {
+		return b, state, 0, err
+	}
+	if other, end, reached, lost := p.meanField(bound, guide); lost == nil && reached[len(reached)-1] > bounds[len(bounds)-1]+tolerance {
+		b, state = other, end
+	}
+	for _, v := range wanted {
+		own, _ := p.marginalOf(b, v)
+		if other, _ := p.marginalOf(guide, v); own.Probabilities != nil && other.Probabilities != nil {
+			discrepancy = max(discrepancy, floats.Distance(own.Probabilities, other.Probabilities, math.Inf(1)))
+		}
+	}
+	return b, state, discrepancy, nil
+}
+
+// startingBelief is the product of a guide's marginals, or flat without them.
+func (p *problem) startingBelief(s scope, guide *beliefs) *factor {
+	belief := newFactor(s)
+	for _, v := range s {
+		own := vagueFactor(scope{v}, 1)
+		if guide != nil {
+			if q, _, err := guide.of(guide.seats[p.index(v)], own.scope); err == nil && q.toCanonical() {
+				own = q
+			}
+		}
+		belief.multiply(own)
+	}
+	return belief
+}
+
 // meanField finds the product of distributions over clusters that is nearest to
 // the posterior, one cluster at a time (Xing, Jordan and Russell, 2003). After
 // each round it records the lower bound on the evidence's log-probability,
 // which no step can lower.
-func (p *problem) meanField(bound float64) (b *beliefs, state Convergence, bounds []float64, err error) {
+func (p *problem) meanField(bound float64, guide *beliefs) (b *beliefs, state Convergence, bounds []float64, err error) {
 	g := p.clusters(bound)
 	b = &beliefs{regionGraph: g, moments: make([]*factor, len(g.regions))}
 	for _, s := range g.regions {
-		b.ofRegion = append(b.ofRegion, vagueFactor(s, 1))
+		b.ofRegion = append(b.ofRegion, p.startingBelief(s, guide))
 	}
 	terms, touching := make([]term, len(p.factors)), make([][]*term, len(g.regions))
 	for i, f := range p.factors {

@@ -121,7 +121,7 @@ func TestApproximationErrors(t *testing.T) {
 		{Options{Algorithm: SumProduct}, 0.06},
 		{Options{Algorithm: Generalised, Region: 64}, 0.04},
 		{Options{Algorithm: Generalised}, 0.01},
-		{Options{Algorithm: MeanField}, 0.5},
+		{Options{Algorithm: MeanField}, 0.4},
 		{Options{Algorithm: GeneralisedMeanField}, 0.35},
 		{Options{Algorithm: Sampling, Draws: 10_000}, 0.05},
 	} {

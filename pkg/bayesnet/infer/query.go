@@ -8,14 +8,11 @@ package infer
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"math"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/plearn/plearn/pkg/bayesnet"
 	"github.com/plearn/plearn/pkg/dataset"
@@ -55,6 +52,8 @@ type Options struct {
 	Seed  uint64
 	// Memory is the bytes that an exact answer may take; by default, 1 GiB.
 	Memory int64
+	// NoQuantiles lets sampling leave them out, which saves most of its time.
+	NoQuantiles bool
 }
 
 // Report says how an answer was reached. Where the independent parts of a
@@ -65,6 +64,12 @@ type Report struct {
 	Reason string `json:"reason,omitempty"`
 	// Nodes counts the unknown nodes that pruning left.
 	Nodes int `json:"nodes"`
+	// Settled counts the hidden factors and covariates that Auto fixed at their
+	// likeliest values, since the evidence left little doubt of them.
+	Settled int `json:"settled,omitempty"`
+	// Discrepancy is, for the mean field, the most that sum-product differs from
+	// it in a target's probability.
+	Discrepancy float64 `json:"discrepancy,omitempty"`
 	// Convergence is nil unless the algorithm iterates.
 	Convergence *Convergence `json:"convergence,omitempty"`
 	Sampler     string       `json:"sampler,omitempty"`
@@ -84,11 +89,11 @@ func (r *Report) Add(other Report) {
 		}
 		return doubt
 	}
-	nodes := r.Nodes + other.Nodes
+	nodes, settled, discrepancy := r.Nodes+other.Nodes, max(r.Settled, other.Settled), max(r.Discrepancy, other.Discrepancy)
 	if doubt(other) > doubt(*r) {
 		*r = other
 	}
-	r.Nodes = nodes
+	r.Nodes, r.Settled, r.Discrepancy = nodes, settled, discrepancy
 }
 
 // Resolve checks the options and fills in the defaults. Its error is a
@@ -126,6 +131,11 @@ func Query(m *bayesnet.Model, values []float64, targets []int32, options Options
 			found[v] = knownMarginal(&m.Nodes[v], values[v])
 		}
 	}
+	if options.Algorithm == Auto {
+		settled := settle(m, values, targets)
+		report.Settled = len(settled)
+		maps.Copy(found, settled)
+	}
 	for _, p := range split(m, values, targets) {
 		wanted := slices.DeleteFunc(slices.Clone(p.unknown), func(v int32) bool { _, is := found[v]; return !is })
 		if len(wanted) == 0 {
@@ -156,150 +166,4 @@ func checkKnown(m *bayesnet.Model, values []float64) error {
 		}
 	}
 	return nil
-}
-
-// checkPossible looks for a contradiction among the tables, which alone have
-// zeros: exactly if that is cheap, and else as far as propagation can see one.
-func (p *problem) checkPossible() error {
-	if !p.hasZeros() {
-		return nil
-	}
-	tables := &problem{model: p.model, values: p.values}
-	var members scope
-	for _, v := range p.families {
-		if p.model.Nodes[v].Table != nil {
-			tables.families, members = append(tables.families, v), append(members, p.scopeOf(v)...)
-		}
-	}
-	slices.SortFunc(members, compareVariables)
-	tables.unknown = slices.DeleteFunc(slices.Clone(p.unknown), func(v int32) bool { return !members.has(p.variable(v)) })
-	tables.build()
-	const bound, rounds = 1 << 16, 3
-	b := tables.newBeliefs(tables.joinGraph(bound, math.Inf(1)))
-	for step := range 2 * rounds * len(b.links) {
-		i, from := step%len(b.links), b.links[step%len(b.links)].from
-		if step/len(b.links)%2 == 1 {
-			i = len(b.links) - 1 - i
-			from = b.links[i].to
-		}
-		if err := b.send(i, from, 1); err != nil {
-			return err
-		}
-	}
-	for region := range b.regions {
-		if _, _, err := b.of(region, nil); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// plan returns the junction tree, or says why there can be none within these bounds.
-func (p *problem) plan(memory int64, work float64) (*regionGraph, error) {
-	if v, soft := p.firstSoft(); soft {
-		return nil, p.whySoft(v)
-	}
-	p.build()
-	// One region beyond these bounds settles the matter.
-	tree := p.junctionTree(min(float64(memory)/bytesPerEntry, math.Pow(work, 0.85), math.MaxInt32))
-	needed := "more than"
-	if tree != nil {
-		bytes, arithmetic := tree.cost()
-		if bytes <= float64(memory) && arithmetic <= work {
-			return tree, nil
-		}
-		needed = "about " + humanize.IBytes(uint64(bytes)) + " of memory, which is more than"
-	}
-	if !math.IsInf(work, 1) {
-		return nil, errors.New("the junction tree is too large")
-	}
-	return nil, fmt.Errorf("the junction tree is too large: it needs %s the %s that it may use", needed, humanize.IBytes(uint64(memory)))
-}
-
-func (p *problem) whySoft(v int32) error {
-	if s := p.scopeOf(v); p.model.States(v) > 0 && s.side() > 1 {
-		return fmt.Errorf("%s is discrete, and its parent %s is an unknown number", p.model.Nodes[v].Name, p.model.Nodes[s.numbers()[0].node].Name)
-	}
-	return fmt.Errorf("%s has too many unknown parents", p.model.Nodes[v].Name)
-}
-
-// solve adds the marginals of the wanted nodes to found.
-func (p *problem) solve(wanted []int32, found map[int32]Marginal, o Options, rng *rand.Rand) (Report, error) {
-	report := Report{Algorithm: o.Algorithm, Nodes: len(p.unknown)}
-	b, err := p.passMessages(&report, o)
-	if err == nil && report.Algorithm != Exact {
-		err = p.checkPossible()
-	}
-	if err != nil {
-		return report, err
-	}
-	if b != nil {
-		for _, v := range wanted {
-			if found[v], err = p.marginalOf(b, v); err != nil {
-				return report, fmt.Errorf("--algorithm %s broke down, since %w; use auto or sampling", report.Algorithm, err)
-			}
-		}
-		return report, nil
-	}
-	d, sampler, err := p.sample(wanted, o.Draws, rng)
-	if err != nil {
-		return report, err
-	}
-	if report.Sampler, report.Draws = sampler, len(d.weights); sampler == likelihoodWeighting {
-		report.Effective = int(math.Round(d.effective()))
-	}
-	for i, v := range wanted {
-		found[v] = d.marginal(&p.model.Nodes[v], i)
-	}
-	return report, nil
-}
-
-// passMessages runs the report's algorithm, or the one that it chooses for
-// Auto. It returns no beliefs if that is Sampling.
-func (p *problem) passMessages(report *Report, o Options) (b *beliefs, err error) {
-	if o.Algorithm == Auto || o.Algorithm == Exact {
-		work := exactWork
-		if o.Algorithm == Exact {
-			work = math.Inf(1)
-		}
-		tree, why := p.plan(o.Memory, work)
-		if why == nil {
-			report.Algorithm, b = Exact, p.newBeliefs(tree)
-			_, err = b.calibrate()
-			return b, err
-		} else if o.Algorithm == Exact {
-			return nil, fmt.Errorf("no exact answer can be had, since %w; use --algorithm auto", why)
-		}
-		// With numbers, propagation gets variances wrong and cannot say by how much.
-		report.Algorithm, report.Reason = Sampling, why.Error()
-		if _, soft := p.firstSoft(); !soft && !slices.ContainsFunc(p.unknown, func(v int32) bool { return p.model.States(v) == 0 }) {
-			report.Algorithm = Generalised
-		}
-	}
-	if report.Algorithm == Sampling {
-		return nil, nil
-	}
-	if v, soft := p.firstSoft(); soft {
-		return nil, fmt.Errorf("--algorithm %s cannot answer, since %w; use auto or sampling", o.Algorithm, p.whySoft(v))
-	}
-	p.build()
-	var state Convergence
-	switch report.Algorithm {
-	case SumProduct:
-		b = p.newBeliefs(p.factorGraph())
-		state, err = p.propagate(b)
-	case Generalised:
-		b = p.newBeliefs(p.joinGraph(float64(o.Region), math.Inf(1)))
-		state, err = p.propagate(b)
-	case MeanField:
-		b, state, _, err = p.meanField(0)
-	case GeneralisedMeanField:
-		b, state, _, err = p.meanField(float64(o.Region))
-	}
-	if o.Algorithm == Auto && !state.Converged && err == nil {
-		report.Algorithm, report.Reason = Sampling, report.Reason+", and propagation did not converge"
-		return nil, nil
-	}
-	report.Convergence = &state
-	return b, err
 }

@@ -2,13 +2,10 @@ package infer
 
 import (
 	"errors"
-	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/plearn/plearn/pkg/bayesnet"
 )
 
 const (
@@ -33,8 +30,12 @@ type draws struct {
 	weights []float64
 }
 
-func newDraws(nodes []int32) *draws {
-	return &draws{nodes: nodes, values: make([][]float64, len(nodes))}
+func newDraws(nodes []int32, room int) *draws {
+	d := &draws{nodes: nodes, values: make([][]float64, len(nodes))}
+	for i := range nodes {
+		d.values[i] = make([]float64, 0, room)
+	}
+	return d
 }
 
 func (d *draws) add(values []float64, weight float64) {
@@ -86,7 +87,8 @@ func (p *problem) sample(nodes []int32, count int, rng *rand.Rand) (d *draws, al
 	}
 	c := p.newChain(rng)
 	defer p.forget()
-	d, count = newDraws(nodes), drawCount(count, len(nodes), c.work)/batches
+	count = drawCount(count, len(nodes), c.work) / batches
+	d = newDraws(nodes, count*batches)
 	for range batches {
 		if !p.start(tables, rng) {
 			return nil, "", errNoDraw
@@ -100,127 +102,15 @@ func (p *problem) sample(nodes []int32, count int, rng *rand.Rand) (d *draws, al
 	return d, gibbsSampling, nil
 }
 
-// forward draws the unknown nodes given their parents alone, and returns the
-// log-likelihood of some known ones.
-func (p *problem) forward(known []int32, rng *rand.Rand) (logWeight float64) {
-	for _, v := range p.unknown {
-		p.model.Draw(v, p.values, rng)
-	}
-	for _, v := range known {
-		logWeight += p.model.LogDensity(v, p.values)
-	}
-	return logWeight
-}
-
-// start draws values that the known nodes allow.
+// start draws values, given their parents alone, that the known nodes allow.
 func (p *problem) start(known []int32, rng *rand.Rand) bool {
 	for range mostDraws {
-		if p.forward(known, rng) > logZero {
+		for _, v := range p.unknown {
+			p.model.Draw(v, p.values, rng)
+		}
+		if !slices.ContainsFunc(known, func(v int32) bool { return p.model.Nodes[v].Table != nil && p.model.LogDensity(v, p.values) == logZero }) {
 			return true
 		}
 	}
 	return false
-}
-
-func (p *problem) weigh(nodes, known []int32, count int, rng *rand.Rand) *draws {
-	defer p.forget()
-	d := newDraws(nodes)
-	for range count {
-		d.add(p.values, p.forward(known, rng))
-	}
-	top := max(floats.Max(d.weights), -math.MaxFloat64)
-	for i, logWeight := range d.weights {
-		d.weights[i] = math.Exp(logWeight - top)
-	}
-	return d
-}
-
-// tooLargeForGibbs reports whether some number lacks a factor to be drawn from.
-func (p *problem) tooLargeForGibbs() bool {
-	return slices.ContainsFunc(p.unknown, func(v int32) bool { return p.model.States(v) == 0 && p.isSoft(v, p.scopeOf(v)) })
-}
-
-// chain is a Gibbs sampler, whose state is the problem's values.
-type chain struct {
-	*problem
-	rng      *rand.Rand
-	mentions [][]mention // of each unknown node
-	softOf   [][]int32
-	work     float64 // of a sweep
-	room     []float64
-}
-
-type mention struct {
-	factor *factor
-	row    int // of a number
-}
-
-func (p *problem) newChain(rng *rand.Rand) *chain {
-	p.build()
-	c := &chain{problem: p, rng: rng, mentions: make([][]mention, len(p.unknown)), softOf: make([][]int32, len(p.unknown))}
-	for _, f := range p.factors {
-		for k, v := range f.scope {
-			i := p.index(v)
-			c.mentions[i] = append(c.mentions[i], mention{f, k + f.side - len(f.scope)})
-			c.work += float64(20 + f.side + int(v.states)*f.side*f.side)
-		}
-	}
-	for k, family := range p.soft {
-		for _, v := range p.scopeOf(family) {
-			i := p.index(v)
-			c.softOf[i] = append(c.softOf[i], family)
-			c.work += 4 * p.workOf(p.soft[k:k+1])
-		}
-	}
-	return c
-}
-
-func (c *chain) sweep() {
-	for i, v := range c.unknown {
-		if c.model.States(v) == 0 {
-			c.stepNumber(i, v)
-		} else {
-			c.stepState(i, v)
-		}
-	}
-}
-
-func (c *chain) logSoft(i int) (sum float64) {
-	for _, family := range c.softOf[i] {
-		sum += c.model.LogDensity(family, c.values)
-	}
-	return sum
-}
-
-// stepNumber proposes from the factors, which are Gaussian in one number, and
-// lets the soft families accept or refuse.
-func (c *chain) stepNumber(i int, v int32) {
-	var precision, slope float64
-	for _, m := range c.mentions[i] {
-		cell := m.factor.cell(m.factor.scope.configuration(c.values))
-		precision -= 2 * cell[m.row*m.factor.side+m.row]
-		slope += 2 * m.factor.rowAt(cell, m.row, c.values)
-	}
-	old, before := c.values[v], c.logSoft(i)
-	c.values[v] += slope/precision + c.rng.NormFloat64()/math.Sqrt(precision)
-	if loss := before - c.logSoft(i); loss > 0 && loss > c.rng.ExpFloat64() {
-		c.values[v] = old
-	}
-}
-
-func (c *chain) stepState(i int, v int32) {
-	c.room = c.room[:0]
-	for state := range c.model.States(v) {
-		c.values[v] = float64(state)
-		sum := c.logSoft(i)
-		for _, m := range c.mentions[i] {
-			sum += m.factor.logAt(c.values)
-		}
-		c.room = append(c.room, sum)
-	}
-	total := floats.LogSumExp(c.room)
-	for state, sum := range c.room {
-		c.room[state] = math.Exp(sum - total)
-	}
-	c.values[v] = float64(bayesnet.Choose(c.room, c.rng))
 }

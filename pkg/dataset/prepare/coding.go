@@ -64,7 +64,15 @@ func (c *Coding) Check() error {
 
 // along returns the height at x of the line through the points.
 func along(xs, ys []float32, x float64) float64 {
-	i, _ := slices.BinarySearch(xs[1:len(xs)-1], float32(x))
+	// The points are few, and counting them has no branch to mispredict.
+	i := 0
+	for _, point := range xs[1 : len(xs)-1] {
+		var below int
+		if point < float32(x) {
+			below = 1
+		}
+		i += below
+	}
 	return float64(ys[i]) + (x-float64(xs[i]))*float64(ys[i+1]-ys[i])/float64(xs[i+1]-xs[i])
 }
 
