@@ -28,11 +28,10 @@ func (s *session) open(task *pb.Task) (plearn.TileFunc, func(), error) {
 		if err != nil {
 			return nil, err
 		}
-		content, release, err := cached(s.ctx, s.cache, data.GetSha256(), data.GetSize(), func() ([]byte, error) { return s.fetch(task, data) })
+		content, err := s.fetch(task, data)
 		if err != nil {
 			return nil, err
 		}
-		defer release()
 		job, _, err := wire.DecodeJob(content, options)
 		return job, err
 	})
