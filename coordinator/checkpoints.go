@@ -1,10 +1,8 @@
 package coordinator
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
-	"encoding/gob"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -12,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/plearn/plearn/internal/flat"
 	"github.com/plearn/plearn/internal/store"
 	"github.com/plearn/plearn/internal/wire"
 )
@@ -23,7 +22,7 @@ const (
 	lastSaveTimeout = 3 * time.Second
 
 	checkpointPrefix = "checkpoint-"
-	checkpointFormat = 1
+	checkpointFormat = 2
 )
 
 // place is a stage's place in its job.
@@ -37,13 +36,14 @@ type savedOutput struct {
 	Place   place
 	Tile    int
 	Encoded []byte
-	added   time.Time
 }
 
 // checkpoint holds the outputs since the one before, of however many stages.
-// It is stored as its SHA-256 and then its gob, under a name that gives the
+// It is stored as its SHA-256 and then its flat encoding, under a name that gives the
 // format, the engine and its first step.
 type checkpoint []savedOutput
+
+var checkpointCodec = flat.NewCodec(checkpoint{})
 
 // checkpoints saves a job's outputs as they come, and replays them.
 type checkpoints struct {
@@ -54,6 +54,7 @@ type checkpoints struct {
 
 	mu      sync.Mutex
 	unsaved checkpoint
+	added   []time.Time // of each
 }
 
 func enginePrefix() string {
@@ -102,13 +103,13 @@ func (c *checkpoints) replay(ctx context.Context, at place) (checkpoint, error) 
 func (c *checkpoints) add(at place, tile int, encoded []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.unsaved = append(c.unsaved, savedOutput{at, tile, encoded, time.Now()})
+	c.unsaved, c.added = append(c.unsaved, savedOutput{at, tile, encoded}), append(c.added, time.Now())
 }
 
 func (c *checkpoints) behind(now time.Time) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return len(c.unsaved) > 0 && now.Sub(c.unsaved[0].added) > maxUnsaved
+	return len(c.unsaved) > 0 && now.Sub(c.added[0]) > maxUnsaved
 }
 
 // save writes the outputs added so far. Calls must not overlap.
@@ -119,15 +120,16 @@ func (c *checkpoints) save(ctx context.Context) error {
 	if len(batch) == 0 {
 		return nil
 	}
-	content, err := batch.encode()
+	content, err := checkpointCodec.Encode(batch)
 	if err != nil {
 		return err
 	}
-	if err := c.objects.Write(ctx, stepPrefix(batch[0].Place.Step)+randomName(), content); err != nil {
+	sum := sha256.Sum256(content)
+	if err := c.objects.Write(ctx, stepPrefix(batch[0].Place.Step)+randomName(), sum[:], content); err != nil {
 		return err
 	}
 	c.mu.Lock()
-	c.unsaved = slices.Clone(c.unsaved[len(batch):])
+	c.unsaved, c.added = slices.Clone(c.unsaved[len(batch):]), c.added[len(batch):]
 	c.mu.Unlock()
 
 	tiles := map[int][]int{}
@@ -138,23 +140,11 @@ func (c *checkpoints) save(ctx context.Context) error {
 	return nil
 }
 
-func (c checkpoint) encode() ([]byte, error) {
-	buffer := bytes.NewBuffer(make([]byte, sha256.Size))
-	if err := gob.NewEncoder(buffer).Encode(c); err != nil {
-		return nil, err
-	}
-	content := buffer.Bytes()
-	sum := sha256.Sum256(content[sha256.Size:])
-	copy(content, sum[:])
-	return content, nil
-}
-
-func decodeCheckpoint(content []byte) (saved checkpoint, err error) {
+func decodeCheckpoint(content []byte) (checkpoint, error) {
 	if len(content) < sha256.Size || [sha256.Size]byte(content) != sha256.Sum256(content[sha256.Size:]) {
 		return nil, wire.ErrDamaged
 	}
-	if err := gob.NewDecoder(bytes.NewReader(content[sha256.Size:])).Decode(&saved); err != nil {
-		return nil, err
-	}
-	return saved, nil
+	value, err := checkpointCodec.Decode(content[sha256.Size:])
+	saved, _ := value.(checkpoint)
+	return saved, err
 }

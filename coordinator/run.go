@@ -258,4 +258,3 @@ func (r *run) setStoreTrouble(err error) {
 		r.storeTrouble = trouble
 	})
 }
-

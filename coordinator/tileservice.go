@@ -178,4 +178,3 @@ func (l *leader) report(worker *link, report *pb.Report, encoded []byte) {
 	}
 	l.plan()
 }
-

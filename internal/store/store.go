@@ -89,12 +89,16 @@ func deadline(ctx context.Context, size int64) (context.Context, context.CancelF
 	return context.WithTimeout(ctx, patience+time.Duration(size/slowestRate)*time.Second)
 }
 
-// Write stores an object durably.
-func (s *Store) Write(ctx context.Context, name string, content []byte) error {
+// Write stores an object, given whole or in pieces, durably.
+func (s *Store) Write(ctx context.Context, name string, pieces ...[]byte) error {
 	if err := s.present(); err != nil {
 		return err
 	}
-	ctx, cancel := deadline(ctx, int64(len(content)))
+	var size int
+	for _, piece := range pieces {
+		size += len(piece)
+	}
+	ctx, cancel := deadline(ctx, int64(size))
 	defer cancel()
 	var file *os.File // set if the store is a folder
 	writer, err := s.bucket.NewWriter(ctx, s.prefix+name, &blob.WriterOptions{
@@ -109,7 +113,10 @@ func (s *Store) Write(ctx context.Context, name string, content []byte) error {
 	if err != nil {
 		return err
 	}
-	if _, err = writer.Write(content); err == nil && file != nil {
+	for i := 0; i < len(pieces) && err == nil; i++ {
+		_, err = writer.Write(pieces[i])
+	}
+	if err == nil && file != nil {
 		err = file.Sync()
 	}
 	if err != nil {

@@ -3,6 +3,7 @@ package pairs
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -15,6 +16,8 @@ const (
 	// maxComponentColumns is more than any component above the noise needs.
 	maxComponentColumns = 1 << 15
 	componentIterations = 10
+	// mostSquared is the most samples for which forming XX' beats applying its factors.
+	mostSquared = 1024
 )
 
 // Component is a principal component of some variables' columns.
@@ -42,31 +45,22 @@ func (s *Space) Components(variables []int32, count int) []Component {
 	for i := 0; i < len(variables); i += (len(variables) + maxComponentColumns - 1) / maxComponentColumns {
 		columns = append(columns, s.Own(variables[i])...)
 	}
-	byColumn, bySample := kernel.NewMatrix(len(columns), s.samples), kernel.NewMatrix(s.samples, len(columns))
-	for c, column := range columns {
-		copy(byColumn.Row(c), column)
+	multiply := throughColumns
+	if s.samples <= min(len(columns), mostSquared) {
+		multiply = throughSquare
 	}
-	const stripe = 16 // columns transposed at a time: one cache line of each row
-	for first := 0; first < len(columns); first += stripe {
-		for sample := range s.samples {
-			row := bySample.Row(sample)
-			for c := first; c < min(first+stripe, len(columns)); c++ {
-				row[c] = columns[c][sample]
-			}
-		}
-	}
+	apply := multiply(columns, s.samples)
 
 	width := min(count+kernel.PanelWidth-MaxComponents, s.samples, len(columns))
 	basis, image := make([][]float64, width), make([][]float64, width)
 	random := rand.New(rand.NewPCG(1, 1))
 	for k := range basis {
-		basis[k], image[k] = make([]float64, byColumn.Stride), make([]float64, byColumn.Stride)
+		basis[k], image[k] = make([]float64, s.unit.Stride), make([]float64, s.unit.Stride)
 		for sample := range s.samples {
 			image[k][sample] = random.NormFloat64()
 		}
 	}
-	var panel kernel.Panel
-	bySamples, byColumns := make([]kernel.Row, s.samples, s.samples+kernel.RowGroup), make([]kernel.Row, len(columns), len(columns)+kernel.RowGroup)
+	bySamples := newRows(s.samples)
 	for range componentIterations {
 		basis, image = image, basis
 		orthonormalise(basis)
@@ -75,10 +69,7 @@ func (s *Space) Components(variables []int32, count int) []Component {
 				bySamples[sample][k] = float32(vector[sample])
 			}
 		}
-		panel.PackRows(bySamples)
-		panel.Multiply(byColumns, byColumn, 0)
-		panel.PackRows(byColumns)
-		panel.Multiply(bySamples, bySample, 0)
+		apply(bySamples)
 		for k, vector := range image {
 			for sample := range bySamples {
 				vector[sample] = float64(bySamples[sample][k])
@@ -87,6 +78,74 @@ func (s *Space) Components(variables []int32, count int) []Component {
 	}
 	edge := 1 + math.Sqrt(float64(len(columns))/s.free)
 	return s.rotate(basis, image, min(count, width), edge*edge)
+}
+
+func newRows(count int) []kernel.Row { return make([]kernel.Row, count, count+kernel.RowGroup) }
+
+// throughColumns returns a function that multiplies a panel of vectors, given
+// with a row for each sample, by XX'.
+func throughColumns(columns [][]float32, samples int) func(vectors []kernel.Row) {
+	byColumn, bySample := kernel.NewMatrix(len(columns), samples), kernel.NewMatrix(samples, len(columns))
+	for c, column := range columns {
+		copy(byColumn.Row(c), column)
+	}
+	transpose(bySample, columns)
+	var panel kernel.Panel
+	products := newRows(len(columns))
+	return func(vectors []kernel.Row) {
+		panel.PackRows(vectors)
+		panel.Multiply(products, byColumn, 0)
+		panel.PackRows(products)
+		panel.Multiply(vectors, bySample, 0)
+	}
+}
+
+// throughSquare is throughColumns for few samples. It sums XX' over blocks of
+// columns, and so holds no copy of them.
+func throughSquare(columns [][]float32, samples int) func(vectors []kernel.Row) {
+	const blockSize = 512
+	square, bySample := kernel.NewMatrix(samples, samples), kernel.NewMatrix(samples, blockSize)
+	var panel kernel.Panel
+	rows, products := newRows(blockSize), newRows(samples)
+	for block := range slices.Chunk(columns, blockSize) {
+		transpose(bySample, block)
+		clear(rows[len(block):])
+		for first := 0; first < samples; first += kernel.PanelWidth {
+			for c, column := range block {
+				copy(rows[c][:], column[first:])
+			}
+			panel.PackRows(rows)
+			panel.Multiply(products[first:], bySample, first)
+			for i := first; i < samples; i++ {
+				sums := square.Row(i)[first:min(first+kernel.PanelWidth, i+1)]
+				for j, product := range products[i][:len(sums)] {
+					sums[j] += product
+				}
+			}
+		}
+	}
+	for i := range samples {
+		for j, sum := range square.Row(i)[:i] {
+			square.Row(j)[i] = sum
+		}
+	}
+	return func(vectors []kernel.Row) {
+		panel.PackRows(vectors)
+		panel.Multiply(vectors, square, 0)
+	}
+}
+
+func transpose(bySample *kernel.Matrix, columns [][]float32) {
+	const stripe = 16 // columns at a time: one cache line of each row
+	for first := 0; first < len(columns); first += stripe {
+		some := columns[first:min(first+stripe, len(columns))]
+		for sample := range bySample.Rows {
+			row := bySample.Row(sample)[first:][:len(some)]
+			for c, column := range some {
+				row[c] = column[sample]
+			}
+		}
+	}
 }
 
 // rotate finds the components inside an orthonormal basis, given its image

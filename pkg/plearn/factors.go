@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/plearn/plearn/internal/kernel"
 	"github.com/plearn/plearn/internal/parallel"
 	"github.com/plearn/plearn/internal/tails"
@@ -208,36 +210,49 @@ func (f *frame) describeFactors(scores [][]float32, inputs []int32) []Factor {
 		factors[k] = Factor{Name: fmt.Sprint("factor", k+1), Loadings: make([]float64, f.inputs)}
 		units[k] = glm.Numeric(scores[k]).Columns[0]
 	}
-	var columns int
-	for _, v := range inputs {
-		own := f.space.Own(v)
-		columns += len(own)
-		for k, unit := range units {
-			var squares, loading float64
-			for _, column := range own {
-				loading = float64(kernel.Dot32(column, unit)) / math.Sqrt(float64(f.data.Samples))
-				squares += loading * loading
-			}
-			if len(own) > 1 {
-				loading = math.Sqrt(squares)
-			}
-			factors[k].Loadings[f.nodeOf[v]] = loading
-			factors[k].Share += squares
-		}
-	}
-	for k := range factors {
-		factor := &factors[k]
-		factor.Share /= float64(columns)
-		if -slices.Min(factor.Loadings) > slices.Max(factor.Loadings) {
-			for _, v := range inputs {
-				if f.space.Width(v) == 1 {
-					factor.Loadings[f.nodeOf[v]] *= -1
+	parallel.Ranges(len(inputs), func(from, to int) {
+		dots, scale := make([]float32, len(units)), 1/math.Sqrt(float64(f.data.Samples))
+		for _, v := range inputs[from:to] {
+			for c := range f.space.Width(v) {
+				kernel.Cross32(dots, f.space.Column(v, c), units)
+				for k, dot := range dots {
+					if loading := &factors[k].Loadings[f.nodeOf[v]]; c == 0 {
+						*loading = float64(dot) * scale
+					} else {
+						*loading = math.Hypot(*loading, float64(dot)*scale)
+					}
 				}
 			}
 		}
-		factor.Strongest = f.strongestLoadings(factor, inputs)
-		factor.GoesWith = f.strongestLoadings(factor, f.associated(glm.Numeric(scores[k]), inputs))
+	})
+	var columns int
+	var mutationsAndClinical []int32
+	for _, v := range inputs {
+		columns += f.space.Width(v)
+		if layer := f.variables[v].Layer; layer == dataset.LayerMutations || layer == dataset.LayerClinical {
+			mutationsAndClinical = append(mutationsAndClinical, v)
+		}
 	}
+	var describing sync.WaitGroup
+	for k := range factors {
+		describing.Go(func() {
+			factor := &factors[k]
+			for _, loading := range factor.Loadings {
+				factor.Share += loading * loading
+			}
+			factor.Share /= float64(columns)
+			if -floats.Min(factor.Loadings) > floats.Max(factor.Loadings) {
+				for _, v := range inputs {
+					if f.space.Width(v) == 1 {
+						factor.Loadings[f.nodeOf[v]] *= -1
+					}
+				}
+			}
+			factor.Strongest = f.strongestLoadings(factor, inputs)
+			factor.GoesWith = f.strongestLoadings(factor, f.associated(glm.Numeric(scores[k]), mutationsAndClinical))
+		})
+	}
+	describing.Wait()
 	return factors
 }
 
@@ -254,16 +269,13 @@ func (j *Job) strongestLoadings(factor *Factor, variables []int32) []Loading {
 	return loadings
 }
 
-// associated returns the mutations and clinical columns that predict a factor.
-func (f *frame) associated(factor *glm.Variable, inputs []int32) []int32 {
+// associated returns those of the variables that predict a factor.
+func (f *frame) associated(factor *glm.Variable, variables []int32) []int32 {
 	model := glm.NewModel(f.data.Samples)
 	model.Condition(factor, f.covariates...)
-	var variables []int32
-	z := map[int32]float64{}
-	for _, v := range inputs {
-		if layer := f.variables[v].Layer; layer == dataset.LayerMutations || layer == dataset.LayerClinical {
-			variables, z[v] = append(variables, v), tails.Z(model.Test(f.variables[v].Predictor, false).LogP)
-		}
+	variables, z := slices.Clone(variables), map[int32]float64{}
+	for _, v := range variables {
+		z[v] = tails.Z(model.Test(f.variables[v].Predictor, false).LogP)
 	}
 	slices.SortStableFunc(variables, func(v, w int32) int { return cmp.Compare(z[w], z[v]) })
 	scores := make([]float64, len(variables))
