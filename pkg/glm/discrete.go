@@ -167,7 +167,7 @@ func (f *discreteFit) null(firth bool) (fit *point, penalised bool) {
 	}
 	if !f.hasPenalised {
 		if f.start() {
-			f.maximisePenalised(span{})
+			f.maximisePenalised(span{}, false)
 		}
 		s.keep(&f.penalised)
 		f.hasPenalised = true

@@ -13,16 +13,19 @@ type firthMemory struct {
 // maximisePenalised moves to the maximum of ℓ + ½ log det I (Firth, 1993) with
 // some coefficients held where they are, and returns that maximum. It is finite
 // even for separated data. The solver's factor must be that of the present
-// point, and is that of the last one afterwards.
-func (f *discreteFit) maximisePenalised(held span) float64 {
+// point, and is that of the last one afterwards. So is its gradient, which the
+// next call can use if scored is set.
+func (f *discreteFit) maximisePenalised(held span, scored bool) float64 {
 	s := &f.solver
 	objective := s.at.logLikelihood + s.factor.halfLogDeterminant()
 	s.secant.forget()
-	for range maxIterations {
+	if !scored {
 		f.score(f.adjustedResiduals(), nil)
+	}
+	for range maxIterations {
 		s.factor.hold(held, nil)
 		s.secantStep()
-		if decrement := dot(s.gradient, s.step); decrement < tolerance/10 {
+		if decrement := dot(s.gradient, s.step); decrement < fineTolerance/2 { // never rough: a plateau may lie before a far higher maximum
 			return objective + decrement/2
 		}
 		improves := func() bool {
@@ -38,6 +41,7 @@ func (f *discreteFit) maximisePenalised(held span) float64 {
 			f.factorise(&s.own, 0) // as it did when the fit came here
 			break
 		}
+		f.score(f.adjustedResiduals(), nil)
 	}
 	return objective
 }

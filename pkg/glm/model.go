@@ -55,6 +55,14 @@ func NewModel(n int) *Model {
 	return m
 }
 
+// NewRoughModel returns a Model whose plain fits stop a step or two early. Its
+// statistics are good to 0.1, which is enough to choose by.
+func NewRoughModel(n int) *Model {
+	m := NewModel(n)
+	m.discrete.solver.rough = true
+	return m
+}
+
 // Condition sets the null model: the response on an intercept and the given
 // variables.
 func (m *Model) Condition(response *Variable, given ...*Variable) {
@@ -158,6 +166,7 @@ func (m *Model) Test(x *Variable, firth bool) Result {
 func (m *Model) conditionOther(given []*Variable, x *Variable) *Model {
 	if m.other == nil {
 		m.other = NewModel(m.n)
+		m.other.discrete.solver.rough = m.discrete.solver.rough
 	}
 	m.other.condition(m.response, given, x.Missing)
 	return m.other

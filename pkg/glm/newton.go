@@ -18,12 +18,13 @@ const (
 	maxDrift = 0.7
 	// shortStep is a change in the linear predictors so small that the maximum must exist.
 	shortStep = 0.25
-	// tolerance bounds the error of a deviance.
-	tolerance = 2e-7
+	// These bound the error of a deviance, in a Model and in a rough one.
+	fineTolerance, roughTolerance = 2e-7, 0.1
 )
 
 // solver is the working memory of Newton's method.
 type solver struct {
+	rough bool
 	at, trial *point
 	points    [2]point // at may also be a null fit, which stays as it is
 	// factor is that of the Fisher information, as it was when the linear
@@ -38,6 +39,13 @@ type solver struct {
 	scratch        [][]float64
 	firth          firthMemory
 	secant         secantMemory
+}
+
+func (s *solver) tolerance() float64 {
+	if s.rough {
+		return roughTolerance
+	}
+	return fineTolerance
 }
 
 // keep moves the present point out of the solver's reach.
@@ -76,7 +84,7 @@ func (f *discreteFit) maximise(held span) (maximum float64, exists bool) {
 		s.secantStep()
 		// The last step is not taken: its gain is known to more digits than are needed.
 		decrement := dot(s.gradient, s.step)
-		done := func(size float64) bool { return size < shortStep && decrement*(s.drift+size) < tolerance }
+		done := func(size float64) bool { return size < shortStep && decrement*(s.drift+size) < s.tolerance() }
 		size := f.sizeBound()
 		if !done(size) {
 			size = f.project()

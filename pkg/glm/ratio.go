@@ -40,8 +40,8 @@ func (f *discreteFit) test(x *Variable, firth bool) Result {
 	if s.at = null; !f.factorise(&s.own, 0) {
 		return Result{DF: tested.size(), Firth: true}
 	}
-	restricted := f.maximisePenalised(tested)
-	gain := f.maximisePenalised(span{}) - restricted
+	restricted := f.maximisePenalised(tested, false)
+	gain := f.maximisePenalised(span{}, true) - restricted
 	return chiSquaredResult(gain, tested.size(), s.coefficient(tested.to-1), true)
 }
 

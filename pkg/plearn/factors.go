@@ -176,7 +176,7 @@ func (f *frame) hiddenCount(halves [2][][]float32, inputs []int32, blankets vari
 	}
 	deviances := make([][maxFactors]float64, len(witnesses))
 	parallel.Ranges(len(witnesses), func(from, to int) {
-		t := f.newTester()
+		t := f.newRoughTester()
 		var pool pairs.Pool
 		var residuals pairs.Residuals
 		for w := from; w < to; w++ {

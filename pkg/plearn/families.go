@@ -42,7 +42,7 @@ func (s familyStage) Open(j *Job) TileFunc {
 		fame[v] = math.Log1p(blankets)
 	}
 	return func(ctx context.Context, tile int) (Output, error) {
-		c := &chooser{familyStage: s, fame: fame, tester: f.newTester(), scorer: average.Scorer{Columns: f.space, Free: f.free()}}
+		c := &chooser{familyStage: s, fame: fame, tester: f.newRoughTester(), scorer: average.Scorer{Columns: f.space, Free: f.free()}}
 		variables := j.byVariable().of(tile)
 		families := make(familyList, 0, variables.Len())
 		for v := variables.From; v < variables.To; v++ {

@@ -30,7 +30,7 @@ func (s pruneStage) Open(j *Job) TileFunc {
 	// freedom: about what the best of p unrelated variables gains by chance.
 	needed := tails.Z(tails.ChiSquared(2*math.Log(float64(j.size())), 1))
 	return j.byVariable().each(func(pairs.Range) func(int32) []int32 {
-		p := &pruner{tester: j.frame().newTester(), needed: needed}
+		p := &pruner{tester: j.frame().newRoughTester(), needed: needed}
 		return func(v int32) []int32 { return p.prune(v, s.Pools[v]) }
 	})
 }

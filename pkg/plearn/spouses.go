@@ -1,9 +1,6 @@
 package plearn
 
 import (
-	"cmp"
-	"math"
-	"slices"
 
 	"github.com/plearn/plearn/internal/kernel"
 	"github.com/plearn/plearn/internal/tails"
@@ -61,13 +58,7 @@ type spouseFinder struct {
 	end                int32     // of the tile's variables
 	correlations       []float32 // of the candidates
 	shortlist          pairs.Shortlist
-	routes             []route
-}
-
-// route is a spouse by way of one shared neighbour.
-type route struct {
-	spouse, shared int32
-	bound          float64 // on its test's score
+	shares []float32 // of the likeliest spouses' best routes
 }
 
 func (f *spouseFinder) superBlanket(v int32) []int32 {
@@ -103,24 +94,19 @@ func (f *spouseFinder) superBlanket(v int32) []int32 {
 
 // rank returns the candidates with the best tests given any shared neighbour.
 func (f *spouseFinder) rank(v int32) []pairs.Candidate {
-	f.correlations, f.routes = f.correlator.Correlations(f.correlations, v, f.end, f.candidates), f.routes[:0]
-	paper := f.paper()
+	f.correlations = f.correlator.Correlations(f.correlations, v, f.end, f.candidates)
 	for _, shared := range f.neighbours[v] {
 		for _, l := range f.beyond[shared.To] {
-			place := f.places[l.To] - 1
-			if place < 0 {
-				continue
-			}
-			share := f.space.Given(v, l.To, shared.To, f.correlations[place], shared.R, l.R)
-			if paper {
-				f.routes = append(f.routes, route{l.To, shared.To, f.routeBound(share, v, l.To)})
-			} else if c := &f.candidates[place]; share > c.Score {
-				c.Score = share
+			if place := f.places[l.To] - 1; place >= 0 {
+				c := &f.candidates[place]
+				if share := f.space.Given(v, l.To, shared.To, f.correlations[place], shared.R, l.R); share > c.Score {
+					c.Score = share
+				}
 			}
 		}
 	}
-	if paper {
-		f.testRoutes(v)
+	if f.paper() {
+		f.scoreExactly(v)
 	} else if f.space.Columns() > len(f.variables) { // shares of different widths do not compare
 		for i, c := range f.candidates {
 			f.candidates[i].Score = float32(f.space.EstimateGiven(c.Score, v, c.Variable).Score(0))
@@ -137,27 +123,36 @@ func (f *spouseFinder) best() []pairs.Candidate {
 	return f.shortlist.Sorted()
 }
 
-func (f *spouseFinder) routeBound(share float32, v, spouse int32) float64 {
-	if f.options.Exact {
-		return math.Inf(1)
+// scoreExactly turns the candidates' best shares into scores of exact tests. It
+// first tests the likeliest spouses, by their best routes. That sets the score
+// to beat, and only routes that might beat it are tested next.
+func (f *spouseFinder) scoreExactly(v int32) {
+	least := f.best()[f.limit-1].Score
+	f.shares = f.shares[:0]
+	for i, c := range f.candidates {
+		f.shares, f.candidates[i].Score = append(f.shares, c.Score), tails.MinZ
 	}
-	return f.space.EstimateGiven(share, v, spouse).Score(f.linearPairMargin(v, spouse))
+	likeliest := func(place int32, share float32) bool { return share >= least && share == f.shares[place] }
+	f.testRoutes(v, likeliest)
+
+	weakest := f.best()[f.limit-1].Score
+	f.testRoutes(v, func(place int32, share float32) bool {
+		c := f.candidates[place]
+		bound := f.space.EstimateGiven(share, v, c.Variable).Score(f.linearPairMargin(v, c.Variable))
+		return !likeliest(place, share) && (f.options.Exact || bound >= float64(max(weakest, c.Score)))
+	})
 }
 
-// testRoutes scores candidates by exact tests, in the order of the routes'
-// bounds, until no route that is left could change the best.
-func (f *spouseFinder) testRoutes(v int32) {
-	slices.SortStableFunc(f.routes, func(a, b route) int { return cmp.Compare(b.bound, a.bound) })
-	weakest := float32(tails.MinZ)
-	for i, r := range f.routes {
-		if i > 0 && i%f.limit == 0 {
-			weakest = f.best()[f.limit-1].Score
-		}
-		if r.bound < float64(weakest) {
-			return
-		}
-		if c := &f.candidates[f.places[r.spouse]-1]; r.bound >= float64(c.Score) {
-			c.Score = max(c.Score, marginalScore(f.test(v, r.spouse, []int32{r.shared}).LogP))
+// testRoutes tests each wanted candidate given each wanted neighbour that it shares.
+func (f *spouseFinder) testRoutes(v int32, wanted func(place int32, share float32) bool) {
+	for _, shared := range f.neighbours[v] {
+		given := []int32{shared.To}
+		for _, l := range f.beyond[shared.To] {
+			place := f.places[l.To] - 1
+			if place >= 0 && wanted(place, f.space.Given(v, l.To, shared.To, f.correlations[place], shared.R, l.R)) {
+				c := &f.candidates[place]
+				c.Score = max(c.Score, marginalScore(f.test(v, l.To, given).LogP))
+			}
 		}
 	}
 }

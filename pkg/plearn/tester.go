@@ -33,6 +33,13 @@ func (f *frame) newTester() *tester {
 	return &tester{frame: f, model: glm.NewModel(f.data.Samples), folder: glm.NewModel(f.data.Samples), response: -1}
 }
 
+// newRoughTester is for tests that decide something, but are not reported.
+func (f *frame) newRoughTester() *tester {
+	t := f.newTester()
+	t.model = glm.NewRoughModel(f.data.Samples)
+	return t
+}
+
 func (f *frame) folds(response int32) bool { return f.adjusted != nil && f.discrete(response) }
 
 // predictor returns v as it enters the current response's model.
