@@ -29,6 +29,9 @@ func scaleAVX512(dst, a []float64, factor float64)
 func productAVX512(dst, a, b []float64)
 
 //go:noescape
+func product32AVX512(dst, a, b []float32)
+
+//go:noescape
 func quotientAVX512(dst, a, b []float64)
 
 //go:noescape
@@ -90,6 +93,7 @@ var setAVX512 = instructionSet{
 	addScaled:        addScaledAVX512,
 	scale:            scaleAVX512,
 	product:          productAVX512,
+	product32:        product32AVX512,
 	quotient:         quotientAVX512,
 	subtractProducts: subtractProductsAVX512,
 	multiplyAll:      multiplyAllAVX512,
@@ -132,6 +136,9 @@ func scaleAVX2(dst, a []float64, factor float64)
 
 //go:noescape
 func productAVX2(dst, a, b []float64)
+
+//go:noescape
+func product32AVX2(dst, a, b []float32)
 
 //go:noescape
 func quotientAVX2(dst, a, b []float64)
@@ -195,6 +202,7 @@ var setAVX2 = instructionSet{
 	addScaled:        addScaledAVX2,
 	scale:            scaleAVX2,
 	product:          productAVX2,
+	product32:        product32AVX2,
 	quotient:         quotientAVX2,
 	subtractProducts: subtractProductsAVX2,
 	multiplyAll:      multiplyAllAVX2,

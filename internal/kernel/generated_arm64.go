@@ -29,6 +29,9 @@ func scaleNEON(dst, a []float64, factor float64)
 func productNEON(dst, a, b []float64)
 
 //go:noescape
+func product32NEON(dst, a, b []float32)
+
+//go:noescape
 func quotientNEON(dst, a, b []float64)
 
 //go:noescape
@@ -87,6 +90,7 @@ var setNEON = instructionSet{
 	addScaled:        addScaledNEON,
 	scale:            scaleNEON,
 	product:          productNEON,
+	product32:        product32NEON,
 	quotient:         quotientNEON,
 	subtractProducts: subtractProductsNEON,
 	multiplyAll:      multiplyAllNEON,

@@ -20,6 +20,7 @@ type instructionSet struct {
 	dot           func(a, b []float64) float64
 	addScaled     func(dst, a, b []float64, scale float64)
 	product       func(dst, a, b []float64)
+	product32     func(dst, a, b []float32)
 	maximum       func(dst, a, b []float64)
 	exp           func(dst, a, constants []float64)
 	maxAbs        func(a []float64) float64

@@ -90,6 +90,7 @@ func everything(t *testing.T, n int) map[string]any {
 	scaled := vector(1)
 	Narrow(narrowed, b)
 	Scale(scaled, 0.3, b)
+	Product32(narrowed, narrowed, narrow)
 	results["narrow"], results["scale"] = narrowed, scaled
 
 	larger, powers := vector(1), vector(1)
@@ -224,7 +225,8 @@ func TestRegressionGivesTheTextbookPartialCorrelation(t *testing.T) {
 	var out Row
 	mask := regression.Apply(&out, gram)
 	want := (xy - xz*yz) * (xy - xz*yz) / (1 - xz*xz) / (1 - yz*yz)
-	if math.Abs(float64(out[9])-want) > 1e-4 || mask != 1<<9|1<<10 || regression.One([]float32{xz, xy}) != out[9] {
+	one, left := regression.One([]float32{xz, xy})
+	if math.Abs(float64(out[9])-want) > 1e-4 || mask != 1<<9|1<<10 || one != out[9] || math.Abs(float64(left)-(1-xz*xz)) > 1e-3 {
 		t.Errorf("got %g and mask %b, want %g and bits 9 and 10", out[9], mask, want)
 	}
 }

@@ -9,8 +9,9 @@ var portable = instructionSet{
 	name: "portable", strip: PanelWidth,
 	multiplyStrip: multiplyStripPortable, multiplyPairs: multiplyPairsPortable,
 	partial: partialPortable, exceeds: exceedsPortable,
-	dot32: dot32Portable, dot: dotPortable, addScaled: addScaledPortable, product: productPortable,
-	maximum: maximumPortable, exp: expPortable, maxAbs: maxAbsPortable, weigh: weighPortable,
+	dot32: dot32Portable, dot: dotPortable, addScaled: addScaledPortable, product: productPortable[float64],
+	product32: productPortable[float32],
+	maximum:   maximumPortable, exp: expPortable, maxAbs: maxAbsPortable, weigh: weighPortable,
 	narrow: narrowPortable, scale: scalePortable, logistic: logisticPortable,
 	quotient: quotientPortable, subtractProducts: subtractProductsPortable, multiplyAll: multiplyAllPortable,
 	crossOne: crossOnePortable[float64], crossTwo: crossTwoPortable[float64],
@@ -78,7 +79,7 @@ func partialPortable(out *Row, gram []Row, rows []int32, weights []float32, limi
 		for i, row := range rows {
 			dots[i] = gram[row][c]
 		}
-		if out[c] = partialOne(dots, weights, limits); out[c] > limits[3] {
+		if out[c], _ = partialOne(dots, weights, limits); out[c] > limits[3] {
 			mask |= 1 << c
 		}
 	}
@@ -87,7 +88,7 @@ func partialPortable(out *Row, gram []Row, rows []int32, weights []float32, limi
 
 // limits holds the starting variance, the least variance, the least squared
 // covariance and the bound.
-func partialOne(dots, weights []float32, limits *[4]float32) float32 {
+func partialOne(dots, weights []float32, limits *[4]float32) (share, left float32) {
 	variance, sum := limits[0], float32(0)
 	for i := range dots {
 		variance, sum = fma32(-sum, sum, variance), 0
@@ -96,7 +97,7 @@ func partialOne(dots, weights []float32, limits *[4]float32) float32 {
 		}
 		weights = weights[i+1:]
 	}
-	return fma32(sum, sum, limits[2]) / max(variance, limits[1])
+	return fma32(sum, sum, limits[2]) / max(variance, limits[1]), variance
 }
 
 func exceedsPortable(masks []uint64, gram []Row, bounds *Row) {
@@ -132,7 +133,7 @@ func addScaledPortable(dst, a, b []float64, scale float64) {
 	}
 }
 
-func productPortable(dst, a, b []float64) {
+func productPortable[T float](dst, a, b []T) {
 	for i := range dst {
 		dst[i] = a[i] * b[i]
 	}

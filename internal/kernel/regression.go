@@ -36,7 +36,8 @@ func (r *Regression) Apply(out *Row, gram []Row) uint64 {
 }
 
 // One is Apply for a single vector, whose dot products with the Regression's
-// Rows are given in their order.
-func (r *Regression) One(dots []float32) float32 {
+// Rows are given in their order. It also returns the share of the vector's
+// variance that the given ones leave.
+func (r *Regression) One(dots []float32) (share, left float32) {
 	return partialOne(dots, r.Weights, &r.limits)
 }

@@ -38,6 +38,12 @@ func Product(dst, a, b []float64) {
 	active.product(dst, a[:n], b[:n])
 }
 
+// Product32 is Product in float32.
+func Product32(dst, a, b []float32) {
+	n := checked(len(dst))
+	active.product32(dst, a[:n], b[:n])
+}
+
 // Maximum sets dst to the element-wise larger of a and b. dst may be a or b.
 func Maximum(dst, a, b []float64) {
 	n := checked(len(dst))

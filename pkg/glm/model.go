@@ -216,13 +216,14 @@ type Null struct {
 	// matching variances μ(1 - μ), or nil if it is Gaussian. Both are zero at
 	// unused samples, and are valid until the Model's next call.
 	Residuals, Weights [][]float64
+	Used               []float64 // 1 for each sample in use, and 0 for the rest
 	Samples, Columns   int
 	Separated          bool
 }
 
 // Null fits the null model, if no test has yet, and describes it.
 func (m *Model) Null() Null {
-	null := Null{Samples: m.design.samples, Columns: m.design.columns()}
+	null := Null{Used: m.design.mask, Samples: m.design.samples, Columns: m.design.columns()}
 	switch {
 	case m.response.Discrete:
 		null.Residuals, null.Weights, null.Separated = m.discrete.describe()

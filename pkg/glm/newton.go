@@ -24,7 +24,7 @@ const (
 
 // solver is the working memory of Newton's method.
 type solver struct {
-	rough bool
+	rough     bool
 	at, trial *point
 	points    [2]point // at may also be a null fit, which stays as it is
 	// factor is that of the Fisher information, as it was when the linear

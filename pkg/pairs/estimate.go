@@ -15,6 +15,9 @@ type Estimate struct {
 	// at any size, so margins are added to it.
 	Root float64
 	DF   int
+	// Explained is how much of the predictor the given variables explain, as a
+	// share of the variance of one column. Sweep does not set it.
+	Explained float32
 }
 
 // estimate turns a pair's summed squared partial correlations, given so many
@@ -22,11 +25,11 @@ type Estimate struct {
 // columns that stood for the response.
 func (s *Space) estimate(share float32, given int, response, predictor int32, width int) Estimate {
 	if ratio, ok := s.patterns.ratio(response, predictor); ok {
-		return Estimate{math.Sqrt(float64(s.samples) * float64(share) * ratio), 1}
+		return Estimate{Root: math.Sqrt(float64(s.samples) * float64(share) * ratio), DF: 1}
 	}
 	directions := float64(min(width, s.Width(predictor)))
 	left := max(1-float64(share)/directions, 1e-9)
-	return Estimate{math.Sqrt(-s.scale(given) * directions * math.Log(left)), width * s.Width(predictor)}
+	return Estimate{Root: math.Sqrt(-s.scale(given) * directions * math.Log(left)), DF: width * s.Width(predictor)}
 }
 
 // scale holds Bartlett's correction, which makes an F test's deviance chi-squared.

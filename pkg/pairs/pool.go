@@ -58,7 +58,9 @@ func (p *Pool) Estimates(dst []Estimate, response int32, residuals [][]float32) 
 		for c := p.starts[i]; c < p.starts[i]+p.space.Width(v); c++ {
 			share += p.share(c, len(residuals))
 		}
-		dst = append(dst, p.space.estimate(share, len(p.along)/size, response, v, len(residuals)))
+		e := p.space.estimate(share, len(p.along)/size, response, v, len(residuals))
+		e.Explained = 1 - slices.Min(p.left[p.starts[i]:][:p.space.Width(v)])
+		dst = append(dst, e)
 	}
 	return dst
 }

@@ -176,7 +176,7 @@ func TestScreenReportsEveryTestThatCouldPass(t *testing.T) {
 		}
 		for v := range w.Variables() {
 			for x := range w.Variables() {
-				e, hit, least, most := screen.Estimate(v, x), hits[[2]int32{v, x}], 0, 1
+				e, hit, least, most := (&Estimator{Screen: screen}).Estimate(v, x), hits[[2]int32{v, x}], 0, 1
 				switch score := e.Score(models[v].Margin); {
 				case !w.mask.Allows(v, x):
 					most = 0

@@ -158,15 +158,15 @@ func (r *run) chooseEdges(posterior *average.Posterior, blankets variableLists) 
 		}
 	}
 	var likely []average.Chances
-	var untested []pairs.Pair
+	var unknown []pairs.Pair
 	for _, c := range posterior.Pairs {
 		if probability(posterior, c, tested[c.Edge]) > 0.5 && r.rules.edges.Allows(c.From, c.To) && !r.rules.requires(c.From, c.To) {
 			if likely = append(likely, c); tested[c.Edge] == nil {
-				untested = append(untested, pairs.Of(c.From, c.To))
+				unknown = append(unknown, pairs.Of(c.From, c.To))
 			}
 		}
 	}
-	fresh, err := r.test(stageLinks, untested, blankets)
+	fresh, err := r.test(testStage{Label: stageLinks, Pairs: unknown, Blankets: blankets})
 	if err != nil {
 		return err
 	}

@@ -32,10 +32,14 @@ const (
 	restrainedMargin = 1.3
 	// widestMargin is for a null model that separates.
 	widestMargin = 2.5
-	// gapMargin is added if a test loses any samples, which an estimate fills
-	// with means, and gapsMargin for their share.
+	// gapMargin is added if one of the paper's tests loses any samples, which an
+	// estimate fills with means, and gapsMargin for their share.
 	gapMargin, gapsMargin = 0.25, 2.5
 )
+
+// swamped is the number of given variables, for each sample of a response's
+// rarest class, from which Firth's penalty pulls its tests well below their estimates.
+const swamped = 1.5
 
 // fewSamples is the number below which one gap can change a test entirely.
 const fewSamples = 60
@@ -65,7 +69,27 @@ func (j *Job) nullMargin(null glm.Null) float64 {
 		}
 		margin = min(logisticMargin+unevenMargin*variation, widestMargin/math.Sqrt(float64(len(null.Weights))))
 	}
-	return margin + j.marginOfGaps(1-float64(null.Samples)/float64(j.data.Samples))
+	return margin
+}
+
+// lostMargin is for the samples that a test of the refined method loses: a share
+// lost to its null model, and a further one to its predictor. The predictor's
+// gaps matter more, and more still if the given variables explain much of it.
+func (j *Job) lostMargin(byNull, byPredictor, explained float32) float64 {
+	lost := float64(byNull + byPredictor)
+	if lost == 0 {
+		return 0
+	}
+	left, odds := float64(j.data.Samples)*max(1-lost, 0.1), float64(min(max(explained, 0), mostExplained))
+	odds /= 1 - odds
+	return 0.1 + 1.5*float64(byPredictor) + 7*math.Sqrt(lost/left) + 1.6*math.Sqrt(lost*odds)
+}
+
+// mostExplained is where lostMargin stops growing.
+const mostExplained = 0.4
+
+func (j *Job) lostShare(null glm.Null) float32 {
+	return 1 - float32(null.Samples)/float32(j.data.Samples)
 }
 
 // missingMargin is for the samples that one variable lacks.
@@ -73,12 +97,24 @@ func (j *Job) missingMargin(v int32) float64 {
 	return j.marginOfGaps(float64(j.traits[v].missing))
 }
 
-// predictorMargin is what a predictor adds to a conditional test's margin.
-func (f *frame) predictorMargin(v int32) float64 {
+// widthMargin is what a predictor's columns add to a conditional test's margin.
+func (f *frame) widthMargin(v int32) float64 {
 	if f.space.Width(v) > 1 {
-		return f.missingMargin(v) + levelsMargin
+		return levelsMargin
 	}
-	return f.missingMargin(v)
+	return 0
+}
+
+// paperMargin is for the paper's conditional test with v as the response, given so many variables.
+func (j *Job) paperMargin(v int32, given int) float64 {
+	switch {
+	case !j.discrete(v):
+		return roundingMargin
+	case !j.crowds(v, given-1):
+		return linearMargin
+	}
+	crowding := float64(given-1) / float64(j.variables[v].Minority)
+	return restrainedMargin - min(max(crowding-swamped, 0), restrainedMargin)
 }
 
 // linearPairMargin is for the paper's marginal and spouse tests.

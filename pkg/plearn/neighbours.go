@@ -80,7 +80,7 @@ func (r *run) marginalScores(sample []pairs.Pair) (scores []float64, err error) 
 		}
 		return scores, nil
 	}
-	tested, err := r.test(stageMarginal, sample, nil)
+	tested, err := r.test(testStage{Label: stageMarginal, Pairs: sample})
 	for _, e := range tested {
 		scores = append(scores, float64(marginalScore(e.LogP[0])), float64(marginalScore(e.LogP[1])))
 	}

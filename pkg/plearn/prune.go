@@ -131,9 +131,9 @@ func (p *pruner) rank(v int32, pool, blanket []int32) {
 		return
 	}
 	p.estimates = p.pool.Estimates(p.estimates[:0], v, p.residuals.From(null.Residuals))
-	margin := p.nullMargin(null)
+	margin, lost := p.nullMargin(null), p.lostShare(null)
 	for i, e := range p.estimates {
-		if e.Score(margin+p.missingMargin(pool[i])) >= p.needed && !slices.Contains(blanket, pool[i]) {
+		if e.Score(margin+p.lostMargin(lost, p.traits[pool[i]].missing, e.Explained)) >= p.needed && !slices.Contains(blanket, pool[i]) {
 			p.ranked = append(p.ranked, pairs.Candidate{Variable: pool[i], Score: float32(e.Score(0))})
 		}
 	}

@@ -63,7 +63,7 @@ func (r *run) marry(blankets variableLists) error {
 			delete(couples, pairs.Of(r.variableOf[e.From], r.variableOf[e.To]))
 		}
 	}
-	tested, err := r.test(stageConditional, slices.SortedFunc(maps.Keys(couples), pairs.Compare), blankets)
+	tested, err := r.test(testStage{Label: stageConditional, Pairs: slices.SortedFunc(maps.Keys(couples), pairs.Compare), Blankets: blankets})
 	for i := range tested {
 		z, _ := r.scores(&tested[i])
 		edge := r.edge(&tested[i], z[0], couples[tested[i].Pair].logQ)

@@ -75,19 +75,20 @@ func (stage marginalStage) sketch(s *sketcher, variables pairs.Range, bytes int)
 }
 
 func (stage screenStage) sketch(s *sketcher, variables pairs.Range, bytes int) Output {
-	var found pairList
+	var found survivorList
 	for v := variables.From; v < variables.To; v++ {
 		for _, member := range stage.Blankets[v] {
-			found = append(found, pairs.Of(v, member))
+			found = append(found, surely(v, member))
 		}
 		for _, l := range s.related(v, stage.Floor) {
 			if l.To < v {
-				found = append(found, pairs.Of(v, l.To))
+				found = append(found, surely(v, l.To))
 			}
 		}
 	}
-	for range bytes/int(unsafe.Sizeof(pairs.Pair{})) - len(found) {
-		found = append(found, pairs.Of(s.unrelated(variables)))
+	for range bytes/int(unsafe.Sizeof(survivor{})) - len(found) {
+		v, w := s.unrelated(variables)
+		found = append(found, survivor{v, w, float32(stage.Floor) - 1})
 	}
 	return found
 }

@@ -1,7 +1,6 @@
 package plearn
 
 import (
-
 	"github.com/plearn/plearn/internal/kernel"
 	"github.com/plearn/plearn/internal/tails"
 	"github.com/plearn/plearn/pkg/pairs"
@@ -58,7 +57,7 @@ type spouseFinder struct {
 	end                int32     // of the tile's variables
 	correlations       []float32 // of the candidates
 	shortlist          pairs.Shortlist
-	shares []float32 // of the likeliest spouses' best routes
+	shares             []float32 // of the likeliest spouses' best routes
 }
 
 func (f *spouseFinder) superBlanket(v int32) []int32 {

@@ -51,14 +51,19 @@ func (j *Job) owner(blankets variableLists, response, predictor int32) int32 {
 }
 
 // orders lists the pairs' tests so that those with one null model are adjacent.
-func (j *Job) orders(list []pairs.Pair, blankets variableLists) []order {
+// If sides is not nil, it picks one test of each pair: 0 if A responds, 1 if B does.
+func (j *Job) orders(list []pairs.Pair, sides []uint8, blankets variableLists) []order {
 	each := func(visit func(order)) {
 		for i, p := range list {
-			visit(order{j.owner(blankets, p.A, p.B), p.A, p.B, int32(2 * i)})
-			visit(order{j.owner(blankets, p.B, p.A), p.B, p.A, int32(2*i + 1)})
+			if sides == nil || sides[i] == 0 {
+				visit(order{j.owner(blankets, p.A, p.B), p.A, p.B, int32(2 * i)})
+			}
+			if sides == nil || sides[i] == 1 {
+				visit(order{j.owner(blankets, p.B, p.A), p.B, p.A, int32(2*i + 1)})
+			}
 		}
 	}
-	orders, next := make([]order, 2*len(list)), make([]int32, j.size()+1)
+	orders, next := make([]order, 2*len(list)-len(sides)), make([]int32, j.size()+1)
 	each(func(o order) { next[o.owner+1]++ })
 	for v := range j.size() {
 		next[v+1] += next[v]
@@ -97,48 +102,63 @@ func (t *tester) run(ctx context.Context, orders []order, blankets variableLists
 	return out, nil
 }
 
-func assemble(list []pairs.Pair, outputs ...testOutput) evidenceList {
-	tested := make(evidenceList, len(list))
-	for _, out := range outputs {
-		for i, slot := range out.Slots {
-			e := &tested[slot/2]
-			e.Pair, e.LogP[slot%2], e.Effect[slot%2] = list[slot/2], out.LogP[i], out.Effect[i]
-		}
+func untested(list []pairs.Pair) evidenceList {
+	blank := make(evidenceList, len(list))
+	for i, p := range list {
+		blank[i].Pair = p
 	}
-	return tested
+	return blank
 }
 
-// testStage tests listed pairs exactly, in both orders.
+// enter fills in the tests that the outputs hold.
+func (list evidenceList) enter(outputs ...testOutput) evidenceList {
+	for _, out := range outputs {
+		for i, slot := range out.Slots {
+			e := &list[slot/2]
+			e.LogP[slot%2], e.Effect[slot%2] = out.LogP[i], out.Effect[i]
+		}
+	}
+	return list
+}
+
+// testStage tests listed pairs exactly.
 type testStage struct {
 	Label    string
 	Pairs    []pairs.Pair
+	Sides    []uint8       // as in Job.orders; nil for both orders
 	Blankets variableLists // nil for marginal tests
+	Rough    bool          // for tests that are only counted
 }
 
 func (s testStage) Name() string { return s.Label }
 
 func (s testStage) Tiles(j *Job) int {
 	size := s.ordersPerTile(j)
-	return (2*len(s.Pairs) + size - 1) / size
+	return (2*len(s.Pairs) - len(s.Sides) + size - 1) / size
 }
 
 func (s testStage) ordersPerTile(j *Job) int {
 	if j.paper() && s.Blankets != nil {
 		return max(64, len(s.Pairs)/1024)
 	}
-	return max(4096, len(s.Pairs)/128)
+	return max(1024, len(s.Pairs)/256)
 }
 
 func (s testStage) Open(j *Job) TileFunc {
-	orders, size := j.orders(s.Pairs, s.Blankets), s.ordersPerTile(j)
+	orders, size := j.orders(s.Pairs, s.Sides, s.Blankets), s.ordersPerTile(j)
+	newTester := j.frame().newTester
+	if s.Rough {
+		newTester = j.frame().newRoughTester
+	}
 	return func(ctx context.Context, tile int) (Output, error) {
-		return j.frame().newTester().run(ctx, orders[tile*size:min((tile+1)*size, len(orders))], s.Blankets)
+		return newTester().run(ctx, orders[tile*size:min((tile+1)*size, len(orders))], s.Blankets)
 	}
 }
 
-func (r *run) test(label string, list []pairs.Pair, blankets variableLists) (evidenceList, error) {
-	outputs, err := execute[testOutput](r, testStage{Label: label, Pairs: list, Blankets: blankets})
-	return assemble(list, outputs...), err
+// test runs the stage, and returns the evidence of its pairs.
+func (r *run) test(stage testStage) (evidenceList, error) {
+	outputs, err := execute[testOutput](r, stage)
+	return untested(stage.Pairs).enter(outputs...), err
 }
 
 // exhaustiveStage tests every pair exactly, and returns those that reach the floor.
@@ -153,11 +173,11 @@ func (exhaustiveStage) Tiles(j *Job) int { return j.rules.mask.Squares().Tiles()
 func (s exhaustiveStage) Open(j *Job) TileFunc {
 	return func(ctx context.Context, tile int) (Output, error) {
 		list := j.rules.mask.Squares().Pairs(tile)
-		out, err := j.frame().newTester().run(ctx, j.orders(list, s.Blankets), s.Blankets)
+		out, err := j.frame().newTester().run(ctx, j.orders(list, nil, s.Blankets), s.Blankets)
 		if err != nil {
 			return nil, err
 		}
-		return slices.Clone(j.reaching(assemble(list, out), s.Floor)), nil
+		return slices.Clone(j.reaching(untested(list).enter(out), s.Floor)), nil
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/plearn/plearn/internal/parallel"
 	"github.com/plearn/plearn/internal/tails"
 	"github.com/plearn/plearn/pkg/empbayes"
-	"github.com/plearn/plearn/pkg/pairs"
 )
 
 // leastSample is the fewest pairs from which a null is fitted. Up to 200
@@ -32,7 +31,8 @@ func (t *Threshold) begin(method empbayes.Method) empbayes.Procedure {
 
 // edges is step (c): the conditional tests, and a multiple test at α2.
 func (r *run) edges(blankets variableLists) error {
-	tested, err := r.test(stageSample, r.rules.mask.Sample(r.sampleSize()), blankets)
+	sample := r.rules.mask.Sample(r.sampleSize())
+	tested, err := r.test(testStage{Label: stageSample, Pairs: sample, Blankets: blankets, Rough: int64(len(sample)) < r.pairCount()})
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (r *run) edges(blankets variableLists) error {
 	slices.Sort(scores)
 	slices.Reverse(scores)
 	r.keepPartners(tested, firstFloor)
-	required, err := r.test(stageConditional, r.rules.required, blankets)
+	required, err := r.test(testStage{Label: stageConditional, Pairs: r.rules.required, Blankets: blankets})
 	if err != nil {
 		return err
 	}
@@ -96,11 +96,11 @@ func (r *run) reachingFloor(blankets variableLists, floor float64) (evidenceList
 	if r.options.Exact {
 		return concatenated[evidenceList](r, exhaustiveStage{Blankets: blankets, Floor: floor})
 	}
-	survivors, err := concatenated[pairList](r, screenStage{Blankets: blankets, Floor: floor})
+	survivors, err := concatenated[survivorList](r, screenStage{Blankets: blankets, Floor: floor})
 	if err != nil {
 		return nil, err
 	}
-	tested, err := r.test(stageConditional, pairs.Unique(survivors), blankets)
+	tested, err := r.confirm(survivors, blankets)
 	return r.reaching(tested, floor), err
 }
 

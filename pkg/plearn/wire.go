@@ -11,7 +11,7 @@ const EngineVersion = 2
 
 var codec = flat.NewCodec(
 	variantStage{}, marginalStage{}, spouseStage{}, pruneStage{}, testStage{}, screenStage{}, exhaustiveStage{},
-	linkLists{}, variableLists{}, testOutput{}, pairList{}, evidenceList{},
+	linkLists{}, variableLists{}, testOutput{}, survivorList{}, evidenceList{},
 	familyStage{}, chainStage{}, colliderStage{}, familyList{}, average.Visits{},
 )
 

@@ -26,6 +26,7 @@ var kernels = []kernel{
 	{"addScaled", "(dst, a, b []float64, scale float64)", 8, addScaled},
 	{"scale", "(dst, a []float64, factor float64)", 8, scaled},
 	{"product", "(dst, a, b []float64)", 8, elementwise(multiply)},
+	{"product32", "(dst, a, b []float32)", 4, elementwise(multiply)},
 	{"quotient", "(dst, a, b []float64)", 8, elementwise(divide)},
 	{"subtractProducts", "(dst, a, b, c []float64)", 8, subtractProducts},
 	{"multiplyAll", "(a, constants []float64) (product float64)", 8, multiplyAll},

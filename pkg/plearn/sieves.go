@@ -1,0 +1,122 @@
+package plearn
+
+import (
+	"github.com/plearn/plearn/internal/kernel"
+	"github.com/plearn/plearn/internal/tails"
+	"github.com/plearn/plearn/pkg/pairs"
+)
+
+// refinedSieve keeps a pair if the mean of its two orders' bounds reaches the floor.
+type refinedSieve struct {
+	*frame
+	screenStage
+	nulls []nullTraits
+}
+
+type nullTraits struct {
+	margin float32
+	lost   float32 // the share of samples
+}
+
+func newRefinedSieve(f *frame, stage screenStage) *refinedSieve {
+	return &refinedSieve{f, stage, make([]nullTraits, f.size())}
+}
+
+func (s *refinedSieve) describe(t *tester, v int32) pairs.NullModel {
+	t.condition(v, s.Blankets[v])
+	null, variable, model := t.model.Null(), t.variables[v], pairs.NullModel{Given: s.Blankets[v]}
+	s.nulls[v] = nullTraits{float32(s.nullMargin(null)), s.lostShare(null)}
+	// Least squares on the variable's own columns may give the same residuals.
+	linear := !variable.Response.Discrete || variable.Response == variable.Predictor && len(t.given) == 0
+	if !linear || null.Samples < t.data.Samples {
+		model.Residuals = new(pairs.Residuals).From(null.Residuals)
+	}
+	if null.Samples < t.data.Samples {
+		model.Used = make([]float32, len(null.Used))
+		kernel.Narrow(model.Used, null.Used)
+	}
+	// The sweep does not know its predictors' gaps. So a pair must come up in
+	// the order in which the end with more of them responds.
+	model.Margin = float64(s.nulls[v].margin) + s.lostMargin(s.nulls[v].lost, s.traits[v].missing, mostExplained)
+	return model
+}
+
+// A pruned blanket's members are all likely edges.
+func (s *refinedSieve) siftMember(_ *pairs.Estimator, response, member int32) (survivor, bool) {
+	return surely(response, member), true
+}
+
+func (s *refinedSieve) sift(estimator *pairs.Estimator, response, predictor int32, e pairs.Estimate) (survivor, bool) {
+	gaps := s.nulls[response].lost+s.traits[predictor].missing > 0
+	if gaps {
+		e = estimator.Estimate(response, predictor)
+	}
+	// If the mean of two bounds reaches the floor, the higher one does, and
+	// the pair comes up in that order, or else in that whose response has gaps.
+	margin := s.margin(response, predictor, e)
+	bound := e.Score(margin)
+	if bound < s.Floor-s.lostMargin(0, s.traits[response].missing, mostExplained) {
+		return survivor{}, false
+	}
+	other := estimator.Estimate(predictor, response)
+	otherMargin := s.margin(predictor, response, other)
+	otherBound := other.Score(otherMargin)
+	if margin < otherMargin {
+		response, predictor, bound, otherBound = predictor, response, otherBound, bound
+	}
+	needed := 2*s.Floor - otherBound
+	return survivor{response, predictor, float32(max(needed, tails.MinZ))}, bound >= needed
+}
+
+func (s *refinedSieve) margin(response, predictor int32, e pairs.Estimate) float64 {
+	null := s.nulls[response]
+	return float64(null.margin) + s.widthMargin(predictor) + s.lostMargin(null.lost, s.traits[predictor].missing, e.Explained)
+}
+
+// paperSieve keeps a pair if either order's bound reaches the floor. The paper
+// gives both orders one blanket, so one linear estimate serves both.
+type paperSieve struct {
+	*frame
+	screenStage
+	widest  float64   // the part of a margin that a predictor can bring
+	margins []float64 // for the gaps in each blanket
+}
+
+func newPaperSieve(f *frame, stage screenStage) *paperSieve {
+	s := &paperSieve{frame: f, screenStage: stage, margins: make([]float64, f.size())}
+	for v := range f.size() {
+		s.widest = max(s.widest, s.paperMargin(v, 0)+s.endMargin(v))
+	}
+	return s
+}
+
+func (s *paperSieve) endMargin(v int32) float64 { return s.missingMargin(v) + s.widthMargin(v) }
+
+func (s *paperSieve) describe(_ *tester, v int32) pairs.NullModel {
+	for _, member := range s.Blankets[v] {
+		s.margins[v] += s.missingMargin(member)
+	}
+	return pairs.NullModel{Given: s.Blankets[v], Margin: s.margins[v] + s.widest + s.missingMargin(v)}
+}
+
+func (s *paperSieve) siftMember(estimator *pairs.Estimator, response, member int32) (survivor, bool) {
+	if e, ok := estimator.Member(response, member); ok {
+		return s.sift(estimator, response, member, e)
+	}
+	return surely(response, member), true
+}
+
+func (s *paperSieve) sift(_ *pairs.Estimator, owner, other int32, e pairs.Estimate) (survivor, bool) {
+	passes := func(response int32) bool {
+		return e.Score(s.margins[owner]+s.endMargin(owner)+s.endMargin(other)+s.paperMargin(response, len(s.Blankets[owner]))) >= s.Floor
+	}
+	switch ownerPasses, otherPasses := passes(owner), passes(other); {
+	case !ownerPasses && !otherPasses || s.owner(s.Blankets, owner, other) != owner:
+		return survivor{}, false
+	case !otherPasses:
+		return survivor{owner, other, float32(s.Floor - roundingMargin)}, true
+	case !ownerPasses:
+		return survivor{other, owner, float32(s.Floor - roundingMargin)}, true
+	}
+	return surely(owner, other), true
+}

@@ -1,0 +1,78 @@
+package plearn
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/plearn/plearn/internal/parallel"
+	"github.com/plearn/plearn/internal/tails"
+	"github.com/plearn/plearn/pkg/pairs"
+)
+
+// survivor is a pair that the screen could not rule out. It names the order to
+// test first: the one whose estimate is less sure.
+type survivor struct {
+	Response, Predictor int32
+	// Needed is the score below which that test rules the pair out, whatever the other gives.
+	Needed float32
+}
+
+type survivorList []survivor
+
+// surely returns a survivor that gets both its tests.
+func surely(response, predictor int32) survivor { return survivor{response, predictor, tails.MinZ} }
+
+func (s survivor) pair() pairs.Pair { return pairs.Of(s.Response, s.Predictor) }
+
+func (s survivor) side() uint8 {
+	if s.Response < s.Predictor {
+		return 0
+	}
+	return 1
+}
+
+// unique keeps one entry for each pair, in the order of the pairs.
+func (list survivorList) unique(variables int32) survivorList {
+	ends := make([]int32, variables+1)
+	for _, s := range list {
+		ends[s.pair().A+1]++
+	}
+	for v := range variables {
+		ends[v+1] += ends[v]
+	}
+	sorted, starts := make(survivorList, len(list)), slices.Clone(ends)
+	for _, s := range list {
+		sorted[ends[s.pair().A]] = s
+		ends[s.pair().A]++
+	}
+	parallel.Each(int(variables), func(v int) {
+		slices.SortFunc(sorted[starts[v]:ends[v]], func(a, b survivor) int {
+			if a.pair() != b.pair() {
+				return int(a.pair().B - b.pair().B)
+			}
+			return cmp.Or(cmp.Compare(a.Needed, b.Needed), int(a.Response-b.Response))
+		})
+	})
+	return slices.CompactFunc(sorted, func(a, b survivor) bool { return a.pair() == b.pair() })
+}
+
+// confirm tests each survivor in one order, and those that still have a chance in the other.
+func (r *run) confirm(survivors survivorList, blankets variableLists) (evidenceList, error) {
+	survivors = survivors.unique(r.size())
+	first := testStage{Label: stageConditional, Blankets: blankets}
+	for _, s := range survivors {
+		first.Pairs, first.Sides = append(first.Pairs, s.pair()), append(first.Sides, s.side())
+	}
+	tested, err := r.test(first)
+	if err != nil {
+		return nil, err
+	}
+	second, left := testStage{Label: stageConditional, Blankets: blankets}, tested[:0]
+	for i, s := range survivors {
+		if s.Needed == tails.MinZ || tails.Z(tested[i].LogP[s.side()]) >= float64(s.Needed) {
+			second.Pairs, second.Sides, left = append(second.Pairs, s.pair()), append(second.Sides, 1-s.side()), append(left, tested[i])
+		}
+	}
+	outputs, err := execute[testOutput](r, second)
+	return left.enter(outputs...), err
+}
