@@ -192,7 +192,7 @@ func (f *frame) hiddenCount(halves [2][][]float32, inputs []int32, blankets vari
 	for k := range halves[0] {
 		var sum float64
 		for w := range deviances {
-			sum += deviances[w][k]
+			sum += min(deviances[w][k], m/2) // or a hub alone could make its component hidden
 		}
 		strongest = max(strongest, sum/m)
 		if sum/m > f.hiddenDeviance()+3*math.Sqrt(2/m) {
