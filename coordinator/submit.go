@@ -59,7 +59,7 @@ func (l *leader) draft(submission *pb.Submission, user string) (*pb.Record, *pb.
 	case bytes <= 0:
 		return nil, nil, malformed("the job has no data")
 	case bytes > l.Limits.Data:
-		return nil, nil, malformed("the data takes %s, and this cluster accepts %s (the coordinator's --max-data)", size(bytes), size(l.Limits.Data))
+		return nil, nil, l.tooLarge(bytes)
 	case proto.Size(submission.GetStudy()) > maxStudy:
 		return nil, nil, malformed("the options and the description of the inputs take more than %s", size(maxStudy))
 	}
@@ -77,6 +77,10 @@ func (l *leader) draft(submission *pb.Submission, user string) (*pb.Record, *pb.
 		Job:  &pb.Job{Id: submission.GetId(), User: user, State: pb.State_STATE_QUEUED, Method: options.Method},
 		Data: submission.GetData(), OptionsSha256: wire.Describe(resolved).GetSha256(),
 	}, &pb.Study{Options: resolved, Provenance: submission.GetStudy().GetProvenance()}, nil
+}
+
+func (l *leader) tooLarge(bytes int64) error {
+	return malformed("the data takes %s, and this cluster accepts %s (the coordinator's --max-data)", size(bytes), size(l.Limits.Data))
 }
 
 // existing returns the job that an earlier try made. If there is none, it
@@ -119,6 +123,9 @@ func (l *leader) accept(ctx context.Context, record *pb.Record, study *pb.Study,
 	}
 	if err != nil {
 		return nil, err
+	}
+	if bytes := wire.UnpackedSize(data); bytes > l.Limits.Data {
+		return nil, l.tooLarge(bytes)
 	}
 	encodedStudy, err := proto.Marshal(study)
 	if err != nil {

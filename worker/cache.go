@@ -69,7 +69,26 @@ func (c *cache) use(key string, size int64) *entry {
 			return e
 		}
 	}
-	excess := c.total() + size - c.bound
+	added := &entry{key: key, size: size, users: 1, loading: make(chan struct{}, 1)}
+	c.entries = append(c.entries, added)
+	c.makeRoom()
+	return added
+}
+
+// resize is for a value whose size is found while it loads.
+func (c *cache) resize(key string, size int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, e := range c.entries {
+		if e.key == key {
+			e.size = size
+		}
+	}
+	c.makeRoom()
+}
+
+func (c *cache) makeRoom() {
+	excess := c.total() - c.bound
 	c.entries = slices.DeleteFunc(c.entries, func(e *entry) bool {
 		if e.users > 0 || excess <= 0 {
 			return false
@@ -77,9 +96,6 @@ func (c *cache) use(key string, size int64) *entry {
 		excess -= e.size
 		return true
 	})
-	added := &entry{key: key, size: size, users: 1, loading: make(chan struct{}, 1)}
-	c.entries = append(c.entries, added)
-	return added
 }
 
 func (c *cache) release(e *entry) {

@@ -16,6 +16,11 @@ import (
 // errUnwanted means that a task's stage closed while its inputs were on the way.
 var errUnwanted = errors.New("the task has been withdrawn")
 
+type preparedJob struct {
+	*plearn.Job
+	size int64 // of its data
+}
+
 // open returns a task's stage, ready to run. Loading outlasts the task's
 // withdrawal, or a slow worker whose tiles others keep finishing would never
 // catch up. Sizes are estimates: the engine keeps about two copies of the data
@@ -23,7 +28,7 @@ var errUnwanted = errors.New("the task has been withdrawn")
 func (s *session) open(task *pb.Task) (plearn.TileFunc, func(), error) {
 	data := task.GetData()
 	jobKey := data.GetSha256() + "/" + task.GetOptions().GetSha256()
-	job, releaseJob, err := cached(s.ctx, s.cache, jobKey, 2*data.GetSize(), func() (*plearn.Job, error) {
+	job, releaseJob, err := cached(s.ctx, s.cache, jobKey, 2*data.GetSize(), func() (*preparedJob, error) {
 		options, err := s.fetch(task, task.GetOptions())
 		if err != nil {
 			return nil, err
@@ -32,14 +37,16 @@ func (s *session) open(task *pb.Task) (plearn.TileFunc, func(), error) {
 		if err != nil {
 			return nil, err
 		}
-		job, _, err := wire.DecodeJob(content, options)
+		job := &preparedJob{size: wire.UnpackedSize(content)}
+		s.cache.resize(jobKey, 2*job.size)
+		job.Job, _, err = wire.DecodeJob(content, options)
 		return job, err
 	})
 	if err != nil {
 		return nil, nil, err
 	}
 	stages := task.GetJob() + "/" + jobKey + "/"
-	size := 2 * (data.GetSize() + task.GetStage().GetSize())
+	size := 2 * (job.size + task.GetStage().GetSize())
 	run, releaseStage, err := cached(s.ctx, s.cache, stages+task.GetStage().GetSha256(), size, func() (plearn.TileFunc, error) {
 		s.cache.dropUnused(stages) // a job never goes back to an earlier stage
 		content, err := s.fetch(task, task.GetStage())
@@ -50,7 +57,7 @@ func (s *session) open(task *pb.Task) (plearn.TileFunc, func(), error) {
 		if err != nil {
 			return nil, err
 		}
-		return stage.Open(job), nil
+		return stage.Open(job.Job), nil
 	})
 	if err != nil {
 		releaseJob()

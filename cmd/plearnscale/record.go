@@ -54,12 +54,15 @@ func (r *recording) save(path string) error {
 	return os.WriteFile(path, content, 0o600)
 }
 
-// recorder is an Executor that does and times what one worker would.
+// options are the defaults.
+var options = []byte("{}")
+
+// recorder is an Executor that times its tiles, and keeps their inputs.
 type recorder struct {
 	*recording
-	worker *plearn.Job // which shares nothing with the driver's
 	groups map[string]int
 	timed  int
+	inputs [][]byte
 }
 
 func record(ctx context.Context, s settings) (*recording, error) {
@@ -74,29 +77,16 @@ func record(ctx context.Context, s settings) (*recording, error) {
 	if r.Data, err = wire.EncodeDataset(study.Data); err != nil {
 		return nil, err
 	}
-	options := []byte("{}")
-	driver, _, err := wire.DecodeJob(r.Data, options)
+	job, err := plearn.NewJob(study.Data, plearn.DefaultOptions())
 	if err != nil {
 		return nil, err
 	}
-	debug.FreeOSMemory()
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	if r.Prepare = timed(func() { r.worker, _, err = wire.DecodeJob(received(r.Data), options) }); err != nil {
-		return nil, err
-	}
-	result, err := driver.Learn(ctx, r, nil)
+	result, err := job.Learn(ctx, r, nil)
 	if err != nil {
 		return nil, err
 	}
-	r.Edges = result.Edges
-	return r.recording, nil
-}
-
-// received does what a worker does with a blob as it arrives.
-func received(content []byte) []byte {
-	content = bytes.Clone(content)
-	wire.Describe(content)
-	return content
+	r.Edges, r.groups = result.Edges, nil
+	return r.recording, r.timeSetUp(ctx)
 }
 
 func (r *recorder) Execute(ctx context.Context, job *plearn.Job, stage plearn.Stage, gather func(int, plearn.Output)) error {
@@ -104,43 +94,62 @@ func (r *recorder) Execute(ctx context.Context, job *plearn.Job, stage plearn.St
 	if err != nil {
 		return err
 	}
-	tiles := stage.Tiles(job)
+	run, tiles := stage.Open(job), stage.Tiles(job)
 	s := step{Name: stage.Name(), Input: int64(len(input)), Times: make([]time.Duration, tiles), Outputs: make([][]byte, tiles)}
-	var run plearn.TileFunc
-	s.Open = timed(func() {
-		var decoded plearn.Stage
-		if decoded, err = plearn.DecodeStage(received(input)); err == nil {
-			run = decoded.Open(r.worker)
-		}
-	})
 	sketch, every := job.Sketch(stage, r.groups), 1
 	if sketch != nil {
 		every = (tiles + r.timed - 1) / r.timed
 	}
-	for tile := 0; tile < tiles && err == nil; tile++ {
+	runtime.GC() // of the driver's garbage, which no worker has
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	if _, err := run(ctx, 0); err != nil { // what only a first tile does is set-up
+		return err
+	}
+	for tile := range tiles {
+		var output plearn.Output
 		if model := tile - tile%every; model != tile {
-			s.Times[tile], s.Sketched = s.Times[model], s.Sketched+1
-			s.Outputs[tile], err = plearn.EncodeOutput(sketch(tile, len(s.Outputs[model])))
-			continue
+			output, s.Times[tile], s.Sketched = sketch(tile, len(s.Outputs[model])), s.Times[model], s.Sketched+1
+			s.Outputs[tile], err = plearn.EncodeOutput(output)
+		} else {
+			s.Times[tile] = timed(func() {
+				if output, err = run(ctx, tile); err == nil {
+					s.Outputs[tile], err = plearn.EncodeOutput(output)
+				}
+			})
 		}
-		if tile == 0 && every > 1 { // its time stands for many, so must not hold what only a first tile does
-			s.Open += max(0, timed(func() { _, _ = run(ctx, 0) })-timed(func() { _, _ = run(ctx, 0) }))
+		if err != nil {
+			return err
 		}
-		s.Times[tile] = timed(func() {
-			var output plearn.Output
-			if output, err = run(ctx, tile); err == nil {
-				s.Outputs[tile], err = plearn.EncodeOutput(output)
+		gather(tile, output)
+	}
+	r.Steps, r.inputs = append(r.Steps, s), append(r.inputs, input)
+	return nil
+}
+
+// timeSetUp does what every worker repeats, as a new one would: with no memory
+// that has been used before.
+func (r *recorder) timeSetUp(ctx context.Context) (err error) {
+	debug.FreeOSMemory()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	var job *plearn.Job
+	r.Prepare = timed(func() { job, _, err = wire.DecodeJob(received(r.Data), options) })
+	for i := 0; i < len(r.Steps) && err == nil; i++ {
+		withFirstTile := timed(func() {
+			var stage plearn.Stage
+			if stage, err = plearn.DecodeStage(received(r.inputs[i])); err == nil {
+				_, err = stage.Open(job)(ctx, 0)
 			}
 		})
+		r.Steps[i].Open = max(withFirstTile-r.Steps[i].Times[0], 0)
 	}
-	for tile := 0; tile < tiles && err == nil; tile++ {
-		var output plearn.Output
-		if output, err = plearn.DecodeOutput(s.Outputs[tile]); err == nil {
-			gather(tile, output)
-		}
-	}
-	r.Steps = append(r.Steps, s)
 	return err
+}
+
+// received does what a worker does with a blob once it has arrived.
+func received(content []byte) []byte {
+	content = bytes.Clone(content)
+	wire.Describe(content)
+	return content
 }
 
 func timed(work func()) time.Duration {

@@ -18,12 +18,13 @@ const (
 // Plan hands out tiles, and returns all the orders since it was last called.
 // Call it after every event, and a few times a second for the stragglers.
 func (s *Scheduler) Plan(now time.Time) Orders {
-	s.deal(1, func(w *worker) bool { return s.startWaiting(w, now) || s.startDuplicate(w, now) })
-	if len(s.stages) == 1 {
-		// A second tile for each thread hides the round trip. It would delay
-		// another job's turn, and unbalance the end of a stage.
-		threads := s.Threads()
-		s.deal(2, func(w *worker) bool { return s.Waiting() > threads && s.startWaiting(w, now) })
+	if s.Waiting() > 0 || slices.ContainsFunc(s.stages, func(open *stage) bool { return open.straggles(now) }) {
+		s.deal(1, func(w *worker) bool { return s.startWaiting(w, now) || s.startDuplicate(w, now) })
+	}
+	// A second tile for each thread hides the round trip. It would delay
+	// another job's turn, and unbalance the end of a stage.
+	if spare := func() bool { return s.Waiting() > s.Threads() }; len(s.stages) == 1 && spare() {
+		s.deal(2, func(w *worker) bool { return spare() && s.startWaiting(w, now) })
 	}
 	orders := s.orders
 	s.orders = Orders{}
@@ -36,7 +37,12 @@ func (s *Scheduler) deal(depth int, start func(*worker) bool) {
 	full := func(w *worker) bool {
 		return w.draining || len(w.tasks) >= depth*w.threads || len(w.tasks) > 0 && w.tasks[0].tile.suspect()
 	}
-	free := slices.DeleteFunc(slices.Clone(s.workers), full)
+	var free []*worker
+	for _, w := range s.workers {
+		if len(w.tasks) < depth*w.threads && !full(w) {
+			free = append(free, w)
+		}
+	}
 	slices.SortStableFunc(free, func(a, b *worker) int { return cmp.Compare(len(a.tasks)*b.threads, len(b.tasks)*a.threads) })
 	for len(free) > 0 {
 		free = slices.DeleteFunc(free, func(w *worker) bool { return !start(w) || full(w) })
@@ -97,6 +103,10 @@ func (s *Scheduler) startDuplicate(w *worker, now time.Time) bool {
 		}
 	}
 	return false
+}
+
+func (open *stage) straggles(now time.Time) bool {
+	return len(open.tasks) > 0 && now.Sub(open.tasks[0].started) >= open.patience()
 }
 
 func (open *stage) patience() time.Duration {

@@ -93,6 +93,7 @@ type Scheduler struct {
 	workers []*worker // in order of joining
 	stages  []*stage  // in order of opening
 	tasks   map[uint64]*task
+	threads int // of the workers that take tiles
 	lastID  uint64
 	orders  Orders
 }
@@ -100,12 +101,13 @@ type Scheduler struct {
 // Join adds a worker that runs the given number of tiles at once.
 func (s *Scheduler) Join(id string, threads int) {
 	s.workers = append(s.workers, &worker{id: id, threads: threads})
+	s.threads += threads
 }
 
 // Drain gives a worker no more tiles.
 func (s *Scheduler) Drain(id string) {
-	if w := s.worker(id); w != nil {
-		w.draining = true
+	if w := s.worker(id); w != nil && !w.draining {
+		w.draining, s.threads = true, s.threads-w.threads
 	}
 }
 
@@ -115,7 +117,9 @@ func (s *Scheduler) Leave(id string) (lost []Task) {
 	if w == nil {
 		return nil
 	}
-	s.workers = without(s.workers, w)
+	if s.workers = without(s.workers, w); !w.draining {
+		s.threads -= w.threads
+	}
 	for len(w.tasks) > 0 {
 		t := w.tasks[len(w.tasks)-1]
 		lost = append(lost, t.Task)
@@ -206,14 +210,7 @@ func (s *Scheduler) Workers() []Load {
 }
 
 // Threads counts the threads of the workers that take tiles.
-func (s *Scheduler) Threads() (threads int) {
-	for _, w := range s.workers {
-		if !w.draining {
-			threads += w.threads
-		}
-	}
-	return threads
-}
+func (s *Scheduler) Threads() int { return s.threads }
 
 // Waiting counts the tiles that no worker holds.
 func (s *Scheduler) Waiting() (tiles int) {
@@ -267,5 +264,8 @@ func find[T any](items []*T, wanted func(*T) bool) *T {
 }
 
 func without[T comparable](items []T, item T) []T {
-	return slices.DeleteFunc(items, func(other T) bool { return other == item })
+	if i := slices.Index(items, item); i >= 0 {
+		return slices.Delete(items, i, i+1)
+	}
+	return items
 }

@@ -103,6 +103,7 @@ func TestBadJobsAreRefusedAndOthersGoOn(t *testing.T) {
 	must(t, os.WriteFile(c.path("flat.csv"), []byte("a,b\n"+strings.Repeat("1.5,2.5\n", 50)), 0o600))
 	c.plearnctl("submit %s --detach", c.path("flat.csv")).want(t, 2, "needs two variables")
 	c.plearnctl("submit %s --detach", layers.inputs(t)).want(t, 2, "--max-data")
+	c.plearnctl("submit %s --detach", study{"ar2-binary -n 300 -p 100", ""}.inputs(t)).want(t, 2, "--max-data") // once unpacked
 	c.plearnctl("submit %s --detach --id ../up", small.inputs(t)).want(t, 2, "cannot be a job's id")
 	c.plearnctl("submit %s", small.inputs(t)).want(t, 2, "--out")
 	c.submitMalformed()

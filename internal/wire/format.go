@@ -29,8 +29,8 @@ func (f format) decoder(content []byte) (*gob.Decoder, *bytes.Reader, error) {
 	if _, err := fmt.Sscanf(string(line), formatLine, &found.name, &found.version); err != nil || !whole || found.name != f.name {
 		return nil, nil, fmt.Errorf("this is not a plearn %s", f.name)
 	}
-	if found.version != f.version {
-		return nil, nil, fmt.Errorf("the %s has format %d, and this release reads format %d: use the same release on both sides", f.name, found.version, f.version)
+	if found.version < 1 || found.version > f.version {
+		return nil, nil, fmt.Errorf("the %s has format %d, and this release reads up to format %d: use the same release on both sides", f.name, found.version, f.version)
 	}
 	unread := bytes.NewReader(content[len(line)+1:])
 	return gob.NewDecoder(unread), unread, nil

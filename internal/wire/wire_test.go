@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"reflect"
 	"strings"
@@ -68,7 +69,7 @@ func roundTrip[T any](t *testing.T, encode func(*T) ([]byte, error), decode func
 			t.Fatalf("the first %d of %d bytes were taken for the whole", cut, len(content))
 		}
 	}
-	if _, err := decode(bytes.Replace(content, []byte(" 1\n"), []byte(" 2\n"), 1)); err == nil || !strings.Contains(err.Error(), "has format 2") {
+	if _, err := decode(bytes.Replace(content, []byte("\n"), []byte("0\n"), 1)); err == nil || !strings.Contains(err.Error(), "0, and this release reads") {
 		t.Errorf("a later format gave %v", err)
 	}
 }
@@ -123,6 +124,30 @@ func TestFormat1StillOpens(t *testing.T) {
 	content, _ = os.ReadFile("testdata/result1")
 	result, err := DecodeResult(content)
 	check(result, err, format1Result)
+}
+
+func TestIndicatorsTakeABitEach(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, samples := range []int{1, 7, 8, 32, 33, 4001} {
+		data := &dataset.Dataset{}
+		// Only the first two end as an indicator does.
+		for _, last := range []float64{0, 1, math.Copysign(0, -1), -1, 0.25, 2, math.NaN()} {
+			values := make([]float32, samples)
+			for i := range values {
+				values[i] = float32(random.IntN(2))
+			}
+			values[samples-1] = float32(last)
+			data.Variables = append(data.Variables, dataset.Variable{Values: values})
+		}
+		content, _ := EncodeDataset(data)
+		if got, err := DecodeDataset(content); err != nil || fmt.Sprint(got) != fmt.Sprint(data) {
+			t.Errorf("%d samples: got %v and %v, want %v", samples, got, err, data)
+		}
+		const heads = 600
+		if len(content) > heads+5*4*samples+samples/4 || UnpackedSize(content) < int64(7*4*samples) || UnpackedSize(content) > int64(heads+7*4*samples) {
+			t.Errorf("%d samples take %d bytes, and %d unpacked", samples, len(content), UnpackedSize(content))
+		}
+	}
 }
 
 func TestTooManyVariablesAreRefusedUnread(t *testing.T) {
