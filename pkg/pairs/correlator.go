@@ -28,6 +28,12 @@ type Correlator struct {
 func (c *Correlator) Correlations(dst []float32, v, end int32, candidates []Candidate) []float32 {
 	s, column := c.Space, c.Space.first[v]
 	dst = slices.Grow(dst[:0], len(candidates))[:len(candidates)]
+	if _, products := s.Tabled(v, 0); products != nil {
+		for i, candidate := range candidates {
+			dst[i] = products[s.first[candidate.Variable]]
+		}
+		return dst
+	}
 	if column < c.packed.From || column >= c.packed.To {
 		next := Range{column, min(column+kernel.PanelWidth, s.first[end])}
 		if c.Exact || bulkGain*len(candidates)*next.Len() < kernel.PanelWidth*s.Columns() {

@@ -3,37 +3,45 @@ package pairs
 import (
 	"math"
 	"slices"
-
-	"github.com/plearn/plearn/internal/kernel"
 )
 
 // Pool estimates one response's tests of a few candidates, given those of them
 // that have been chosen. It is not safe for concurrent use.
 type Pool struct {
 	space      *Space
+	response   int32
 	candidates []int32
-	columns    [][]float32 // of all candidates
-	starts     []int       // of each candidate in columns
-	left       []float32   // each column's variance, given the chosen
-	along      []float32   // the Cholesky factor: for each chosen column, a value for every column
-	pending    []int       // chosen columns that along does not have yet
-	vectors    [][]float32
-	products   []float32 // for each of the vectors, with every column
-	sums       []float32
+	// columns are the candidates', then the response's.
+	columns [][]float32
+	places  []int       // of each column in the Space
+	tabled  [][]float32 // each column's products, as Space.Tabled gives them
+	starts  []int       // of each candidate, and then the response, in columns
+	left    []float32   // each column's variance, given the chosen
+	along   []float32   // the Cholesky factor: for each chosen column, a value for every column
+	pending []int       // chosen columns that along does not have yet
+	own     []float32   // the products of the response's columns, once they are needed
+
+	multiplier
+	vectors  [][]float32
+	products []float32 // for each of the vectors, with every column
 }
 
-// cachedSamples is how many samples of a pool's columns fit the second-level cache.
-const cachedSamples = 1024
-
 // Reset starts with these candidates and none chosen.
-func (p *Pool) Reset(space *Space, candidates []int32) {
-	p.space, p.candidates = space, candidates
-	p.columns, p.starts, p.left, p.along, p.pending = p.columns[:0], p.starts[:0], p.left[:0], p.along[:0], p.pending[:0]
+func (p *Pool) Reset(space *Space, response int32, candidates []int32) {
+	p.space, p.response, p.candidates = space, response, candidates
+	p.columns, p.places, p.tabled, p.starts = p.columns[:0], p.places[:0], p.tabled[:0], p.starts[:0]
+	p.left, p.along, p.pending, p.own = p.left[:0], p.along[:0], p.pending[:0], p.own[:0]
 	for _, v := range candidates {
-		p.starts = append(p.starts, len(p.columns))
-		for c := range space.Width(v) {
-			p.columns, p.left = append(p.columns, space.Column(v, c)), append(p.left, 1)
-		}
+		p.add(v)
+	}
+	p.add(response)
+}
+
+func (p *Pool) add(v int32) {
+	p.starts = append(p.starts, len(p.columns))
+	for c := range p.space.Width(v) {
+		place, products := p.space.Tabled(v, c)
+		p.columns, p.places, p.tabled, p.left = append(p.columns, p.space.Column(v, c)), append(p.places, place), append(p.tabled, products), append(p.left, 1)
 	}
 }
 
@@ -45,21 +53,44 @@ func (p *Pool) Choose(v int32) {
 	}
 }
 
+// Marginals appends to dst each candidate's estimated test given none of the chosen.
+func (p *Pool) Marginals(dst []Estimate) []Estimate {
+	p.update(nil, true)
+	return p.estimates(dst, p.own, false)
+}
+
 // Estimates appends to dst each candidate's estimated test, from the Residuals
-// of the response's null model.
-func (p *Pool) Estimates(dst []Estimate, response int32, residuals [][]float32) []Estimate {
+// of the response's null model. They may be nil for least squares on one column.
+func (p *Pool) Estimates(dst []Estimate, residuals [][]float32) []Estimate {
 	size := len(p.columns)
-	if size == 0 {
-		return dst
+	if p.update(residuals, residuals == nil); residuals != nil {
+		return p.estimates(dst, p.products[:len(residuals)*size], true)
 	}
-	p.update(residuals)
+	p.products = append(p.products[:0], p.own...)
+	p.partial(p.products, size-1)
+	return p.estimates(dst, p.products, true)
+}
+
+// estimates takes the products of each column with vectors of unit length.
+func (p *Pool) estimates(dst []Estimate, products []float32, conditional bool) []Estimate {
+	size, given := len(p.columns), 0
+	if conditional {
+		given = len(p.along) / size
+	}
 	for i, v := range p.candidates {
-		var share float32
-		for c := p.starts[i]; c < p.starts[i]+p.space.Width(v); c++ {
-			share += p.share(c, len(residuals))
+		share, least := float32(0), float32(1)
+		for c := p.starts[i]; c < p.starts[i+1]; c++ {
+			left := float32(1)
+			if conditional {
+				left = max(p.left[c], 1e-6)
+			}
+			for row := c; row < len(products); row += size {
+				share += products[row] * products[row] / left
+			}
+			least = min(least, left)
 		}
-		e := p.space.estimate(share, len(p.along)/size, response, v, len(residuals))
-		e.Explained = 1 - slices.Min(p.left[p.starts[i]:][:p.space.Width(v)])
+		e := p.space.estimate(share, given, p.response, v, len(products)/size)
+		e.Explained = 1 - least
 		dst = append(dst, e)
 	}
 	return dst
@@ -76,73 +107,62 @@ func (p *Pool) Deviances(dst []float64, columns [][]float32, residual []float32)
 	for _, column := range columns {
 		p.columns, p.left = append(p.columns, column), append(p.left, 1)
 	}
-	p.update([][]float32{residual})
+	clear(p.tabled) // which lack the further columns
+	p.update([][]float32{residual}, false)
 	for c := range columns {
-		dst[c] = -p.space.scale(len(p.along)/len(p.columns)) * math.Log(max(1-float64(p.share(first+c, 1)), 1e-9))
+		share := partialShare(p.products[first+c], 1, max(p.left[first+c], 1e-6))
+		dst[c] = -p.space.scale(len(p.along)/len(p.columns)) * math.Log(max(1-float64(share), 1e-9))
 	}
 }
 
-// share sums a column's squared partial correlations with so many residuals.
-func (p *Pool) share(c, residuals int) (share float32) {
-	for r := range residuals {
-		share += partialShare(p.products[r*len(p.columns)+c], 1, max(p.left[c], 1e-6))
+// update finds the products of the residuals, and of the response's own columns
+// if they are wanted, and conditions on the pending columns.
+func (p *Pool) update(residuals [][]float32, wantsOwn bool) {
+	size, chosen := len(p.columns), len(p.pending)
+	if wantsOwn && len(p.own) == 0 {
+		for c := p.starts[len(p.candidates)]; c < size; c++ {
+			p.pending = append(p.pending, c)
+		}
 	}
-	return share
-}
-
-// update finds the residuals' products, and conditions on the pending columns.
-func (p *Pool) update(residuals [][]float32) {
-	size := len(p.columns)
-	p.vectors = append(p.vectors[:0], residuals...)
-	for _, chosen := range p.pending {
-		p.vectors = append(p.vectors, p.columns[chosen])
+	total := (len(residuals) + len(p.pending)) * size
+	p.products, p.vectors = slices.Grow(p.products[:0], total)[:total], append(p.vectors[:0], residuals...)
+	rows := p.products[len(residuals)*size:]
+	for i, c := range p.pending {
+		if p.tabled[c] == nil {
+			p.vectors = append(p.vectors, p.columns[c])
+			continue
+		}
+		for other, place := range p.places {
+			rows[i*size+other] = p.tabled[c][place]
+		}
 	}
-	p.multiply()
-	for i, chosen := range p.pending {
-		p.eliminate(chosen, p.products[(len(residuals)+i)*size:][:size])
+	if len(p.vectors) > 0 {
+		p.multiply(p.products, size, p.vectors, p.columns)
+	}
+	p.own = append(p.own, rows[chosen*size:]...)
+	for i, c := range p.pending[:chosen] {
+		if row := rows[i*size:][:size]; p.left[c] >= 1e-5 {
+			p.partial(row, c)
+			for other, along := range row {
+				p.left[other] -= along * along
+			}
+			p.along = append(p.along, row...)
+		}
 	}
 	p.pending = p.pending[:0]
 }
 
-// multiply finds the products of all the vectors in one pass over the columns,
-// since reading those from memory is most of the cost.
-func (p *Pool) multiply() {
-	size, samples := len(p.columns), len(p.columns[0])
-	p.products = append(p.products[:0], make([]float32, len(p.vectors)*size)...)
-	p.sums = slices.Grow(p.sums[:0], 2*size)[:2*size]
-	step := cachedSamples
-	if len(p.vectors) <= 2 {
-		step = samples
-	}
-	for from := 0; from < samples; from += step {
-		to := min(from+step, samples)
-		for first := 0; first < len(p.vectors); first += 2 {
-			last := min(first+1, len(p.vectors)-1)
-			kernel.Cross32Two(p.sums, p.vectors[first][from:to], p.vectors[last][from:to], p.columns, from)
-			for i := first; i <= last; i++ {
-				for c := range size {
-					p.products[i*size+c] += p.sums[2*c+i-first]
-				}
-			}
-		}
-	}
-}
-
-// eliminate adds a column to the factor, from its products with all, which it overwrites.
-func (p *Pool) eliminate(chosen int, products []float32) {
-	if p.left[chosen] < 1e-5 {
-		return
-	}
+// partial turns the products of column c into those of its residual on the
+// chosen columns, scaled to unit length.
+func (p *Pool) partial(products []float32, c int) {
 	for earlier := range slices.Chunk(p.along, len(products)) {
-		slope := earlier[chosen]
-		for c, along := range earlier[:len(products)] {
-			products[c] -= slope * along
+		slope := earlier[c]
+		for other, along := range earlier[:len(products)] {
+			products[other] -= slope * along
 		}
 	}
-	scale := float32(1 / math.Sqrt(float64(p.left[chosen])))
-	for c, product := range products {
-		products[c] = product * scale
-		p.left[c] -= products[c] * products[c]
+	scale := float32(1 / math.Sqrt(float64(max(p.left[c], 1e-6))))
+	for other := range products {
+		products[other] *= scale
 	}
-	p.along = append(p.along, products...)
 }

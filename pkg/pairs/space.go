@@ -24,6 +24,7 @@ type Space struct {
 	free     float64 // residual degrees of freedom, given the covariates
 	unit     *kernel.Matrix
 	coarse   func() *kernel.Matrix // unit for the bulk products, made once all is Set
+	table    func() []float32      // as tabulate gives it, likewise
 	first    []int32               // each variable's first column, then the total
 	panels   []Range               // of variables
 	patterns patterns
@@ -44,13 +45,8 @@ func NewSpace(samples, covariateColumns int, widths []int, mask *Mask) *Space {
 		s.panels[last].To++
 	}
 	s.unit = kernel.NewMatrix(int(s.first[len(widths)]), samples)
-	s.coarse = sync.OnceValue(func() *kernel.Matrix {
-		columns := make([][]float32, s.unit.Rows)
-		for c := range columns {
-			columns[c] = s.unit.Row(c)
-		}
-		return kernel.Coarse(columns, samples)
-	})
+	s.coarse = sync.OnceValue(func() *kernel.Matrix { return kernel.Coarse(s.allColumns(), samples) })
+	s.table = sync.OnceValue(s.tabulate)
 	s.patterns = newPatterns(samples, len(widths))
 	return s
 }
@@ -86,7 +82,20 @@ func (s *Space) Own(v int32) [][]float32 {
 }
 
 // Correlation returns that of two variables' first columns.
-func (s *Space) Correlation(a, b int32) float32 { return kernel.Dot32(s.Column(a, 0), s.Column(b, 0)) }
+func (s *Space) Correlation(a, b int32) float32 {
+	if _, products := s.Tabled(a, 0); products != nil {
+		return products[s.first[b]]
+	}
+	return kernel.Dot32(s.Column(a, 0), s.Column(b, 0))
+}
+
+func (s *Space) allColumns() [][]float32 {
+	columns := make([][]float32, s.unit.Rows)
+	for c := range columns {
+		columns[c] = s.unit.Row(c)
+	}
+	return columns
+}
 
 func (s *Space) columns(variables Range) Range {
 	return Range{s.first[variables.From], s.first[variables.To]}

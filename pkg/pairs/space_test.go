@@ -28,7 +28,7 @@ type shape struct {
 	blocks    int
 }
 
-var shapes = []shape{{60, 2, false, 0}, {97, 64, false, 0}, {150, 131, false, 0}, {530, 65, true, 0}, {120, 101, true, 0}, {80, 200, true, 4}}
+var shapes = []shape{{60, 2, false, 0}, {97, 64, false, 0}, {150, 131, false, 0}, {530, 65, true, 0}, {120, 101, true, 0}, {80, 200, true, 4}, {1100, 140, true, 0}}
 
 func newWorld(t *testing.T, r *rand.Rand, s shape) *world {
 	t.Helper()
@@ -211,18 +211,44 @@ func TestPoolAndGivenAgreeWithExactTests(t *testing.T) {
 		w := newWorld(t, r, s)
 		for v := int32(6); v < w.Variables(); v++ {
 			candidates := []int32{v - 1, v - 3, v - 2, v - 6, v - 5, v - 4}
-			pool.Reset(w.Space, candidates)
+			pool.Reset(w.Space, v, candidates)
 			for chosen := range 4 {
 				set := candidates[:chosen]
 				residuals := new(Residuals).From(w.model.Residualise(w.variables[v], w.given(set)...))
-				for i, e := range pool.Estimates(nil, v, residuals)[chosen:] {
+				if w.Width(v) == 1 && v%2 == 0 {
+					residuals = nil
+				}
+				for i, e := range pool.Estimates(nil, residuals)[chosen:] {
 					w.checkEstimate(t, "the pool's estimate", e, v, candidates[chosen+i], set)
 				}
 				pool.Choose(candidates[chosen])
 			}
+			for i, e := range pool.Marginals(nil) {
+				w.checkEstimate(t, "the pool's marginal estimate", e, v, candidates[i], nil)
+			}
 			x, k := v-2, v-1
 			share := w.Given(v, x, k, w.Correlation(v, x), w.Correlation(v, k), w.Correlation(x, k))
 			w.checkEstimate(t, "the estimate given one", w.EstimateGiven(share, v, x), v, x, []int32{k})
+		}
+	}
+}
+
+func TestCorrelatorAgreesWithDotProducts(t *testing.T) {
+	for seed, s := range shapes[1:] {
+		r := rand.New(rand.NewPCG(uint64(seed), 5))
+		w := newWorld(t, r, s)
+		correlator := Correlator{Space: w.Space}
+		for v := range w.Variables() {
+			// Long lists make it multiply a whole panel.
+			candidates := make([]Candidate, r.IntN(1+int(v)%20))
+			for i := range candidates {
+				candidates[i].Variable = r.Int32N(w.Variables())
+			}
+			for i, got := range correlator.Correlations(nil, v, w.Variables(), candidates) {
+				if want := kernel.Dot32(w.Column(v, 0), w.Column(candidates[i].Variable, 0)); math.Abs(float64(got-want)) > kernel.CoarseError {
+					t.Fatalf("%+v: %d and %d have %v, want %v", s, v, candidates[i].Variable, got, want)
+				}
+			}
 		}
 	}
 }

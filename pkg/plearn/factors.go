@@ -183,7 +183,7 @@ func (f *frame) hiddenCount(halves [2][][]float32, inputs []int32, blankets vari
 			v := inputs[witnesses[w]]
 			t.condition(v, blankets[v])
 			if null := t.model.Null(); null.Residuals != nil {
-				pool.Reset(f.space, blankets[v])
+				pool.Reset(f.space, v, blankets[v])
 				pool.Deviances(deviances[w][:], halves[1-witnesses[w]%2], residuals.From(null.Residuals[:1])[0])
 			}
 		}

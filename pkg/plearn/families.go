@@ -1,7 +1,6 @@
 package plearn
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -42,7 +41,7 @@ func (s familyStage) Open(j *Job) TileFunc {
 		fame[v] = math.Log1p(blankets)
 	}
 	return func(ctx context.Context, tile int) (Output, error) {
-		c := &chooser{familyStage: s, fame: fame, tester: f.newRoughTester(), scorer: average.Scorer{Columns: f.space, Free: f.free()}}
+		c := &chooser{familyStage: s, fame: fame, poolTester: f.newPoolTester(), scorer: average.Scorer{Columns: f.space, Free: f.free()}}
 		variables := j.byVariable().of(tile)
 		families := make(familyList, 0, variables.Len())
 		for v := variables.From; v < variables.To; v++ {
@@ -63,12 +62,9 @@ func (j *Job) chanceBest() float64 { return math.Sqrt(2 * math.Log(float64(j.siz
 
 type chooser struct {
 	familyStage
-	*tester
+	*poolTester
 	fame          []float64 // the log of 1 + the number of blankets that hold each variable
 	scorer        average.Scorer
-	pool          pairs.Pool
-	residuals     pairs.Residuals
-	estimates     []pairs.Estimate
 	contenders    []contender
 	members, rest []int32
 }
@@ -114,8 +110,7 @@ func (c *chooser) family(v int32) average.Family {
 // excess returns by how much a Gaussian deviance, given as its root, exceeds
 // that of the exact test. Rare values, ties and gaps can make it far too large.
 func (c *chooser) excess(v, x int32, given []int32, root float64) float64 {
-	incomplete := func(u int32) bool { return c.variables[u].Missing > 0 }
-	if !c.discrete(v) && !incomplete(v) && !incomplete(x) && !slices.ContainsFunc(given, incomplete) {
+	if c.leastSquares(v, given) && c.traits[x].missing == 0 {
 		return 0
 	}
 	return max(root*root-c.test(v, x, given).Statistic*c.free()/float64(c.data.Samples), 0)
@@ -139,39 +134,50 @@ func (c *chooser) choose(v int32) []int32 {
 	for i := range all {
 		all[i].marginal += marginalStart * c.fame[all[i].variable]
 	}
-	slices.SortStableFunc(all, func(a, b contender) int { return cmp.Compare(b.conditional, a.conditional) })
+	// Only the best few by either score can be chosen.
 	for i := range all {
-		all[i].rank = float64(i)
-	}
-	slices.SortStableFunc(all, func(a, b contender) int { return cmp.Compare(b.marginal, a.marginal) })
-	for i := range all {
-		if all[i].rank = min(all[i].rank, conditionalPerMarginal*float64(i)+0.5); c.rules.requires(v, all[i].variable) {
+		if all[i].rank = math.Inf(1); c.rules.requires(v, all[i].variable) {
 			all[i].rank = -1
 		}
 	}
-	slices.SortStableFunc(all, func(a, b contender) int { return cmp.Compare(a.rank, b.rank) })
+	count := min(len(all), average.MaxCandidates)
+	for i, x := range highest(all, count, func(x *contender) float64 { return x.conditional }) {
+		all[i].rank = min(x.rank, float64(i))
+	}
+	for i, x := range highest(all, min(count, 1+count/conditionalPerMarginal), func(x *contender) float64 { return x.marginal }) {
+		all[i].rank = min(x.rank, conditionalPerMarginal*float64(i)+0.5)
+	}
 	c.members = c.members[:0]
-	for _, x := range all[:min(len(all), average.MaxCandidates)] {
+	for _, x := range highest(all, count, func(x *contender) float64 { return -x.rank }) {
 		c.members = append(c.members, x.variable)
 	}
 	return c.members
 }
 
+// highest moves so many contenders with the highest keys to the front, in order, and returns them.
+func highest(all []contender, count int, key func(*contender) float64) []contender {
+	for i := range count {
+		best, most := i, key(&all[i])
+		for j := i + 1; j < len(all); j++ {
+			if value := key(&all[j]); value > most {
+				best, most = j, value
+			}
+		}
+		all[i], all[best] = all[best], all[i]
+	}
+	return all[:count]
+}
+
 // contend scores the members: by their tests as partners, or else by estimates.
 func (c *chooser) contend(v int32) []contender {
-	c.pool.Reset(c.space, c.members)
-	c.estimates, c.contenders = c.pool.Estimates(c.estimates[:0], v, c.space.Own(v)), c.contenders[:0]
-	for i, e := range c.estimates {
-		c.contenders = append(c.contenders, contender{variable: c.members[i], marginal: e.Score(0)})
-	}
 	blanket := c.Blankets[v]
-	for _, member := range blanket {
-		c.pool.Choose(member)
+	c.begin(v, c.members, blanket)
+	c.estimates, c.contenders = c.pool.Marginals(c.estimates[:0]), c.contenders[:0]
+	for i, e := range c.estimates {
+		z := e.Score(0)
+		c.contenders = append(c.contenders, contender{variable: c.members[i], marginal: z, conditional: z})
 	}
-	c.condition(v, blanket)
-	if null := c.model.Null(); null.Residuals != nil {
-		c.estimates = c.pool.Estimates(c.estimates[:0], v, c.residuals.From(null.Residuals))
-	}
+	c.estimate(v, blanket)
 	for i, e := range c.estimates {
 		if c.contenders[i].conditional = e.Score(0); slices.Contains(blanket, c.members[i]) {
 			c.contenders[i].conditional = c.chanceBest() // which it must have passed

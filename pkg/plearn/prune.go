@@ -30,24 +30,21 @@ func (s pruneStage) Open(j *Job) TileFunc {
 	// freedom: about what the best of p unrelated variables gains by chance.
 	needed := tails.Z(tails.ChiSquared(2*math.Log(float64(j.size())), 1))
 	return j.byVariable().each(func(pairs.Range) func(int32) []int32 {
-		p := &pruner{tester: j.frame().newRoughTester(), needed: needed}
+		p := &pruner{poolTester: j.frame().newPoolTester(), needed: needed}
 		return func(v int32) []int32 { return p.prune(v, s.Pools[v]) }
 	})
 }
 
 type pruner struct {
-	*tester
-	needed    float64
-	pool      pairs.Pool
-	residuals pairs.Residuals
-	estimates []pairs.Estimate
-	ranked    []pairs.Candidate
+	*poolTester
+	needed float64
+	ranked []pairs.Candidate
 }
 
 func (p *pruner) prune(v int32, pool []int32) []int32 {
 	blanket := slices.Clone(p.rules.partners[v])
 	p.condition(v, blanket)
-	p.restart(pool, blanket)
+	p.restart(v, pool, blanket)
 	// With missing values, tests differ in their samples, and steps could cycle.
 	for range 3 * len(pool) {
 		if best, ok := p.bestAddition(v, pool, blanket); ok {
@@ -64,17 +61,14 @@ func (p *pruner) prune(v int32, pool []int32) []int32 {
 		if len(blanket) == size {
 			break
 		}
-		p.restart(pool, blanket)
+		p.restart(v, pool, blanket)
 	}
 	return blanket
 }
 
-func (p *pruner) restart(pool, blanket []int32) {
+func (p *pruner) restart(v int32, pool, blanket []int32) {
 	p.ranked = p.ranked[:0]
-	p.pool.Reset(p.space, pool)
-	for _, member := range blanket {
-		p.pool.Choose(member)
-	}
+	p.begin(v, pool, blanket)
 }
 
 // room returns how many more columns the blanket may have.
@@ -126,11 +120,7 @@ func (p *pruner) score(v, candidate int32, blanket []int32) float64 {
 // rank lists the candidates whose estimates could gain enough.
 func (p *pruner) rank(v int32, pool, blanket []int32) {
 	p.ranked = p.ranked[:0]
-	null := p.model.Null()
-	if null.Residuals == nil {
-		return
-	}
-	p.estimates = p.pool.Estimates(p.estimates[:0], v, p.residuals.From(null.Residuals))
+	null := p.estimate(v, blanket)
 	margin, lost := p.nullMargin(null), p.lostShare(null)
 	for i, e := range p.estimates {
 		if e.Score(margin+p.lostMargin(lost, p.traits[pool[i]].missing, e.Explained)) >= p.needed && !slices.Contains(blanket, pool[i]) {

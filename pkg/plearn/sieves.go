@@ -23,12 +23,15 @@ func newRefinedSieve(f *frame, stage screenStage) *refinedSieve {
 }
 
 func (s *refinedSieve) describe(t *tester, v int32) pairs.NullModel {
-	t.condition(v, s.Blankets[v])
-	null, variable, model := t.model.Null(), t.variables[v], pairs.NullModel{Given: s.Blankets[v]}
+	model := pairs.NullModel{Given: s.Blankets[v], Margin: roundingMargin}
+	if s.nulls[v].margin = roundingMargin; s.leastSquares(v, model.Given) {
+		return model
+	}
+	t.condition(v, model.Given)
+	null, variable := t.model.Null(), t.variables[v]
 	s.nulls[v] = nullTraits{float32(s.nullMargin(null)), s.lostShare(null)}
-	// Least squares on the variable's own columns may give the same residuals.
-	linear := !variable.Response.Discrete || variable.Response == variable.Predictor && len(t.given) == 0
-	if !linear || null.Samples < t.data.Samples {
+	// Given nothing, the residuals are the variable's own columns.
+	if variable.Response != variable.Predictor || len(t.given) > 0 || null.Samples < t.data.Samples {
 		model.Residuals = new(pairs.Residuals).From(null.Residuals)
 	}
 	if null.Samples < t.data.Samples {

@@ -95,6 +95,12 @@ func (t *tester) penalises(predictor int32, columns int) bool {
 	return t.crowds(t.response, columns) || bothMutations(t.variables[t.response], t.variables[predictor])
 }
 
+// leastSquares reports whether a null model is a linear regression on all
+// samples, which estimates can do without its fit.
+func (j *Job) leastSquares(response int32, set []int32) bool {
+	return !j.discrete(response) && j.traits[response].missing == 0 && !slices.ContainsFunc(set, func(v int32) bool { return j.traits[v].missing > 0 })
+}
+
 // crowds reports whether so many given columns call for Firth's penalty.
 func (j *Job) crowds(response int32, columns int) bool {
 	return j.paper() && j.variables[response].Minority < leastEventsPerColumn*columns

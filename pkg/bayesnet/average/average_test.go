@@ -25,8 +25,9 @@ func newTable(samples int) *table {
 	return &table{random: rand.New(rand.NewPCG(5, 5)), samples: samples}
 }
 
-func (t *table) Width(v int32) int               { return len(t.columns[v]) }
-func (t *table) Column(v int32, c int) []float32 { return t.columns[v][c] }
+func (t *table) Tabled(int32, int) (int, []float32) { return 0, nil }
+func (t *table) Width(v int32) int                  { return len(t.columns[v]) }
+func (t *table) Column(v int32, c int) []float32    { return t.columns[v][c] }
 
 func (t *table) add(width int, weight float64, parents ...int32) int32 {
 	var made [][]float64

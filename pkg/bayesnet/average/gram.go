@@ -12,6 +12,9 @@ import (
 type Columns interface {
 	Width(v int32) int
 	Column(v int32, c int) []float32
+	// Tabled returns a column's place among all, and its products with all if
+	// those are known, or else nil.
+	Tabled(v int32, c int) (place int, products []float32)
 }
 
 // leastVariance is what float32 columns can tell from none.
@@ -39,10 +42,29 @@ func (g *gram) load(data Columns, variables []int32) {
 		}
 	}
 	g.starts = append(g.starts, g.size())
-	g.multiply()
+	if _, products := data.Tabled(variables[0], 0); products != nil {
+		g.lookUp(data, variables)
+	} else {
+		g.multiply()
+	}
 	all := g.level(0)
 	for i, product := range g.products {
 		all[i] = float64(product)
+	}
+}
+
+func (g *gram) lookUp(data Columns, variables []int32) {
+	n := g.size()
+	g.products, g.places = slices.Grow(g.products[:0], n*n)[:n*n], g.places[:0]
+	for _, v := range variables {
+		for c := range data.Width(v) {
+			place, products := data.Tabled(v, c)
+			i := len(g.places)
+			g.places = append(g.places, place)
+			for j, other := range g.places {
+				g.products[i*n+j], g.products[j*n+i] = products[other], products[other]
+			}
+		}
 	}
 }
 
