@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/plearn/plearn/internal/loopback"
 )
 
 // loopbackCluster is a new coordinator and new workers, which have nothing cached.
@@ -23,7 +24,7 @@ type loopbackCluster struct {
 
 func (t *speedTest) startCluster(ctx context.Context) (_ *loopbackCluster, err error) {
 	dir := filepath.Join(t.scratch, "cluster")
-	addresses, err := freeAddresses(2)
+	addresses, err := loopback.FreeAddresses(2)
 	if err := errors.Join(err, t.locate(ctx, &t.plearnd, "plearnd"), os.RemoveAll(dir), os.Mkdir(dir, 0o700)); err != nil {
 		return nil, err
 	}
@@ -80,16 +81,4 @@ func (c *loopbackCluster) stop() (used usage) {
 		used.add(daemon.ProcessState)
 	}
 	return used
-}
-
-func freeAddresses(count int) (addresses []string, err error) {
-	for range count {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return nil, err
-		}
-		defer listener.Close()
-		addresses = append(addresses, listener.Addr().String())
-	}
-	return addresses, nil
 }

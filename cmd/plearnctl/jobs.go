@@ -141,7 +141,7 @@ func logsCommand() *cobra.Command {
 		out := cmd.OutOrStdout()
 		return cluster.Logs(cmd.Context(), args[0], *follow, func(event *pb.Event) {
 			line := localTime(event.GetTime().AsTime()) + "  " + printable(event.GetMessage())
-			if cmd.Flag("format").Value.String() == string(formatJSON) {
+			if wantsJSON(cmd) {
 				object, _ := json.Marshal(map[string]any{"time": event.GetTime().AsTime(), "message": event.GetMessage()})
 				line = string(object)
 			}

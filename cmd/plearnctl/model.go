@@ -17,7 +17,6 @@ import (
 	"github.com/plearn/plearn/pkg/bayesnet/fit"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/prepare"
-	"github.com/plearn/plearn/pkg/dataset/read"
 	"github.com/plearn/plearn/pkg/plearn"
 )
 
@@ -172,19 +171,4 @@ func (f *fitFlags) loadNetwork(cmd *cobra.Command, args []string) (design fit.De
 	f.Tables, options = isBIF(args[0]), plearn.DefaultOptions()
 	options.MinCarriers = 1
 	return design, loaded.Data, options, nil
-}
-
-// read reads the inputs that the command line names, which are not a run's.
-func (f reloadFlags) read(cmd *cobra.Command, args, variables []string) (*read.Study, error) {
-	settings, err := f.Settings(args)
-	if err != nil {
-		return nil, err
-	}
-	settings.Variables = map[string]bool{}
-	for _, name := range variables {
-		settings.Variables[name] = true
-	}
-	display := progress.New(cmd.ErrOrStderr())
-	defer display.Close()
-	return readInputs(cmd.Context(), settings, display)
 }

@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/plearn/plearn/pkg/bayesnet/diagnose"
 	"github.com/plearn/plearn/pkg/compare"
@@ -278,23 +277,5 @@ func TestBreastTumoursArePredictedAndASwapIsFound(t *testing.T) {
 	}
 	if t.Logf("the swapped rank %v; %d are flagged, with %d others", ranks, flagged[true], flagged[false]); flagged[true] < 6 || flagged[false] > 15 || slices.Max(ranks) > 80 {
 		t.Fail()
-	}
-}
-
-// BenchmarkGenomeModel times whole commands at the size of the paper's study.
-func BenchmarkGenomeModel(b *testing.B) {
-	b.Chdir(b.TempDir())
-	seconds := func(line string) float64 {
-		start := time.Now()
-		if execute(b.Context(), strings.Fields(line), io.Discard, io.Discard) != 0 {
-			b.Fatal(line)
-		}
-		return time.Since(start).Seconds()
-	}
-	seconds("simulate genome -n 287 -p 62198 --out .")
-	for b.Loop() {
-		b.ReportMetric(seconds("run data.csv --method averaged --out result"), "run-s")
-		b.ReportMetric(seconds("fit result"), "fit-s")
-		b.ReportMetric(seconds("query result --target V0,V1,V2 --evidence V3=1,V62000=1"), "query-s")
 	}
 }

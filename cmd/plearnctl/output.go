@@ -1,10 +1,12 @@
 package main
 
 import (
+	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -12,6 +14,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+
+	"github.com/plearn/plearn/internal/result"
 )
 
 // outputFormat is the value of --format.
@@ -35,12 +39,39 @@ func (f *outputFormat) Set(text string) error {
 // answer prints a command's answer on standard output: value with
 // --format json, else what text writes, with its tabs aligned into columns.
 func answer(cmd *cobra.Command, value any, text func(w io.Writer)) error {
-	if cmd.Flag("format").Value.String() == string(formatJSON) {
+	if wantsJSON(cmd) {
 		encoder := json.NewEncoder(cmd.OutOrStdout())
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(value)
 	}
 	return writeAligned(cmd.OutOrStdout(), text)
+}
+
+// cellRows is a table, header first.
+type cellRows = iter.Seq[[]string]
+
+// writeCells writes a table in which a spreadsheet will find no formula.
+func writeCells(w io.Writer, separator rune, rows cellRows) error {
+	out := csv.NewWriter(w)
+	out.Comma = separator
+	for row := range rows {
+		for i, cell := range row {
+			if escaped := result.EscapeText(cell); escaped != cell && len(cell) > 1 {
+				if _, notNumber := strconv.ParseFloat(cell, 64); notNumber != nil {
+					row[i] = escaped
+				}
+			}
+		}
+		if err := out.Write(row); err != nil {
+			return err
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+func wantsJSON(cmd *cobra.Command) bool {
+	return cmd.Flag("format").Value.String() == string(formatJSON)
 }
 
 func writeAligned(w io.Writer, text func(w io.Writer)) error {

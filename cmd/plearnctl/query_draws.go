@@ -3,47 +3,17 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/csv"
 	"fmt"
 	"io"
 	"iter"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
-	"github.com/plearn/plearn/internal/result"
 	"github.com/plearn/plearn/pkg/bayesnet/infer"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/simulate"
 )
-
-// cellRows is a table, header first.
-type cellRows = iter.Seq[[]string]
-
-// writeCells writes a table in which a spreadsheet will find no formula.
-func writeCells(w io.Writer, separator rune, rows cellRows) error {
-	out := csv.NewWriter(w)
-	out.Comma = separator
-	for row := range rows {
-		for i, cell := range row {
-			if escaped := result.EscapeText(cell); escaped != cell && len(cell) > 1 {
-				if _, notNumber := strconv.ParseFloat(cell, 64); notNumber != nil {
-					row[i] = escaped
-				}
-			}
-		}
-		if err := out.Write(row); err != nil {
-			return err
-		}
-	}
-	out.Flush()
-	return out.Error()
-}
-
-func wantsJSON(cmd *cobra.Command) bool {
-	return cmd.Flag("format").Value.String() == string(formatJSON)
-}
 
 // draw returns a table of samples of the targets, or else of all variables.
 func (q *question) draw(ctx context.Context, count int) (cellRows, error) {

@@ -74,3 +74,18 @@ func firstOtherFile(files, others []read.File) string {
 	}
 	return ""
 }
+
+// read reads the inputs that the command line names, which are not a run's.
+func (f reloadFlags) read(cmd *cobra.Command, args, variables []string) (*read.Study, error) {
+	settings, err := f.Settings(args)
+	if err != nil {
+		return nil, err
+	}
+	settings.Variables = map[string]bool{}
+	for _, name := range variables {
+		settings.Variables[name] = true
+	}
+	display := progress.New(cmd.ErrOrStderr())
+	defer display.Close()
+	return readInputs(cmd.Context(), settings, display)
+}

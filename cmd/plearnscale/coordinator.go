@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"net/url"
 	"os"
 	"os/exec"
@@ -18,6 +17,7 @@ import (
 	"gocloud.dev/blob/fileblob"
 
 	"github.com/plearn/plearn/coordinator"
+	"github.com/plearn/plearn/internal/loopback"
 )
 
 // coordinatorCommand is the child process: a coordinator with its default
@@ -67,7 +67,7 @@ func startCoordinator(folder bool, ended context.CancelCauseFunc) (*child, error
 	if err != nil {
 		return nil, err
 	}
-	addresses, err := freeAddresses(2)
+	addresses, err := loopback.FreeAddresses(2)
 	if err != nil {
 		return nil, err
 	}
@@ -98,18 +98,6 @@ func startCoordinator(folder bool, ended context.CancelCauseFunc) (*child, error
 		<-exited
 		_ = os.RemoveAll(dir)
 	}}, nil
-}
-
-func freeAddresses(count int) (addresses []string, err error) {
-	for range count {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return nil, err
-		}
-		defer listener.Close()
-		addresses = append(addresses, listener.Addr().String())
-	}
-	return addresses, nil
 }
 
 // peak returns the most memory that the process has held, or 0 except on Linux.

@@ -27,7 +27,7 @@ type Writer func(io.Writer, *network.Network) error
 // Formats lists them all.
 var Formats = []Format{
 	{Name: "graphml", Extensions: []string{".graphml", ".xml"}, Write: buffered(writeGraphML)},
-	{Name: "cytoscape", Extensions: []string{".cyjs", ".json"}, Write: writeCytoscape},
+	{Name: "cytoscape", Extensions: []string{".cyjs", ".json"}, Write: buffered(writeCytoscape)},
 	{Name: "sif", Extensions: []string{".sif"}, Write: buffered(writeSIF)},
 	{Name: "dot", Extensions: []string{".dot", ".gv"}, Write: buffered(writeDOT)},
 	{Name: "mtx", Extensions: []string{".mtx"}, Write: buffered(writeMatrix), Nodes: buffered(writeNames), NodesExtension: ".names.txt"},

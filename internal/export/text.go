@@ -65,35 +65,34 @@ func interaction(e *network.Edge) string {
 	return "linked"
 }
 
-func writeCytoscape(w io.Writer, n *network.Network) error {
-	type data = map[string]any
-	elementsOf := func(t table, own func(row int) data) []data {
-		elements := make([]data, t.rows)
-		for row := range elements {
-			fields := own(row)
+// writeCytoscape encodes one element at a time, since all of them as maps
+// would take ten times the memory of the text.
+func writeCytoscape(w io.Writer, n *network.Network) {
+	fields := map[string]any{}
+	writeElements := func(t table, own func(row int)) {
+		for row, comma := 0, ""; row < t.rows; row, comma = row+1, "," {
+			clear(fields)
+			own(row)
 			for _, c := range t.columns {
 				if value := c.value(row); value != nil {
 					fields[c.name] = value
 				}
 			}
-			elements[row] = data{"data": fields}
+			text, _ := json.Marshal(fields) // the values are plain and finite
+			fmt.Fprintf(w, `%s{"data":%s}`, comma, text)
 		}
-		return elements
 	}
-	nodes := nodeTable(n)
 	edges := edgeTable(n)
 	edges.columns = edges.columns[2:]
-	return json.NewEncoder(w).Encode(data{
-		"data": data{"name": "plearn"}, "directed": false, "multigraph": false,
-		"elements": data{
-			// networkx takes a node's identity from its value.
-			"nodes": elementsOf(nodes, func(i int) data { return data{"id": n.Nodes[i].Name, "value": n.Nodes[i].Name} }),
-			"edges": elementsOf(edges, func(i int) data {
-				e := &n.Edges[i]
-				return data{"source": n.Nodes[e.From].Name, "target": n.Nodes[e.To].Name, "interaction": interaction(e)}
-			}),
-		},
+	fmt.Fprint(w, `{"data":{"name":"plearn"},"directed":false,"elements":{"edges":[`)
+	writeElements(edges, func(i int) {
+		e := &n.Edges[i]
+		fields["source"], fields["target"], fields["interaction"] = n.Nodes[e.From].Name, n.Nodes[e.To].Name, interaction(e)
 	})
+	fmt.Fprint(w, `],"nodes":[`)
+	// networkx takes a node's identity from its value.
+	writeElements(nodeTable(n), func(i int) { fields["id"], fields["value"] = n.Nodes[i].Name, n.Nodes[i].Name })
+	fmt.Fprintln(w, `]},"multigraph":false}`)
 }
 
 // writeSIF separates by tabs, which no name holds, so that names may hold spaces.

@@ -26,15 +26,21 @@ func (s *Study) WriteTable(w io.Writer) error {
 	if err := csv.NewWriter(out).WriteAll([][]string{names}); err != nil {
 		return err
 	}
-	var line []byte
-	for i := range s.Data.Samples {
-		line = line[:0]
+	// A column's values lie together, so several lines are made in one pass.
+	const linesAtOnce = 16
+	room := make([][]byte, linesAtOnce)
+	for first := 0; first < len(s.Data.Samples); first += linesAtOnce {
+		lines := room[:min(linesAtOnce, len(s.Data.Samples)-first)]
 		for j := range columns {
-			line = append(appendCell(line, &columns[j], i), ',')
+			for i := range lines {
+				lines[i] = append(appendCell(lines[i], &columns[j], first+i), ',')
+			}
 		}
-		line[len(line)-1] = '\n'
-		if _, err := out.Write(line); err != nil {
-			return err
+		for i, line := range lines {
+			line[len(line)-1], lines[i] = '\n', line[:0]
+			if _, err := out.Write(line); err != nil {
+				return err
+			}
 		}
 	}
 	return out.Flush()
