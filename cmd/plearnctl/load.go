@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"runtime"
 	"time"
 
 	"github.com/plearn/plearn/internal/progress"
@@ -29,6 +30,9 @@ func readInputs(ctx context.Context, settings study.Settings, display *progress.
 	}
 	display.Step("reading")
 	return withinMemory(ctx, settings.MemoryLimit(), func(ctx context.Context) (*read.Study, error) {
+		// A table with samples in rows leaves a copy behind. Collected now, its
+		// pages serve the next step, where fresh ones would raise the peak.
+		defer runtime.GC()
 		return read.Load(ctx, settings.Inputs)
 	})
 }
