@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// fewestWitnesses is the evidence below which sampling is quick enough.
-	fewestWitnesses = 500
+	// fewestWitnesses is the evidence below which sampling is quick enough, and
+	// the drivers' posterior may be far from normal.
+	fewestWitnesses = 100
 	// mostDoubt is the share of a target's variance that fixing the drivers may
 	// leave out. That is 2% of its standard deviation, as is the error of 2,000 draws.
 	mostDoubt = 0.04
@@ -48,7 +49,7 @@ func settle(m *bayesnet.Model, values []float64, targets []int32) map[int32]Marg
 		return nil
 	}
 	var covariance mat.SymDense
-	if !d.findMode() || len(d.numbers) > 0 && (d.precision.InverseTo(&covariance) != nil || d.doubt(targets, &covariance) > mostDoubt) {
+	if !d.findMode() || d.precision.InverseTo(&covariance) != nil || d.doubt(targets, &covariance) > mostDoubt {
 		for _, v := range slices.Concat(d.numbers, d.discrete) {
 			values[v] = math.NaN()
 		}
@@ -64,8 +65,8 @@ func settle(m *bayesnet.Model, values []float64, targets []int32) map[int32]Marg
 	return settled
 }
 
-// findDrivers starts them all at zero. It returns nil if there are none, or if
-// an exact answer or sampling will do.
+// findDrivers starts them all at zero. It returns nil unless one is a number with
+// a discrete child, which rules out an exact answer, and the evidence is large.
 func findDrivers(m *bayesnet.Model, values []float64) *drivers {
 	d := &drivers{model: m, values: values}
 	var all []int32
@@ -235,6 +236,9 @@ func (d *drivers) add(gradient *mat.VecDense, precision *mat.SymDense, slopes []
 func (d *drivers) doubt(targets []int32, covariance *mat.SymDense) float64 {
 	var sum, count float64
 	for _, v := range targets {
+		if k := int(d.place[v]); k >= 0 {
+			sum, count = sum+covariance.At(k, k), count+1 // a score has unit variance
+		}
 		if !isUnknown(d.values[v]) {
 			continue
 		}

@@ -26,8 +26,8 @@ func driven(t *testing.T, rng *rand.Rand, children int, loading float64) *bayesn
 
 func TestSettledDriversGiveWhatSamplingDoes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	for range 3 {
-		m := driven(t, rng, 600, 0.7)
+	for _, children := range []int{150, 300, 600} {
+		m := driven(t, rng, children, 0.7)
 		values, targets := testnet.Sample(rng, m, 0), []int32{0, 1, 2, 3, 4, 5}
 		for _, v := range targets {
 			values[v] = math.NaN()
