@@ -40,8 +40,9 @@ func (v *Variable) fault(samples int) string {
 	case !v.Kind.Discrete():
 		return ""
 	}
+	levels := uint(len(v.Levels))
 	for _, code := range v.Values {
-		if !math.IsNaN(float64(code)) && (code < 0 || code >= float32(len(v.Levels)) || code != float32(int(code))) {
+		if whole := int(code); (uint(whole) >= levels || code != float32(whole)) && !math.IsNaN(float64(code)) {
 			return fmt.Sprintf("has the code %v, but %d levels", code, len(v.Levels))
 		}
 	}

@@ -43,6 +43,7 @@ type Model struct {
 	linear    linearFit
 	discrete  discreteFit
 	residuals [][]float64
+	fitted    [][]float32
 	// other serves the tests whose null model is not this one.
 	other *Model
 	rest  []*Variable
@@ -101,17 +102,17 @@ func (m *Model) Residualise(v *Variable, given ...*Variable) [][]float64 {
 }
 
 // Fitted returns the least-squares fit of each of v's columns on the given
-// variables. Call Condition again before a test.
+// variables, in memory that its next call reuses. Call Condition again before a test.
 func (m *Model) Fitted(v *Variable, given ...*Variable) *Variable {
-	fitted := &Variable{Missing: v.Missing}
 	for c, residual := range m.Residualise(v, given...) {
-		column := make([]float32, len(residual))
+		if c == len(m.fitted) {
+			m.fitted = append(m.fitted, make([]float32, len(residual)))
+		}
 		kernel.Weigh(m.design.loaded, m.design.mask, v.Columns[c])
 		kernel.AddScaled(residual, m.design.loaded, -1, residual)
-		kernel.Narrow(column, residual)
-		fitted.Columns = append(fitted.Columns, column)
+		kernel.Narrow(m.fitted[c], residual)
 	}
-	return fitted
+	return &Variable{Columns: m.fitted[:len(v.Columns)], Missing: v.Missing}
 }
 
 // span makes the design that of the given variables, on the complete samples.

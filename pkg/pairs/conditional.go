@@ -1,7 +1,6 @@
 package pairs
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/bits"
@@ -61,15 +60,16 @@ func NewScreen(space *Space, models []NullModel, floor float64) *Screen {
 	memberRow, vectors := s.gatherMembers(models)
 	s.memberRow = memberRow
 	sharesRows := func(v int32) bool { return models[v].Residuals == nil && memberRow[v] >= 0 }
-	for v := range s.nodes {
-		s.nodes[v].variable = int32(v)
-	}
 	// A class's rows are skipped together, and equal sizes side by side make the
 	// kernel's branches predictable.
-	slices.SortStableFunc(s.nodes, func(a, b screenNode) int {
-		v, w := a.variable, b.variable
-		return cmp.Or(cmp.Compare(space.mask.class[v], space.mask.class[w]), cmp.Compare(len(models[v].Given), len(models[w].Given)))
-	})
+	order := make([]uint64, len(models))
+	for v, model := range models {
+		order[v] = uint64(space.mask.class[v])<<48 | uint64(uint16(len(model.Given)))<<32 | uint64(v)
+	}
+	slices.Sort(order)
+	for i, key := range order {
+		s.nodes[i].variable = int32(key)
+	}
 
 	gramRow := make([]int32, len(models))
 	open := batch{rows: Range{int32(s.members), int32(s.members)}}

@@ -1,6 +1,10 @@
 package pairs
 
-import "github.com/plearn/plearn/internal/kernel"
+import (
+	"slices"
+
+	"github.com/plearn/plearn/internal/kernel"
+)
 
 // Residuals converts a fit's residuals for NullModel and Pool.
 type Residuals struct {
@@ -21,4 +25,12 @@ func (r *Residuals) From(fitted [][]float64) [][]float32 {
 		kernel.Narrow(r.narrowed[i], r.vectors[i])
 	}
 	return r.narrowed[:len(fitted)]
+}
+
+// Keep is From in memory of the caller's own.
+func (r *Residuals) Keep(fitted [][]float64) (kept [][]float32) {
+	for _, residual := range r.From(fitted) {
+		kept = append(kept, slices.Clone(residual))
+	}
+	return kept
 }

@@ -36,22 +36,52 @@ func (r *run) links() (links []graph.Edge) {
 	return links
 }
 
-// addArcs gives the result an arc for each edge that is in the network. describe
-// may add to it, knowing the edge's ends and which is the parent.
-func (r *run) addArcs(network orient.Network, describe func(arc *Arc, link graph.Edge, from int32)) {
+// joined numbers, in their order, only the variables that have an edge. Among a
+// million, those are few.
+type joined struct {
+	variables, place []int32
+	mayPoint         orient.Rules
+}
+
+func (r *run) joined() *joined {
+	j := &joined{place: make([]int32, r.size())}
+	for i := range r.result.Edges {
+		ends := r.endsOf(&r.result.Edges[i])
+		j.place[ends.From], j.place[ends.To] = 1, 1
+	}
+	for v, marked := range j.place {
+		if marked == 1 {
+			j.place[v], j.variables = int32(len(j.variables)), append(j.variables, int32(v))
+		}
+	}
+	j.mayPoint = func(from, to int32) bool { return r.mayPoint(j.variables[from], j.variables[to]) }
+	return j
+}
+
+func (j *joined) edge(e graph.Edge) graph.Edge {
+	return graph.Edge{From: j.place[e.From], To: j.place[e.To]}
+}
+
+// addArcs gives the result an arc for each edge that is in the network, of
+// the joined variables. describe may add to it, knowing the edge's ends and
+// which is the parent.
+func (r *run) addArcs(joined *joined, network orient.Network, describe func(arc *Arc, link graph.Edge, from int32)) {
+	has := func(hasArc func(from, to int32) bool, e graph.Edge) bool {
+		return hasArc(joined.place[e.From], joined.place[e.To])
+	}
 	for i := range r.result.Edges {
 		link := r.endsOf(&r.result.Edges[i])
 		pointed := link
-		if !network.DAG.HasArc(link.From, link.To) {
+		if !has(network.DAG.HasArc, link) {
 			pointed = link.Reversed()
 		}
-		if !network.DAG.HasArc(pointed.From, pointed.To) {
+		if !has(network.DAG.HasArc, pointed) {
 			r.result.Edges[i].Kind = KindCoParents // the rules allow nothing else
 			continue
 		}
 		arc := Arc{
 			From: r.nodeOf[pointed.From], To: r.nodeOf[pointed.To],
-			Directed: network.Claims.HasArc(pointed.From, pointed.To), ByRule: !r.mayPoint(pointed.To, pointed.From),
+			Directed: has(network.Claims.HasArc, pointed), ByRule: !r.mayPoint(pointed.To, pointed.From),
 		}
 		if describe != nil {
 			describe(&arc, link, pointed.From)
@@ -100,16 +130,21 @@ func (r *run) pointByColliders() error {
 	if err != nil {
 		return err
 	}
+	joined := r.joined()
 	var colliders []orient.Collider
 	for i, children := range shared {
 		e := &edges[i]
 		if e.Kind = KindDirect; e.Rule == RuleMarried || len(children) > 0 && e.Rule != RuleRequired {
 			e.Kind = KindCoParents
 			for _, child := range children {
-				colliders = append(colliders, orient.Collider{A: moral[i].From, B: moral[i].To, Child: child})
+				colliders = append(colliders, orient.Collider{A: joined.place[moral[i].From], B: joined.place[moral[i].To], Child: joined.place[child]})
 			}
 		}
 	}
-	r.addArcs(orient.FromColliders(int(r.size()), r.links(), colliders, r.mayPoint), nil)
+	links := r.links()
+	for i, link := range links {
+		links[i] = joined.edge(link)
+	}
+	r.addArcs(joined, orient.FromColliders(len(joined.variables), links, colliders, joined.mayPoint), nil)
 	return nil
 }

@@ -235,19 +235,21 @@ func stronger(a, b Edge) int {
 }
 
 func (r *run) pointByChances(posterior *average.Posterior) {
+	joined := r.joined()
 	var leanings []orient.Leaning
 	for _, link := range r.links() {
 		c := posterior.Find(link)
 		arc := c.Likelier()
-		leanings = append(leanings, orient.Leaning{Edge: arc, Chance: c.Direction(arc.From), Believed: posterior.Believed(c.Direction(arc.From))})
+		leanings = append(leanings, orient.Leaning{Edge: joined.edge(arc), Chance: c.Direction(arc.From), Believed: posterior.Believed(c.Direction(arc.From))})
 	}
 	var coParents []graph.Edge
 	for _, e := range r.result.Edges {
 		if e.Kind == KindCoParents {
-			coParents = append(coParents, graph.Edge{From: r.variableOf[e.From], To: r.variableOf[e.To]})
+			coParents = append(coParents, joined.edge(graph.Edge{From: r.variableOf[e.From], To: r.variableOf[e.To]}))
 		}
 	}
-	r.addArcs(orient.FromChances(int(r.size()), leanings, coParents, r.mayPoint), func(arc *Arc, link graph.Edge, from int32) {
+	network := orient.FromChances(len(joined.variables), leanings, coParents, joined.mayPoint)
+	r.addArcs(joined, network, func(arc *Arc, link graph.Edge, from int32) {
 		c := posterior.Find(link)
 		arc.Probability, arc.Direction = min(rounded(c.Direct()), 1-grain), rounded(posterior.Believed(c.Direction(from)))
 		if r.rules.requires(link.From, link.To) {

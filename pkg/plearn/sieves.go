@@ -32,7 +32,7 @@ func (s *refinedSieve) describe(t *tester, v int32) pairs.NullModel {
 	s.nulls[v] = nullTraits{float32(s.nullMargin(null)), s.lostShare(null)}
 	// Given nothing, the residuals are the variable's own columns.
 	if variable.Response != variable.Predictor || len(t.given) > 0 || null.Samples < t.data.Samples {
-		model.Residuals = new(pairs.Residuals).From(null.Residuals)
+		model.Residuals = t.residuals.Keep(null.Residuals)
 	}
 	if null.Samples < t.data.Samples {
 		model.Used = make([]float32, len(null.Used))

@@ -1,6 +1,9 @@
 package plearn
 
 import (
+	"context"
+	"sync"
+
 	"github.com/plearn/plearn/internal/kernel"
 	"github.com/plearn/plearn/internal/tails"
 	"github.com/plearn/plearn/pkg/pairs"
@@ -34,14 +37,20 @@ func (s spouseStage) Open(j *Job) TileFunc {
 			}
 		}
 	}
-	return j.byPanel().each(func(variables pairs.Range) func(int32) []int32 {
-		finder := &spouseFinder{
-			tester: j.frame().newTester(), neighbours: s.Neighbours, beyond: beyond,
-			limit: j.listLimit(j.options.C2), places: make([]int32, j.size()),
-			correlator: pairs.Correlator{Space: j.frame().space, Exact: j.paper()}, end: variables.To,
-		}
-		return finder.superBlanket
-	})
+	cleared := sync.Pool{New: func() any { return new(make([]int32, j.size())) }}
+	return func(ctx context.Context, tile int) (Output, error) {
+		places := cleared.Get().(*[]int32)
+		output, err := j.byPanel().each(func(variables pairs.Range) func(int32) []int32 {
+			finder := &spouseFinder{
+				tester: j.frame().newTester(), neighbours: s.Neighbours, beyond: beyond,
+				limit: j.listLimit(j.options.C2), places: *places,
+				correlator: pairs.Correlator{Space: j.frame().space, Exact: j.paper()}, end: variables.To,
+			}
+			return finder.superBlanket
+		})(ctx, tile)
+		cleared.Put(places)
+		return output, err
+	}
 }
 
 // taken marks a variable that cannot be a spouse.

@@ -6,6 +6,7 @@ import (
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/prepare"
 	"github.com/plearn/plearn/pkg/glm"
+	"github.com/plearn/plearn/pkg/pairs"
 )
 
 // leastEventsPerColumn is where the paper's large conditioning sets call for
@@ -22,6 +23,7 @@ const leastEventsPerColumn = 3
 type tester struct {
 	*frame
 	model, folder *glm.Model
+	residuals     pairs.Residuals
 	response      int32
 	set           []int32
 	given         []*glm.Variable

@@ -47,13 +47,14 @@ func (p *Problem) slab() float64 { return max(typicalShare*p.Free, 1) }
 // Model holds what the rounds so far have learnt.
 type Model struct {
 	Problem
-	pairs  []pair
-	likely likelyLinks
-	rates  rates
-	round  *Round
-	kept   []Set // each variable's candidates in the round
-	rounds int
-	visits Visits // the mean of the last round's
+	pairs   []pair
+	likely  likelyLinks
+	network network // the likeliest
+	rates   rates
+	round   *Round
+	kept    []Set // each variable's candidates in the round
+	rounds  int
+	visits  Visits // the mean of the last round's
 }
 
 // pair is two variables of which at least one is a candidate of the other.

@@ -66,36 +66,44 @@ func (p *Posterior) Find(pair graph.Edge) Chances {
 
 // Posterior sums up the last round.
 func (m *Model) Posterior() *Posterior {
-	byFrom := make([][]Chances, len(m.Families))
-	for _, p := range m.pairs {
-		if p.direct() > faint {
-			byFrom[p.From] = append(byFrom[p.From], Chances{Edge: p.Edge, Forward: float64(p.forward), Backward: float64(p.backward)})
-		}
-	}
 	starts := visitStarts(m.round.Parents)
-	for v, parents := range m.round.Parents {
-		for a, first := range parents {
-			for b, second := range parents[:a] {
-				if both := m.visits[int(starts[v])+triangle(a, b)]; both > faint {
-					first, second := m.round.Variables[first], m.round.Variables[second]
-					ends := graph.Edge{From: min(first, second), To: max(first, second)}
-					byFrom[ends.From] = append(byFrom[ends.From], Chances{Edge: ends, CoParents: float64(min(both, 1))})
+	each := func(visit func(Chances)) {
+		for i := range m.pairs {
+			if p := &m.pairs[i]; p.direct() > faint {
+				visit(Chances{Edge: p.Edge, Forward: float64(p.forward), Backward: float64(p.backward)})
+			}
+		}
+		for v, parents := range m.round.Parents {
+			for a, first := range parents {
+				for b, second := range parents[:a] {
+					if both := m.visits[int(starts[v])+triangle(a, b)]; both > faint {
+						first, second := m.round.Variables[first], m.round.Variables[second]
+						visit(Chances{Edge: graph.Edge{From: min(first, second), To: max(first, second)}, CoParents: float64(min(both, 1))})
+					}
 				}
 			}
 		}
 	}
-	parallel.Ranges(len(byFrom), func(from, to int) {
-		for v := from; v < to; v++ {
-			byFrom[v] = merged(byFrom[v])
-		}
+	// A counting sort by From leaves only short lists to compare.
+	next := make([]int, len(m.Families)+1)
+	each(func(c Chances) { next[c.From+1]++ })
+	for v := range m.Families {
+		next[v+1] += next[v]
+	}
+	all, begins := make([]Chances, next[len(m.Families)]), slices.Clone(next)
+	each(func(c Chances) {
+		all[next[c.From]] = c
+		next[c.From]++
 	})
-	return &Posterior{Pairs: slices.Concat(byFrom...), Trust: m.trust()}
+	parallel.Each(len(m.Families), func(v int) {
+		slices.SortStableFunc(all[begins[v]:begins[v+1]], func(a, b Chances) int { return int(a.To - b.To) })
+	})
+	return &Posterior{Pairs: merged(all), Trust: m.trust()}
 }
 
-// merged sorts the list and joins the entries of each pair, taking its chances
+// merged joins the entries of each pair in a sorted list, taking its chances
 // of sharing different children as independent.
 func merged(list []Chances) []Chances {
-	slices.SortStableFunc(list, func(a, b Chances) int { return graph.CompareEdges(a.Edge, b.Edge) })
 	kept := list[:0]
 	for _, c := range list {
 		if last := len(kept) - 1; last >= 0 && kept[last].Edge == c.Edge {

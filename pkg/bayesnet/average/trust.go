@@ -57,10 +57,25 @@ func (r *regression) add(other regression) {
 	r.products, r.squares = r.products+other.products, r.squares+other.squares
 }
 
-type network struct{ parents, children [][]int32 }
+type network struct {
+	parents, children [][]int32
+	chances           [][]float32 // of the arc from each parent
+	arcs              []graph.Edge
+}
+
+// reset takes out the arcs, and keeps the memory.
+func (g *network) reset(variables int) {
+	if g.parents == nil {
+		g.parents, g.children, g.chances = make([][]int32, variables), make([][]int32, variables), make([][]float32, variables)
+	}
+	for _, arc := range g.arcs {
+		g.parents[arc.To], g.children[arc.From], g.chances[arc.To] = g.parents[arc.To][:0], g.children[arc.From][:0], g.chances[arc.To][:0]
+	}
+	g.arcs = g.arcs[:0]
+}
 
 // plain reports whether two co-parents and their children have one column each.
-func (g network) plain(data Columns, pair graph.Edge) bool {
+func (g *network) plain(data Columns, pair graph.Edge) bool {
 	return data.Width(pair.From) == 1 && data.Width(pair.To) == 1 && !slices.ContainsFunc(g.children[pair.From], func(child int32) bool {
 		return data.Width(child) > 1 && slices.Contains(g.parents[child], pair.To)
 	})
@@ -68,28 +83,28 @@ func (g network) plain(data Columns, pair graph.Edge) bool {
 
 // likeliest returns the links that are more likely than not, each pointed its
 // likelier way, and the unlinked pairs that probably share a child.
-func (m *Model) likeliest() (g network, unlinked []graph.Edge) {
-	g = network{make([][]int32, len(m.Families)), make([][]int32, len(m.Families))}
-	chances := make([][]float32, len(m.Families))
+func (m *Model) likeliest() (g *network, unlinked []graph.Edge) {
+	g = &m.network
+	g.reset(len(m.Families))
 	for i := range m.pairs {
-		arc, chance := m.pairs[i].likelier()
 		if m.pairs[i].direct() <= 0.5 {
 			continue
 		}
+		arc, chance := m.pairs[i].likelier()
 		for k, other := range g.parents[arc.To] {
-			if chance*chances[arc.To][k] > 0.5 && m.likely.chance(other, arc.From) <= 0.5 {
+			if chance*g.chances[arc.To][k] > 0.5 && m.likely.chance(other, arc.From) <= 0.5 {
 				unlinked = append(unlinked, graph.Edge{From: min(other, arc.From), To: max(other, arc.From)})
 			}
 		}
 		g.parents[arc.To], g.children[arc.From] = append(g.parents[arc.To], arc.From), append(g.children[arc.From], arc.To)
-		chances[arc.To] = append(chances[arc.To], chance)
+		g.chances[arc.To], g.arcs = append(g.chances[arc.To], chance), append(g.arcs, arc)
 	}
 	slices.SortFunc(unlinked, graph.CompareEdges)
 	return g, slices.Compact(unlinked)
 }
 
 type checker struct {
-	network
+	*network
 	data Columns
 	free float64
 	gram gram
