@@ -57,6 +57,9 @@ func learn(cmd *cobra.Command, settings study.Settings) (*plearn.Result, result.
 	return learnHere(cmd.Context(), data, source, settings, display)
 }
 
+// longRunSeconds is the expected time from which a run announces it.
+const longRunSeconds = 30
+
 // learnHere learns from data that was read, and adds its own part to source.
 func learnHere(ctx context.Context, data *dataset.Dataset, source result.Source, settings study.Settings, display *progress.Display) (*plearn.Result, result.Source, error) {
 	start := time.Now()
@@ -66,8 +69,12 @@ func learnHere(ctx context.Context, data *dataset.Dataset, source result.Source,
 	}
 	source.Before = append(source.Before, plearn.StageTime{Name: "prepare", Seconds: time.Since(start).Seconds()})
 	source.Kernel, source.Threads = kernel.Name(), settings.Threads
-	if err := checkMemory(job.Estimate(settings.Threads).Bytes, settings.MemoryLimit()); err != nil {
+	estimate := job.Estimate(settings.Threads)
+	if err := checkMemory(estimate.Bytes, settings.MemoryLimit()); err != nil {
 		return nil, source, err
+	}
+	if estimate.Seconds > longRunSeconds {
+		display.Notice(fmt.Sprintf("Expect about %s.", duration(estimate.Seconds)))
 	}
 	learnt, err := job.Learn(ctx, plearn.Local{Threads: settings.Threads}, display.Update)
 	return learnt, source, err

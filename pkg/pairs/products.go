@@ -50,12 +50,17 @@ func (m *multiplier) multiply(dst []float32, stride int, vectors, columns [][]fl
 	}
 }
 
-// tabulate returns the products of all columns, or nil if they would take more
-// than twice the memory of the columns. With thousands of samples, a look-up is
-// then a hundred times faster than a product.
+// Tabulates reports whether a Space keeps the products of all its columns. It
+// does where they take at most twice the memory of the columns, and the samples
+// are so many that a look-up is far faster than a product.
+func Tabulates(samples, columns int) bool {
+	return columns <= min(2*samples, mostTabled) && samples >= cachedSamples
+}
+
+// tabulate returns those products, or nil.
 func (s *Space) tabulate() []float32 {
 	size := s.Columns()
-	if size > min(2*s.samples, mostTabled) || s.samples < cachedSamples {
+	if !Tabulates(s.samples, size) {
 		return nil
 	}
 	table, columns := make([]float32, size*size), s.allColumns()

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/prepare"
@@ -47,6 +48,8 @@ type Job struct {
 	root     *Job
 	variant  variant
 	variants *variantCache
+	// oneNetwork predicts, once, the root's stages before any bootstrap.
+	oneNetwork func() []StageTime
 }
 
 // traits is what the screens ask of a variable for every hit, kept small
@@ -90,7 +93,10 @@ func NewJob(data *dataset.Dataset, options Options) (*Job, error) {
 
 func newJob(data *prepare.Data, options Options) *Job {
 	j := &Job{options: options, variants: new(variantCache)}
-	j.root = j
+	j.root, j.oneNetwork = j, sync.OnceValue(j.refinedWork)
+	if j.paper() {
+		j.oneNetwork = sync.OnceValue(j.paperWork)
+	}
 	for node, v := range data.Variables {
 		if v.Dropped == "" {
 			j.nodeOf = append(j.nodeOf, int32(node))

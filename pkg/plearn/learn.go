@@ -18,6 +18,7 @@ const (
 	stageSample      = "sample"
 	stageScreen      = "screen"
 	stageConditional = "conditional"
+	stageConfirm     = "confirm"
 	stageThreshold   = "threshold"
 	stageFamilies    = "families"
 	stageChains      = "chains"

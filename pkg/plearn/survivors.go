@@ -67,7 +67,7 @@ func (r *run) confirm(survivors survivorList, blankets variableLists) (evidenceL
 	if err != nil {
 		return nil, err
 	}
-	second, left := testStage{Label: stageConditional, Blankets: blankets}, tested[:0]
+	second, left := testStage{Label: stageConfirm, Blankets: blankets}, tested[:0]
 	for i, s := range survivors {
 		if s.Needed == tails.MinZ || tails.Z(tested[i].LogP[s.side()]) >= float64(s.Needed) {
 			second.Pairs, second.Sides, left = append(second.Pairs, s.pair()), append(second.Sides, 1-s.side()), append(left, tested[i])

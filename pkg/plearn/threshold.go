@@ -78,12 +78,15 @@ func (r *run) edges(blankets variableLists) error {
 	return nil
 }
 
+// paperEdges is a generous guess at the edges of a variable, whose blanket in the paper's method is far larger.
+const paperEdges = 6
+
 // expectedDiscoveries counts most edges twice: once in the blanket of each end.
 func (j *Job) expectedDiscoveries(blankets variableLists) int64 {
 	var members int64
 	for _, blanket := range blankets {
-		if j.paper() { // which are far larger than the truth
-			members += int64(min(len(blanket), 6))
+		if j.paper() {
+			members += int64(min(len(blanket), paperEdges))
 		} else {
 			members += int64(len(blanket))
 		}
