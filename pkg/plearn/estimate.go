@@ -99,9 +99,9 @@ func (j *Job) refinedWork() []StageTime {
 	}
 	gram, pool := j.gramSeconds(), p*listed*width*(n*0.05e-9+40e-9)
 	work := []StageTime{
-		{stageFactors, 25 * pairs.MaxComponents * n * p / referenceRate},
+		{stageFactors, 50 * pairs.MaxComponents * n * p / referenceRate},
 		{stageMarginal, 1.3*gram + 10e-6*p},
-		{stageSpouses, min(gram, p*listed*listed*n*0.01e-9) + p*listed*listed*3e-9},
+		{stageSpouses, min(gram, p*listed*listed*n*0.01e-9) + p*listed*listed*6e-9},
 		{stagePrune, cost.of(given, 2*given) + given*pool},
 	}
 	work = append(work, j.testingWork(2*cost.test/p, 2*gram+p*p*given*given/2/referenceRate+cost.null, survivors)...)

@@ -2,9 +2,12 @@ package plearn
 
 import (
 	"math"
+	"math/rand/v2"
 
 	"github.com/plearn/plearn/internal/parallel"
 	"github.com/plearn/plearn/internal/tails"
+	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/empbayes"
 )
 
 // witness is a variable whose paper blanket has been predicted.
@@ -20,27 +23,22 @@ func (j *Job) witnesses() []witness {
 	p, space := j.size(), j.frame().space
 	step, stride := p/count+1, int32(float64(p)*float64(j.data.Samples)/mostValues)+1
 	limit, spouses := float64(j.listLimit(j.options.C1)), float64(j.listLimit(j.options.C2))
-	found, scores := make([]witness, (p+step-1)/step), make([][]float64, (p+step-1)/step)
+	// The lists may lower the sample's threshold to that for a few discoveries a variable.
+	record, procedure := j.sampledThreshold(j.estimatedMarginals())
+	strong := min(record.Z, procedure.Cut(3*int64(p), record.Tests))
+	found := make([]witness, (p+step-1)/step)
 	parallel.Each(len(found), func(i int) {
-		v := int32(i) * step
-		for partner := int32(i) % stride; partner < p; partner += stride {
-			if e := space.Marginal(v, partner); e.Root > 2.5 && j.rules.mask.Allows(v, partner) {
-				scores[i] = append(scores[i], e.Score(0))
+		w := witness{variable: int32(i) * step}
+		for partner := int32(i) % stride; partner < p && w.neighbours < limit; partner += stride {
+			if space.Marginal(w.variable, partner).Score(0) >= strong && j.rules.mask.Allows(w.variable, partner) {
+				w.neighbours = min(w.neighbours+float64(stride), limit)
 			}
 		}
-		found[i].variable = v
+		found[i] = w
 	})
-	// The threshold is that for a few discoveries a variable.
-	strong := tails.Z(math.Log(j.options.ScreenFDR * 5 / float64(p)))
 	var all, squares float64
-	for i := range found {
-		for _, z := range scores[i] {
-			if z > strong {
-				found[i].neighbours += float64(stride)
-			}
-		}
-		found[i].neighbours = min(found[i].neighbours, limit)
-		all, squares = all+found[i].neighbours, squares+found[i].neighbours*found[i].neighbours
+	for _, w := range found {
+		all, squares = all+w.neighbours, squares+w.neighbours*w.neighbours
 	}
 	// A neighbour has more neighbours than the average variable has. Half are shared.
 	for i, w := range found {
@@ -49,22 +47,38 @@ func (j *Job) witnesses() []witness {
 	return found
 }
 
+// paperFloor predicts the floor of the conditional screen. Pairs with small
+// blankets keep their marginal dependence, which widens the fitted null.
+func (j *Job) paperFloor(witnesses []witness, discoveries float64) float64 {
+	record, space, random := Threshold{Level: j.options.FDR}, j.frame().space, rand.New(rand.NewPCG(1, 1))
+	for i, a := range witnesses {
+		for _, b := range witnesses[:i] {
+			z := random.NormFloat64()
+			if min(a.blanket, b.blanket) < paperEdges {
+				z = space.Marginal(a.variable, b.variable).Score(0)
+			}
+			record.Histogram.Add(z)
+		}
+	}
+	return record.begin(empbayes.Method(j.options.MultipleTest)).Cut(max(int64(discoveries), 100), 2*j.pairCount())
+}
+
 // paperWork returns the seconds that each stage of the paper's method takes.
 func (j *Job) paperWork() []StageTime {
 	witnesses, p, tested := j.witnesses(), float64(j.size()), float64(j.pairCount())
 	each := 1 / float64(len(witnesses))
 	var marginal, spouses, discoveries, squares float64
 	for _, w := range witnesses {
-		marginal += each * p * (4*w.neighbours + 10) * j.fitCost(w.variable, 0, false).test
+		marginal += each * p * (4*w.neighbours + 100) * j.fitCost(w.variable, 0, j.variables[w.variable].Layer == dataset.LayerMutations).test
 		if w.blanket-w.neighbours >= float64(j.listLimit(j.options.C2)) {
 			// Routes lead through hubs, which gain listers as variables are added.
-			routes := w.neighbours * w.neighbours * math.Sqrt(p) / 16
+			routes := w.neighbours * w.neighbours * math.Sqrt(p) / 8
 			spouses += each * p * routes * (60e-9 + 0.1*j.fitCost(w.variable, 1, false).test)
 		}
 		discoveries += each * p * min(w.blanket, paperEdges)
 		squares += each * w.blanket * w.blanket
 	}
-	floor := math.Log(j.options.FDR * max(discoveries, 100) / (2 * tested))
+	root := tails.Z(tails.Normal(j.paperFloor(witnesses, discoveries)) - math.Ln2)
 	var pair, survivor, edges float64
 	for _, a := range witnesses {
 		for _, b := range witnesses {
@@ -75,7 +89,7 @@ func (j *Job) paperWork() []StageTime {
 			order := each * each * cost.of(0.5, 1)
 			margin := j.paperMargin(a.variable, int(given)) + (given+2)*j.missingMargin(a.variable)
 			pair += 2 * order
-			survivor += 2 * order * min(2*math.Exp(tails.Normal(tails.Z(floor-math.Ln2)-margin)), 1)
+			survivor += 2 * order * min(2*math.Exp(tails.Normal(root-margin)), 1)
 			edges += order * p * min(given, paperEdges)
 		}
 	}

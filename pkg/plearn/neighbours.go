@@ -7,7 +7,6 @@ import (
 
 	"github.com/plearn/plearn/internal/tails"
 	"github.com/plearn/plearn/pkg/empbayes"
-	"github.com/plearn/plearn/pkg/pairs"
 )
 
 // leastSampleHits is the fewest sampled tests that must pass for a sample's own
@@ -20,10 +19,11 @@ const leastSampleHits = 50
 // Lists are cut short, so they count all discoveries only where those are few.
 // Where they are many, a sample of the tests gives the threshold.
 func (r *run) neighbours(every int) (linkLists, error) {
-	record, procedure, err := r.sampleMarginals()
+	scores, err := r.marginalScores()
 	if err != nil {
 		return nil, err
 	}
+	record, procedure := r.sampledThreshold(scores)
 	limit := r.listLimit(r.options.C1)
 	most := int64(r.size()) * int64(limit)
 	lists, err := concatenated[linkLists](r, marginalStage{Floor: min(record.Z, procedure.Cut(most, record.Tests)), Every: every})
@@ -44,21 +44,17 @@ func (r *run) neighbours(every int) (linkLists, error) {
 	return lists, nil
 }
 
-// sampleMarginals returns the marginal multiple test as far as a sample decides it.
-func (r *run) sampleMarginals() (Threshold, empbayes.Procedure, error) {
-	record := Threshold{Stage: stageMarginal, Level: r.options.ScreenFDR, Tests: 2 * r.pairCount()}
-	scores, err := r.marginalScores(r.rules.mask.Sample(leastSample))
-	if err != nil {
-		return record, empbayes.Procedure{}, err
-	}
+// sampledThreshold returns the marginal multiple test as far as a sample decides it.
+func (j *Job) sampledThreshold(scores []float64) (Threshold, empbayes.Procedure) {
+	record := Threshold{Stage: stageMarginal, Level: j.options.ScreenFDR, Tests: 2 * j.pairCount()}
 	for _, z := range scores {
 		record.Histogram.Add(z)
 	}
 	// Where most pairs are dependent, as in real tumours, a fitted null can
 	// wander anywhere. So only the paper's method uses one, within Bonferroni.
 	method := empbayes.StepUp
-	if r.paper() {
-		method = empbayes.Method(r.options.MultipleTest)
+	if j.paper() {
+		method = empbayes.Method(j.options.MultipleTest)
 	}
 	procedure, sampled := record.begin(method), int64(len(scores))
 	record.Z = record.bonferroni()
@@ -66,21 +62,27 @@ func (r *run) sampleMarginals() (Threshold, empbayes.Procedure, error) {
 		record.Z = min(record.Z, cut)
 		record.Passed = int64(float64(passed) * (float64(record.Tests) / float64(sampled)))
 	}
-	return record, procedure, nil
+	return record, procedure
 }
 
 func (t *Threshold) bonferroni() float64 { return tails.Z(math.Log(t.Level / float64(t.Tests))) }
 
-// marginalScores returns those of both orders of the pairs.
-func (r *run) marginalScores(sample []pairs.Pair) (scores []float64, err error) {
-	if !r.paper() {
-		for _, p := range sample {
-			z := float64(float32(r.frame().space.Marginal(p.A, p.B).Score(0)))
-			scores = append(scores, z, z)
-		}
-		return scores, nil
+// estimatedMarginals returns the estimated scores of both orders of a sample of the pairs.
+func (j *Job) estimatedMarginals() (scores []float64) {
+	space := j.frame().space
+	for _, p := range j.rules.mask.Sample(leastSample) {
+		z := float64(float32(space.Marginal(p.A, p.B).Score(0)))
+		scores = append(scores, z, z)
 	}
-	tested, err := r.test(testStage{Label: stageMarginal, Pairs: sample})
+	return scores
+}
+
+// marginalScores is estimatedMarginals, but exact for the paper's method.
+func (r *run) marginalScores() (scores []float64, err error) {
+	if !r.paper() {
+		return r.estimatedMarginals(), nil
+	}
+	tested, err := r.test(testStage{Label: stageMarginal, Pairs: r.rules.mask.Sample(leastSample)})
 	for _, e := range tested {
 		scores = append(scores, float64(marginalScore(e.LogP[0])), float64(marginalScore(e.LogP[1])))
 	}
