@@ -1,7 +1,5 @@
 package plearn
 
-import "github.com/plearn/plearn/pkg/dataset"
-
 // All costs are seconds on a reference core, a Zen 5 at 4 GHz.
 const (
 	// referenceRate is its float32 multiply-adds a second.
@@ -38,9 +36,9 @@ func (j *Job) typicalCost(v int32, columns float64) fitCost {
 	variable := j.variables[v]
 	var penalised float64 // the share of its tests
 	switch {
-	case variable.Layer == dataset.LayerMutations:
+	case j.traits[v].mutation:
 		penalised = 0.9
-	case j.discrete(v) && variable.Minority < 20:
+	case j.discrete(v) && variable.Minority < fewCarriers:
 		penalised = 0.3
 	case len(variable.Response.Columns) > 1:
 		penalised = 0.15

@@ -6,7 +6,6 @@ import (
 
 	"github.com/plearn/plearn/internal/kernel"
 	"github.com/plearn/plearn/pkg/bayesnet/average"
-	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/pairs"
 )
 
@@ -87,7 +86,7 @@ func (j *Job) refinedWork() []StageTime {
 	step := j.size()/mostWitnesses + 1
 	for v := int32(0); v < j.size(); v += step {
 		own, doubts := j.typicalCost(v, given*width+1), 4*width*width
-		if j.variables[v].Layer == dataset.LayerMutations {
+		if j.traits[v].mutation {
 			doubts = 60
 		}
 		// Each test of a predictor with gaps fits its null model again.

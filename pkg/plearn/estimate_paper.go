@@ -6,7 +6,6 @@ import (
 
 	"github.com/plearn/plearn/internal/parallel"
 	"github.com/plearn/plearn/internal/tails"
-	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/empbayes"
 )
 
@@ -23,7 +22,7 @@ func (j *Job) witnesses() []witness {
 	p, space := j.size(), j.frame().space
 	step, stride := p/count+1, int32(float64(p)*float64(j.data.Samples)/mostValues)+1
 	limit, spouses := float64(j.listLimit(j.options.C1)), float64(j.listLimit(j.options.C2))
-	// The lists may lower the sample's threshold to that for a few discoveries a variable.
+	// Unless a fitted null is wide, the lists lower the sample's threshold to that for a few discoveries a variable.
 	record, procedure := j.sampledThreshold(j.estimatedMarginals())
 	strong := min(record.Z, procedure.Cut(3*int64(p), record.Tests))
 	found := make([]witness, (p+step-1)/step)
@@ -40,9 +39,9 @@ func (j *Job) witnesses() []witness {
 	for _, w := range found {
 		all, squares = all+w.neighbours, squares+w.neighbours*w.neighbours
 	}
-	// A neighbour has more neighbours than the average variable has. Half are shared.
+	// A neighbour has more neighbours than the average variable has, but most are shared.
 	for i, w := range found {
-		found[i].blanket = min(w.neighbours+min(w.neighbours*squares/max(all, 1)/2, spouses), float64(p-1))
+		found[i].blanket = min(w.neighbours+min(w.neighbours*squares/max(all, 1)/4, spouses), float64(p-1))
 	}
 	return found
 }
@@ -69,10 +68,10 @@ func (j *Job) paperWork() []StageTime {
 	each := 1 / float64(len(witnesses))
 	var marginal, spouses, discoveries, squares float64
 	for _, w := range witnesses {
-		marginal += each * p * (4*w.neighbours + 100) * j.fitCost(w.variable, 0, j.variables[w.variable].Layer == dataset.LayerMutations).test
+		marginal += each * p * (4*w.neighbours + 100) * j.fitCost(w.variable, 0, j.traits[w.variable].mutation).test
 		if w.blanket-w.neighbours >= float64(j.listLimit(j.options.C2)) {
 			// Routes lead through hubs, which gain listers as variables are added.
-			routes := w.neighbours * w.neighbours * math.Sqrt(p) / 8
+			routes := w.neighbours * w.neighbours * math.Sqrt(p) / 5
 			spouses += each * p * routes * (60e-9 + 0.1*j.fitCost(w.variable, 1, false).test)
 		}
 		discoveries += each * p * min(w.blanket, paperEdges)
@@ -84,7 +83,7 @@ func (j *Job) paperWork() []StageTime {
 		for _, b := range witnesses {
 			given := min(a.blanket, b.blanket)
 			columns := given * float64(j.columns()) / p
-			cost := j.fitCost(a.variable, columns, j.crowds(a.variable, int(columns)) || j.variables[a.variable].Minority < 20 && columns > 4)
+			cost := j.fitCost(a.variable, columns, j.crowds(a.variable, int(columns)) || j.variables[a.variable].Minority < fewCarriers && columns > 4)
 			// Only the owner of the blanket has its null model fitted already.
 			order := each * each * cost.of(0.5, 1)
 			margin := j.paperMargin(a.variable, int(given)) + (given+2)*j.missingMargin(a.variable)
@@ -94,7 +93,7 @@ func (j *Job) paperWork() []StageTime {
 		}
 	}
 	gram := j.gramSeconds()
-	work := j.testingWork(pair, 2*gram+2*tested*squares/referenceRate, tested*survivor+edges)
+	work := j.testingWork(pair, 2*gram+6*tested*squares/referenceRate, tested*survivor+edges)
 	work = append([]StageTime{{stageMarginal, 1.2*gram + marginal}, {stageSpouses, spouses}}, work...)
 	return append(work, StageTime{stageColliders, discoveries * 10 * j.fitCost(witnesses[0].variable, 3, false).of(1, 1)})
 }

@@ -81,28 +81,34 @@ func (c *chooser) family(v int32) average.Family {
 		family[i] = average.Candidate{Parent: parent, Required: c.rules.requires(v, parent)}
 	}
 	bestSets := c.scorer.Score(v, family)
+	blanket := c.Blankets[v]
 	for i := range family {
 		x := &family[i]
-		c.rest = without(c.rest, c.Blankets[v], x.Parent)
+		c.rest = without(c.rest, blanket, x.Parent)
 		root := c.scorer.Root(v, x.Parent, c.rest)
-		excess := c.excess(v, x.Parent, c.Blankets[v], root)
+		excess := c.excess(v, x.Parent, blanket, root)
 		x.Root, x.Excess = float32(math.Copysign(math.Sqrt(root*root-excess), root)), float32(excess)
 	}
 	// The charge fades out for a link that its exact test puts beyond doubt,
 	// which would otherwise lose its place to a weaker one with a smaller charge.
+	doubt := func(x *average.Candidate) float64 { return min(max(c.chanceBest()+2-math.Abs(float64(x.Root)), 0), 1) }
+	for i := range family {
+		if x := &family[i]; len(blanket) > 0 && doubt(x) > 0 && !c.reversed(v, x.Parent) {
+			// A deviance cannot be too high by more than itself.
+			if root := c.scorer.Root(v, x.Parent, nil); root*root > float64(x.Excess) {
+				x.Excess = max(x.Excess, float32(c.excess(v, x.Parent, nil, root)))
+			}
+		}
+	}
+	// Rare mutations that share a few tumours can fit each other almost
+	// perfectly in some sets, so their best set gets an exact test too.
 	for i := range family {
 		x := &family[i]
-		doubt := min(max(c.chanceBest()+2-math.Abs(float64(x.Root)), 0), 1)
-		if doubt > 0 && !c.reversed(v, x.Parent) {
-			x.Excess = max(x.Excess, float32(c.excess(v, x.Parent, nil, c.scorer.Root(v, x.Parent, nil))))
-		}
-		// Rare mutations that share a few tumours can fit each other almost
-		// perfectly in some sets, so their best set gets an exact test too.
-		if doubt > 0 && c.discrete(v) && c.discrete(x.Parent) && x.Best-x.Excess > x.Root*x.Root+2 {
+		if doubt(x) > 0 && c.discrete(v) && c.discrete(x.Parent) && bestSets[i] != 0 && x.Best-x.Excess > x.Root*x.Root+2 {
 			c.rest = family.Members(c.rest[:0], bestSets[i])
 			x.Excess = max(x.Excess, float32(c.excess(v, x.Parent, c.rest, math.Sqrt(float64(x.Best)))))
 		}
-		x.Excess *= float32(doubt)
+		x.Excess *= float32(doubt(x))
 	}
 	return family
 }

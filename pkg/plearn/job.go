@@ -57,6 +57,7 @@ type Job struct {
 type traits struct {
 	missing  float32 // the share of samples
 	discrete bool    // as a response
+	mutation bool
 }
 
 // NewJob prepares the data, which it does not keep or change. Faults of the
@@ -115,7 +116,7 @@ func (j *Job) setData(data *prepare.Data) {
 	for i, node := range j.nodeOf {
 		v := &data.Variables[node]
 		j.variables, j.variableOf[node] = append(j.variables, v), int32(i)
-		j.traits = append(j.traits, traits{float32(v.Missing) / float32(data.Samples), v.Response.Discrete})
+		j.traits = append(j.traits, traits{float32(v.Missing) / float32(data.Samples), v.Response.Discrete, v.Layer == dataset.LayerMutations})
 	}
 }
 

@@ -19,6 +19,12 @@ const (
 	// unevenMargin is added for each unit of the weights' coefficient of
 	// variation, which an estimate takes to be zero.
 	unevenMargin = 0.65
+	// A continuous predictor can nearly separate a rare response, and so takes
+	// more of its margin. Two mutations' estimates err high, and take less.
+	separatingShare, mutationsShare = 1.3, 0.9
+	// aloneShare widens a margin that must hold by itself, and not only in the
+	// mean with the other order's.
+	aloneShare = 1.5
 	// levelsMargin is added for a predictor of several columns, which an
 	// estimate takes to stay uncorrelated given the blanket.
 	levelsMargin = 0.5
@@ -40,6 +46,9 @@ const (
 // swamped is the number of given variables, for each sample of a response's
 // rarest class, from which Firth's penalty pulls its tests well below their estimates.
 const swamped = 1.5
+
+// fewCarriers is the number below which a discrete response is rare.
+const fewCarriers = 25
 
 // fewSamples is the number below which one gap can change a test entirely.
 const fewSamples = 60

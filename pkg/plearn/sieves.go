@@ -15,7 +15,9 @@ type refinedSieve struct {
 
 type nullTraits struct {
 	margin float32
-	lost   float32 // the share of samples
+	// continuous is its margin for such a predictor.
+	continuous float32
+	lost       float32 // the share of samples
 }
 
 func newRefinedSieve(f *frame, stage screenStage) *refinedSieve {
@@ -24,12 +26,16 @@ func newRefinedSieve(f *frame, stage screenStage) *refinedSieve {
 
 func (s *refinedSieve) describe(t *tester, v int32) pairs.NullModel {
 	model := pairs.NullModel{Given: s.Blankets[v], Margin: roundingMargin}
-	if s.nulls[v].margin = roundingMargin; s.leastSquares(v, model.Given) {
+	if s.leastSquares(v, model.Given) {
+		s.nulls[v] = nullTraits{margin: roundingMargin, continuous: roundingMargin}
 		return model
 	}
 	t.condition(v, model.Given)
 	null, variable := t.model.Null(), t.variables[v]
-	s.nulls[v] = nullTraits{float32(s.nullMargin(null)), s.lostShare(null)}
+	margin := float32(s.nullMargin(null))
+	if s.nulls[v] = (nullTraits{margin, margin, s.lostShare(null)}); variable.Minority < fewCarriers {
+		s.nulls[v].continuous *= separatingShare
+	}
 	// Given nothing, the residuals are the variable's own columns.
 	if variable.Response != variable.Predictor || len(t.given) > 0 || null.Samples < t.data.Samples {
 		model.Residuals = t.residuals.Keep(null.Residuals)
@@ -40,7 +46,7 @@ func (s *refinedSieve) describe(t *tester, v int32) pairs.NullModel {
 	}
 	// The sweep does not know its predictors' gaps. So a pair must come up in
 	// the order in which the end with more of them responds.
-	model.Margin = float64(s.nulls[v].margin) + s.lostMargin(s.nulls[v].lost, s.traits[v].missing, mostExplained)
+	model.Margin = float64(s.nulls[v].continuous) + s.lostMargin(s.nulls[v].lost, s.traits[v].missing, mostExplained)
 	return model
 }
 
@@ -63,17 +69,24 @@ func (s *refinedSieve) sift(estimator *pairs.Estimator, response, predictor int3
 	}
 	other := estimator.Estimate(predictor, response)
 	otherMargin := s.margin(predictor, response, other)
-	otherBound := other.Score(otherMargin)
-	if margin < otherMargin {
-		response, predictor, bound, otherBound = predictor, response, otherBound, bound
+	if bound+other.Score(otherMargin) < 2*s.Floor {
+		return survivor{}, false
 	}
-	needed := 2*s.Floor - otherBound
-	return survivor{response, predictor, float32(max(needed, tails.MinZ))}, bound >= needed
+	if margin < otherMargin {
+		response, predictor, other, otherMargin = predictor, response, e, margin
+	}
+	return survivor{response, predictor, float32(max(2*s.Floor-other.Score(aloneShare*otherMargin), tails.MinZ))}, true
 }
 
 func (s *refinedSieve) margin(response, predictor int32, e pairs.Estimate) float64 {
-	null := s.nulls[response]
-	return float64(null.margin) + s.widthMargin(predictor) + s.lostMargin(null.lost, s.traits[predictor].missing, e.Explained)
+	null, x := s.nulls[response], s.traits[predictor]
+	switch {
+	case !x.discrete:
+		null.margin = null.continuous
+	case x.mutation && s.traits[response].mutation:
+		null.margin *= mutationsShare
+	}
+	return float64(null.margin) + s.widthMargin(predictor) + s.lostMargin(null.lost, x.missing, e.Explained)
 }
 
 // paperSieve keeps a pair if either order's bound reaches the floor. The paper
