@@ -144,14 +144,11 @@ func (t *speedTest) run(ctx context.Context, out io.Writer, cases []speedCase, j
 	return failures
 }
 
-// locate makes a program's path hold in any folder, or builds it if it has none.
+// locate builds a program, unless its path is known.
 func (t *speedTest) locate(ctx context.Context, path *string, name string) (err error) {
-	switch {
-	case *path == "":
+	if *path == "" {
 		*path = filepath.Join(t.scratch, name+".exe")
-		_, err = call(ctx, "", io.Discard, "go", "build", "-o", *path, "github.com/plearn/plearn/cmd/"+name)
-	case filepath.Base(*path) != *path:
-		*path, err = filepath.Abs(*path)
+		_, err = call(ctx, io.Discard, "go", "build", "-o", *path, "github.com/plearn/plearn/cmd/"+name)
 	}
 	return err
 }

@@ -65,7 +65,7 @@ func (c *loopbackCluster) await(ctx context.Context, plearnctl string, workers i
 	for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
 		var answer strings.Builder
 		var listed []any
-		_, err := call(ctx, "", &answer, plearnctl, append([]string{"workers", "--format", "json"}, c.clientFlags...)...)
+		_, err := call(ctx, &answer, plearnctl, append([]string{"workers", "--format", "json"}, c.clientFlags...)...)
 		if err == nil && json.Unmarshal([]byte(answer.String()), &listed) == nil && len(listed) == workers {
 			return nil
 		}

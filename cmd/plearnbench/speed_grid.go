@@ -45,7 +45,7 @@ const (
 func (c speedCase) learns() bool { return c.line == runLine || c.line == submitLine }
 
 // brief drops from a line what need not be in its name.
-var brief = strings.NewReplacer(" MODEL DATA", " DATA", " MODEL", "", " DATA", "", " RESULT", "", " SHAPE", "", " COHORT", "", " --out OUT/", " ", " --out OUT", "")
+var brief = strings.NewReplacer(" MODEL DATA", " DATA", " MODEL", "", " DATA", "", " RESULT", "", " SHAPE", "", " COHORT", "", " --out OUT/", " ", " --out OUT", "", "./", "")
 
 func (c speedCase) name() string {
 	line := brief.Replace(c.line)
@@ -177,10 +177,10 @@ func commandCases(plain, layers string, harder ...string) (cases []speedCase) {
 	if plain == smallShape {
 		add("", "version", "example OUT")
 	}
-	add(plain, "simulate SHAPE --out OUT", "compare RESULT moral.tsv")
+	add(plain, "simulate SHAPE --out OUT", "compare RESULT ./moral.tsv")
 	add(plain, "graph neighbours RESULT A", "graph blanket RESULT A", "graph paths RESULT A B", "graph hubs RESULT",
 		"graph components RESULT", "graph modules RESULT", "graph chain RESULT", "graph separated RESULT A B",
-		"graph equivalent RESULT arcs.tsv", "graph representative RESULT", "graph structure RESULT")
+		"graph equivalent RESULT ./arcs.tsv", "graph representative RESULT", "graph structure RESULT")
 	for _, extension := range strings.Fields("graphml cyjs sif dot mtx csv parquet xlsx") {
 		add(plain, "export RESULT --out OUT/network."+extension)
 	}

@@ -109,7 +109,7 @@ func (t *speedTest) timeCommand(ctx context.Context, c speedCase, used *usage) e
 	}
 	limited, cancel := context.WithTimeout(ctx, t.limit)
 	defer cancel()
-	*used, err = call(limited, t.space.dir, io.Discard, t.plearnctl, slices.Concat(args, c.flags, clusterFlags)...)
+	*used, err = call(limited, io.Discard, t.plearnctl, slices.Concat(args, c.flags, clusterFlags)...)
 	if err != nil && limited.Err() != nil {
 		return leftOut(fmt.Sprintf("it was stopped after %v", t.limit))
 	}
@@ -153,7 +153,7 @@ func (t *speedTest) gramSeconds(ctx context.Context, n, p int) (float64, error) 
 // printedSeconds runs a program that prints a time.
 func printedSeconds(ctx context.Context, program string, args ...string) (float64, error) {
 	var output strings.Builder
-	if _, err := call(ctx, "", &output, program, args...); err != nil {
+	if _, err := call(ctx, &output, program, args...); err != nil {
 		return 0, err
 	}
 	seconds, err := strconv.ParseFloat(strings.TrimSpace(output.String()), 64)
@@ -163,11 +163,11 @@ func printedSeconds(ctx context.Context, program string, args ...string) (float6
 	return seconds, nil
 }
 
-// call runs a program in a folder.
-func call(ctx context.Context, dir string, stdout io.Writer, program string, args ...string) (usage, error) {
+// call runs a program.
+func call(ctx context.Context, stdout io.Writer, program string, args ...string) (usage, error) {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, stdout, &stderr
+	cmd.Stdout, cmd.Stderr = stdout, &stderr
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		return usage{}, fmt.Errorf("%s: %w\n%s", cmd, err, stderr.String())

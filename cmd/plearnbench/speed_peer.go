@@ -23,12 +23,12 @@ func (t *speedTest) compareWithPeer(ctx context.Context, row *speedRow) (err err
 		if peer.CPU, err = printedSeconds(ctx, t.rscript, "-e", hitonPC, w.path("data.csv"), w.path("peer.csv")); err != nil {
 			return err
 		}
-		if peer.F1, err = w.figure(ctx, "f1", "compare peer.csv moral.tsv"); err != nil {
+		if peer.F1, err = w.figure(ctx, "f1", "compare ./peer.csv ./moral.tsv"); err != nil {
 			return err
 		}
 		t.peer = &peer
 	}
 	row.Peer = t.peer
-	row.F1, err = w.figure(ctx, "f1", "compare OUT moral.tsv")
+	row.F1, err = w.figure(ctx, "f1", "compare OUT ./moral.tsv")
 	return err
 }

@@ -21,7 +21,7 @@ var realStudies = map[string][][2]string{
 	"agilent273": {{"expression", "expression.tsv.gz"}, {"mutations", "mutations.maf.gz"}},
 }
 
-// workspace is the folder that commands on one set of data run in. Other
+// workspace is the folder of the commands on one set of data. Other
 // processes do all the heavy work, because Linux starts a child's peak memory
 // at its parent's.
 type workspace struct {
@@ -44,14 +44,12 @@ func (t *speedTest) enter(ctx context.Context, data string) (err error) {
 	switch root := os.Getenv("PLEARN_TESTDATA"); {
 	case data == "":
 	case missing == nil:
-		w.inputs = make([]string, 1)
-		w.inputs[0], err = filepath.Abs(data)
+		w.inputs = []string{data}
 	case realStudies[data] == nil:
 		err = w.simulate(ctx, t.seed)
 	case root == "":
 		err = leftOut("PLEARN_TESTDATA is not set")
 	default:
-		root, err = filepath.Abs(root)
 		for _, layer := range realStudies[data] {
 			w.inputs = append(w.inputs, "--"+layer[0], filepath.Join(root, data, layer[1]))
 		}
@@ -69,9 +67,9 @@ func (w *workspace) simulate(ctx context.Context, seed uint64) error {
 	}
 	kind, _, _ := strings.Cut(w.data, ":")
 	w.shape = []string{kind, "-n", fmt.Sprint(design.Samples), "-p", fmt.Sprint(design.Variables), "--seed", fmt.Sprint(seed)}
-	err = w.do(ctx, "simulate SHAPE --out .")
-	if w.inputs = []string{"data.csv"}; w.has("study.yaml") {
-		w.inputs = []string{"study.yaml"}
+	err = w.do(ctx, "simulate SHAPE --out ./")
+	if w.inputs = []string{w.path("data.csv")}; w.has("study.yaml") {
+		w.inputs = []string{w.path("study.yaml")}
 	}
 	return err
 }
@@ -87,15 +85,19 @@ func (w *workspace) has(name string) bool {
 func (w *workspace) do(ctx context.Context, line string, flags ...string) error {
 	args, err := w.expand(ctx, line)
 	if err == nil {
-		_, err = call(ctx, w.dir, io.Discard, w.plearnctl, append(args, flags...)...)
+		_, err = call(ctx, io.Discard, w.plearnctl, append(args, flags...)...)
 	}
 	return err
 }
 
 // expand replaces a line's capitals, and makes what they stand for if need be.
+// Paths that start with ./ lie in the workspace.
 func (w *workspace) expand(ctx context.Context, line string) (args []string, err error) {
 	for word := range strings.FieldsSeq(line) {
-		words := []string{strings.Replace(word, "OUT", outFolder, 1)}
+		words := []string{word}
+		if name, inside := strings.CutPrefix(strings.Replace(word, "OUT", "./"+outFolder, 1), "./"); inside {
+			words[0] = w.path(name)
+		}
 		switch word {
 		case "DATA":
 			words = w.inputs
@@ -120,9 +122,9 @@ func (w *workspace) expand(ctx context.Context, line string) (args []string, err
 
 func (w *workspace) made(ctx context.Context, name, line string) (string, error) {
 	if w.has(name) {
-		return name, nil
+		return w.path(name), nil
 	}
-	return name, w.do(ctx, line, "--out", name)
+	return w.path(name), w.do(ctx, line, "--out", w.path(name))
 }
 
 // ofStrongestEdge returns that edge's end A or B, or B with a value that it has.
@@ -135,7 +137,7 @@ func (w *workspace) ofStrongestEdge(ctx context.Context, word string) (string, e
 	if word == "A" {
 		column = "from"
 	}
-	name, err := firstCell(w.path(filepath.Join(dir, "edges.tsv")), '\t', column)
+	name, err := firstCell(filepath.Join(dir, "edges.tsv"), '\t', column)
 	if err != nil || word != "B=VALUE" {
 		return name, err
 	}
@@ -168,7 +170,7 @@ func (w *workspace) serveCohort() []string {
 		w.hub = httptest.NewServer(http.StripPrefix("/download", http.FileServer(http.Dir(w.dir))))
 	}
 	return []string{
-		"--source", "xena", "--source-url", w.hub.URL, "--cohort", "simulated", "--cache", "cache",
+		"--source", "xena", "--source-url", w.hub.URL, "--cohort", "simulated", "--cache", w.path("cache"),
 		"--datasets", "expression=expression.tsv,methylation=methylation.tsv,mutations=mutations.maf",
 	}
 }
@@ -196,7 +198,7 @@ func (w *workspace) figure(ctx context.Context, key, line string, flags ...strin
 		return 0, err
 	}
 	defer answer.Close()
-	if _, err := call(ctx, w.dir, answer, w.plearnctl, slices.Concat(args, flags, []string{"--format", "json"})...); err != nil {
+	if _, err := call(ctx, answer, w.plearnctl, slices.Concat(args, flags, []string{"--format", "json"})...); err != nil {
 		return 0, err
 	}
 	for decoder := json.NewDecoder(io.NewSectionReader(answer, 0, 1<<40)); ; {
