@@ -49,15 +49,18 @@ func addFilter(cmd *cobra.Command) *filter {
 	return f
 }
 
-// openNetwork reads a result's network, and numbers its modules.
-func openNetwork(dir string) (*network.Network, error) {
+// openEdges reads a result's network, with the edges that pass. Its modules,
+// if they are wanted, are those of the whole.
+func (f *filter) openEdges(dir string, modules bool) (*network.Network, error) {
 	learnt, _, err := result.Read(dir)
 	if err != nil {
 		return nil, err
 	}
 	whole := network.New(learnt)
-	whole.FindModules()
-	return whole, nil
+	if modules {
+		whole.FindModules()
+	}
+	return f.edges(whole)
 }
 
 // edges returns the network with all of its nodes, and the edges that pass.
@@ -89,11 +92,7 @@ func (f *filter) edges(n *network.Network) (*network.Network, error) {
 // open returns the part of a result that passes, and the names of the variables
 // that were chosen, if any were.
 func (f *filter) open(cmd *cobra.Command, dir string) (part *network.Network, chosen []string, err error) {
-	whole, err := openNetwork(dir)
-	if err != nil {
-		return nil, nil, err
-	}
-	n, err := f.edges(whole)
+	n, err := f.openEdges(dir, true)
 	if err != nil {
 		return nil, nil, err
 	}

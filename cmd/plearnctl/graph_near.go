@@ -14,10 +14,7 @@ import (
 
 // openAround returns a result's network, and the used variables that a name stands for.
 func openAround(f *filter, dir, name string) (*network.Network, []int32, error) {
-	n, err := openNetwork(dir)
-	if err == nil {
-		n, err = f.edges(n)
-	}
+	n, err := f.openEdges(dir, false)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -106,7 +106,11 @@ func (q structureQuestion) components() error {
 }
 
 func (q structureQuestion) separated(given []string) error {
-	sets, err := q.find(strings.Split(q.args[0], ","), strings.Split(q.args[1], ","), given)
+	var a, b nameList
+	if err := errors.Join(a.Set(q.args[0]), b.Set(q.args[1])); err != nil || a == nil || b == nil {
+		return &dataset.InputError{Problem: "A and B must each be a list of names", Remedy: "separate them by commas, and quote one that holds a comma"}
+	}
+	sets, err := q.find(a, b, given)
 	if err != nil {
 		return err
 	}

@@ -97,6 +97,8 @@ func TestEveryCommandTakesAModelZippedOrNot(t *testing.T) {
 	if status, _, message := invoke(t, "compare cut.bif.gz lawn.bif"); status != exitBadInput || !strings.Contains(message, "cut.bif.gz") {
 		t.Errorf("exit %d: %s", status, message)
 	}
+	save(t, "commas.csv", "from,to\n\"x,y\",b\nb,c\n")
+	wantAll(t, succeed(t, `graph separated commas.csv "x,y" c --given B`), "Separated:")
 	save(t, "typed.csv", "from,to,directed\nrain,wet,Yes\ncloudy,wet,no\n")
 	if c := answerOf[comparison](t, "compare typed.csv lawn.bif"); c.Directions.Right != 1 {
 		t.Errorf("%+v", c.Directions)

@@ -58,7 +58,7 @@ Genes or variables after the folder are taken as --around.`, namedByDefault),
 		Example: `  plearnctl plot result --out network.pdf
   plearnctl plot result --around TP53 --depth 2 --out tp53.svg
   plearnctl plot result --gene-set pathways.gmt --gene-set-name P53_PATHWAY --out p53.png
-  plearnctl plot edge result ESR1 GATA3 --out edge.pdf`,
+  plearnctl plot edge result expression:ESR1 expression:GATA3 --out edge.pdf`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	out, f := addFigureFlags(cmd), addFilter(cmd)

@@ -92,7 +92,7 @@ func (q *question) pose(cmd *cobra.Command, path string, targets, evidence, inte
 		return err
 	}
 	for _, name := range targets {
-		v, err := q.model.Find(strings.TrimSpace(name))
+		v, err := q.model.Find(name)
 		if err != nil {
 			return err
 		}
@@ -134,7 +134,7 @@ func (q *question) assign(lists []string) (nodes []int32, err error) {
 		if !found {
 			return nil, &dataset.InputError{Problem: fmt.Sprintf("%q has no value", item), Remedy: "write NAME=VALUE"}
 		}
-		v, err := q.model.Find(strings.TrimSpace(name))
+		v, err := q.model.Find(name)
 		if err != nil {
 			return nil, err
 		}
