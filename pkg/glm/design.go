@@ -17,7 +17,7 @@ type design struct {
 	n, samples int
 	ones       []float32
 	mask       []float64 // 1 for each sample in use
-	unused     []int32   // the other samples, and the padding
+	unused     []int32   // the padding, then the other samples, some more than once
 	zero       []float64
 	loaded     []float64 // the column last added or loaded, zero at unused samples
 	row        []float64 // its products
@@ -57,11 +57,12 @@ func (d *design) reset() {
 }
 
 func (d *design) exclude(samples []int32) {
+	var lost float64
 	for _, sample := range samples {
-		if d.mask[sample] != 0 {
-			d.samples, d.mask[sample], d.unused = d.samples-1, 0, append(d.unused, sample)
-		}
+		lost += d.mask[sample]
+		d.mask[sample] = 0
 	}
+	d.samples, d.unused = d.samples-int(lost), append(d.unused, samples...)
 }
 
 // uses reports whether any of the samples is in use.

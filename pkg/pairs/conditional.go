@@ -20,6 +20,8 @@ type NullModel struct {
 	Residuals [][]float32
 	// Used is 1 at the samples that the model has and 0 elsewhere, or nil if it has all.
 	Used []float32
+	// Missing lists the samples that the variable itself lacks.
+	Missing []int32
 	// Margin is at least that of any pair with the variable as response.
 	Margin float64
 }
@@ -47,6 +49,7 @@ type screenNode struct {
 	response    int32               // its first row in Screen.rows
 	regressions []kernel.Regression // one for each column of the response
 	used        []float32           // as in NullModel
+	missing     []int32
 	usedCount   float32
 	bound       float32
 	noise       float32 // what coarse products can take from a partial correlation
@@ -171,12 +174,13 @@ func (s *Screen) regress(node *screenNode, model NullModel, memberRow []int32, g
 		responses[c] = scaled(slices.Clone(weights), combination, max(left-2e-6*float64(len(given)), 1e-9))
 		node.noise += float32(kernel.CoarseError * floats.Norm(combination, 2))
 	}
-	if node.used = model.Used; node.used != nil {
+	node.used, node.missing, node.usedCount = model.Used, model.Missing, float32(s.space.samples)
+	if node.used != nil {
 		node.usedCount = kernel.Dot32(node.used, node.used)
 	}
 	node.bound = -1
 	if root := math.Sqrt(float64(s.space.bound(floor, model.Margin, len(given)))) - float64(node.noise); root > 0 {
-		node.bound = float32(root * root)
+		node.bound = float32(root*root) * (&Estimator{Screen: s}).narrowing(node)
 	}
 	for c, all := range responses {
 		node.regressions = append(node.regressions, kernel.NewRegression(append(slices.Clone(given), gramRow+int32(c)), all, node.bound))
@@ -188,78 +192,6 @@ func (s *Screen) estimate(node *screenNode, share float32, predictor int32) Esti
 		return Estimate{DF: 1}
 	}
 	return s.space.estimate(share, len(node.regressions[0].Rows)-1, node.variable, predictor, len(node.regressions))
-}
-
-// Estimator estimates single tests of a Screen. It is not safe for concurrent use.
-type Estimator struct {
-	*Screen
-	columns      [][]float32
-	dots, masked []float32
-}
-
-// Estimate estimates one test. Unlike Sweep, it takes the predictor's variance
-// from only those samples that the response's model has.
-func (s *Estimator) Estimate(response, predictor int32) Estimate {
-	node := &s.nodes[s.places[response]]
-	if len(node.regressions) == 0 {
-		return Estimate{DF: 1}
-	}
-	given := len(node.regressions[0].Rows) - 1
-	s.columns = s.columns[:0]
-	for _, row := range node.regressions[0].Rows[:given] {
-		s.columns = append(s.columns, s.rows[row])
-	}
-	s.columns = append(s.columns, s.rows[node.response:][:len(node.regressions)]...)
-	s.dots = slices.Grow(s.dots[:0], len(s.columns))[:len(s.columns)]
-	var share, explained float32
-	for c := range s.space.Width(predictor) {
-		x := s.space.Column(predictor, c)
-		kernel.Cross32(s.dots, x, s.columns)
-		variance := s.varianceWhereUsed(node, x)
-		for r := range node.regressions {
-			s.dots[given] = s.dots[given+r]
-			one, left := node.regressions[r].One(s.dots[:given+1])
-			share, explained = share+one/variance, max(explained, 1-left)
-		}
-	}
-	e := s.estimate(node, share, predictor)
-	e.Explained = explained
-	return e
-}
-
-// varianceWhereUsed is relative to x's variance in all samples.
-func (s *Estimator) varianceWhereUsed(node *screenNode, x []float32) float32 {
-	if node.used == nil {
-		return 1
-	}
-	s.masked = slices.Grow(s.masked[:0], len(x))[:len(x)]
-	kernel.Product32(s.masked, node.used, x)
-	sum := kernel.Dot32(s.masked, node.used)
-	return max((kernel.Dot32(s.masked, s.masked)-sum*sum/node.usedCount)*float32(s.space.samples)/node.usedCount, 1e-4)
-}
-
-// Member estimates the test of a member of the response's blanket, given the
-// others. It cannot for one of several columns, or one that the others span.
-func (s *Screen) Member(response, member int32) (e Estimate, ok bool) {
-	node := &s.nodes[s.places[response]]
-	var share float32
-	for _, regression := range node.regressions {
-		given := len(regression.Rows) - 1
-		place := slices.Index(regression.Rows[:given], s.memberRow[member])
-		if place < 0 || s.space.Width(member) > 1 {
-			return e, false
-		}
-		// The weights are the inverse of a Cholesky factor, so their squares in
-		// one column add up to a diagonal entry of the precision matrix.
-		var precision, square float32
-		for row := place; row <= given; row++ {
-			weight := regression.Weights[row*(row+1)/2+place]
-			square = weight * weight
-			precision += square
-		}
-		share += square / precision
-	}
-	return s.estimate(node, share, member), true
 }
 
 // Sweep reports each test that could reach the floor, of any response with a

@@ -129,3 +129,10 @@ func TestForbiddingOneVariableDoesNotMakeItsHubAFactor(t *testing.T) {
 		t.Errorf("%d factors and %d edges at the hub, want 0 and most of 28", len(result.Factors), result.Nodes[0].Degree)
 	}
 }
+
+// So many samples show the little that blankets miss.
+func TestHubsInManySamplesAreNotTakenForFactors(t *testing.T) {
+	if result := learnt(t, drawn(t, "hubs", 10_000, 800, 5).Data, nil); len(result.Factors) > 0 {
+		t.Errorf("%d factors, want none", len(result.Factors))
+	}
+}

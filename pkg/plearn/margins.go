@@ -91,7 +91,7 @@ func (j *Job) lostMargin(byNull, byPredictor, explained float32) float64 {
 	}
 	left, odds := float64(j.data.Samples)*max(1-lost, 0.1), float64(min(max(explained, 0), mostExplained))
 	odds /= 1 - odds
-	return 0.1 + 1.5*float64(byPredictor) + 7*math.Sqrt(lost/left) + 1.6*math.Sqrt(lost*odds)
+	return 0.1 + float64(byPredictor) + 7*math.Sqrt(lost/left) + 1.6*math.Sqrt(lost*odds)
 }
 
 // mostExplained is where lostMargin stops growing.

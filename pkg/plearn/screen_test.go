@@ -2,6 +2,7 @@ package plearn_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -75,6 +76,7 @@ func TestScreenFindsTheEdgesOfExact(t *testing.T) {
 		{"random+multinomial", plearn.MethodRefined},
 		{"hubs+zeros", plearn.MethodRefined},
 		{"ar2+blocks", plearn.MethodRefined},
+		{"hubs+missing", plearn.MethodRefined},
 		{"random+mutations", plearn.MethodRefined},
 		{"ar2+batch", plearn.MethodRefined},
 		{"random", plearn.MethodPaper},
@@ -104,6 +106,28 @@ func TestScreenFindsTheEdgesOfExactWithGapsInFewSamples(t *testing.T) {
 	exact := learnt(t, data, func(o *plearn.Options) { o.MinCarriers, o.Exact = 1, true })
 	if len(exact.Edges) == 0 || !reflect.DeepEqual(screened.Edges, exact.Edges) {
 		t.Errorf("%d screened edges and %d exact ones", len(screened.Edges), len(exact.Edges))
+	}
+}
+
+// One layer is missing from a second cohort, in which the other varies far more.
+// Estimates over all samples would show little of the weak links between them.
+func TestScreenFindsTheEdgesOfExactWhenACohortLacksALayer(t *testing.T) {
+	const samples, pairs, first = 800, 120, 500
+	random, data := rand.New(rand.NewPCG(9, 4)), &dataset.Dataset{Samples: make([]string, samples)}
+	for pair := range pairs {
+		a, b := make([]float32, samples), make([]float32, samples)
+		for i := range a {
+			if a[i], b[i] = float32(math.NaN()), float32(8*random.NormFloat64()); i < first {
+				a[i] = float32(random.NormFloat64())
+				b[i] = 0.17*a[i] + float32(random.NormFloat64())
+			}
+		}
+		data.Variables = append(data.Variables,
+			dataset.Variable{Name: fmt.Sprint("a", pair), Kind: dataset.Continuous, Values: a},
+			dataset.Variable{Name: fmt.Sprint("b", pair), Kind: dataset.Continuous, Values: b})
+	}
+	for _, transform := range []string{plearn.TransformNormal, plearn.TransformNone} {
+		requireEdgesOfExact(t, data, func(o *plearn.Options) { o.Transform = transform })
 	}
 }
 

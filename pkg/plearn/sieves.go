@@ -25,7 +25,7 @@ func newRefinedSieve(f *frame, stage screenStage) *refinedSieve {
 }
 
 func (s *refinedSieve) describe(t *tester, v int32) pairs.NullModel {
-	model := pairs.NullModel{Given: s.Blankets[v], Margin: roundingMargin}
+	model := pairs.NullModel{Given: s.Blankets[v], Missing: s.variables[v].Predictor.Missing, Margin: roundingMargin}
 	if s.leastSquares(v, model.Given) {
 		s.nulls[v] = nullTraits{margin: roundingMargin, continuous: roundingMargin}
 		return model
