@@ -98,3 +98,20 @@ func TestSwappedLayersAreOutliers(t *testing.T) {
 		}
 	}
 }
+
+// The link moves only the first state, which has no column of its own in a regression.
+func TestAMissingArcIntoACategoricalVariableIsRejected(t *testing.T) {
+	nodes := []bayesnet.Node{
+		{Name: "x", Weights: []float64{0}, SD: 1},
+		{Name: "between", Parents: []int32{0}, Weights: []float64{0, 0}, SD: 1},
+		{Name: "y", Parents: []int32{0, 1}, Weights: []float64{2, 1.2, 0, 2, 1.2, 0, 2, 1.2, 0}},
+	}
+	nodes[2].States = []string{"a", "b", "c", "d"}
+	m, _ := bayesnet.New(nodes)
+	data := testnet.Data(rand.New(rand.NewPCG(3, 3)), m, 800, 0.02)
+	nodes[2].Parents = nodes[2].Parents[1:]
+	lacking, _ := bayesnet.Structure(nodes)
+	if rejected := check(t, lacking, data).Independences.Rejected; len(rejected) != 1 || rejected[0].Variable != "y" || rejected[0].Other != "x" {
+		t.Errorf("%+v", rejected)
+	}
+}

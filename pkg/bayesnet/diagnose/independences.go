@@ -45,32 +45,62 @@ func testIndependences(ctx context.Context, m *bayesnet.Model, data *bayesnet.Da
 	}
 	isAdjuster := func(v int32) bool { return m.Nodes[v].Role != "" }
 	order := slices.DeleteFunc(slices.Clone(m.Order()), isAdjuster)
-	found := make([]Independences, len(order))
+	all, others := Independences{Rejected: []Rejection{}}, make([][]int32, len(order))
+	parentsOf := func(v int32) []int32 { return slices.DeleteFunc(slices.Clone(m.Nodes[v].Parents), isAdjuster) }
+	parallel.Each(len(order), func(i int) {
+		v, quota := order[i], 2*testBudget/len(order)
+		if m.States(v) > 0 {
+			quota /= discreteCost
+		}
+		others[i] = partners(m, v, order[:i], max(quota, fewestTests), rand.New(rand.NewPCG(seed, uint64(v))))
+	})
+	for i, v := range order {
+		all.Implied, all.Tested = all.Implied+int64(i-len(parentsOf(v))), all.Tested+int64(len(others[i]))
+	}
+	needed, found := math.Log(Level/float64(all.Tested)), make([][]Rejection, len(order))
 	parallel.Ranges(len(order), func(from, to int) {
 		model := glm.NewModel(len(data.Samples))
 		for i := from; i < to && ctx.Err() == nil; i++ {
-			v, quota := order[i], 2*testBudget/len(order)
-			if m.States(v) > 0 {
-				quota /= discreteCost
+			v := order[i]
+			given := conditioning(m, data, regressors, v)
+			if m.States(v) > 2 {
+				others[i] = promising(model, data.Columns[v], m.States(v), given, regressors, others[i], needed)
 			}
-			parents := slices.DeleteFunc(slices.Clone(m.Nodes[v].Parents), isAdjuster)
-			others := partners(m, v, order[:i], max(quota, fewestTests), rand.New(rand.NewPCG(seed, uint64(v))))
-			found[i] = Independences{Implied: int64(i - len(parents)), Tested: int64(len(others))}
-			model.Condition(regressors[v], conditioning(m, data, regressors, v)...)
-			for _, other := range others {
-				if test := model.Test(regressors[other], false); test.LogP < math.Log(Level) {
-					found[i].Rejected = append(found[i].Rejected, Rejection{m.Nodes[v].Name, m.Nodes[other].Name, m.Names(parents), test.Effect, test.LogP})
+			model.Condition(regressors[v], given...)
+			for _, other := range others[i] {
+				if test := model.Test(regressors[other], false); test.LogP <= needed {
+					found[i] = append(found[i], Rejection{m.Nodes[v].Name, m.Nodes[other].Name, m.Names(parentsOf(v)), test.Effect, test.LogP})
 				}
 			}
 		}
 	})
-	all := Independences{Rejected: []Rejection{}}
-	for _, part := range found {
-		all.Implied, all.Tested, all.Rejected = all.Implied+part.Implied, all.Tested+part.Tested, append(all.Rejected, part.Rejected...)
-	}
-	all.Rejected = slices.DeleteFunc(all.Rejected, func(r Rejection) bool { return r.LogP > math.Log(Level/float64(all.Tested)) })
+	all.Rejected = append(all.Rejected, slices.Concat(found...)...)
 	slices.SortStableFunc(all.Rejected, func(a, b Rejection) int { return cmp.Compare(a.LogP, b.LogP) })
 	return all
+}
+
+// promising screens the partners of a categorical variable, whose exact tests
+// mostly need Firth's penalty on dozens of coefficients. It keeps those for which
+// a linear test of any one state gets a fifth of the way to the needed log p.
+func promising(model *glm.Model, codes []float32, states int, given, regressors []*glm.Variable, others []int32, needed float64) (kept []int32) {
+	passes, indicator := make([]bool, len(others)), make([]float32, len(codes))
+	for state := range states {
+		for sample, code := range codes {
+			if indicator[sample] = 0 * code; code == float32(state) { // NaN stays
+				indicator[sample] = 1
+			}
+		}
+		model.Condition(glm.Numeric(indicator), given...)
+		for i, other := range others {
+			passes[i] = passes[i] || model.Test(regressors[other], false).LogP < needed/5
+		}
+	}
+	for i, other := range others {
+		if passes[i] {
+			kept = append(kept, other)
+		}
+	}
+	return kept
 }
 
 // partners returns the earlier variables that are not v's parents or, if they
