@@ -11,6 +11,9 @@ import (
 	"time"
 )
 
+// usualLog leaves out the line for each tile that the tests read.
+const usualLog = "--log-level info"
+
 // BenchmarkSubmit times whole commands in turn: run on two threads, and submit
 // to two new workers of one thread, which have nothing cached.
 func BenchmarkSubmit(b *testing.B) {
@@ -19,7 +22,7 @@ func BenchmarkSubmit(b *testing.B) {
 		study
 	}{{"small", study{"ar2 -n 100 -p 100", ""}}, {"genome", study{"genome -n 287 -p 62198", ""}}} {
 		b.Run(size.name, func(b *testing.B) {
-			c, _ := oneMachine(b, "")
+			c, _ := oneMachine(b, usualLog)
 			inputs := size.inputs(b)
 			var local, cluster time.Duration
 			for b.Loop() {
@@ -27,7 +30,7 @@ func BenchmarkSubmit(b *testing.B) {
 				execute(b, nil, "plearnctl", strings.Fields(fmt.Sprintf("run %s --threads 2 --out %s", inputs, c.path("local")))...).want(b, 0)
 				local += time.Since(start)
 
-				workers := []*process{c.worker(""), c.worker("")}
+				workers := []*process{c.worker(usualLog), c.worker(usualLog)}
 				c.awaitWorkers(2)
 				start = time.Now()
 				c.plearnctl("submit %s --out %s", inputs, c.path("cluster")).want(b, 0)

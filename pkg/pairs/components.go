@@ -55,7 +55,7 @@ func (s *Space) Components(variables []int32, count int) []Component {
 	basis, image := make([][]float64, width), make([][]float64, width)
 	random := rand.New(rand.NewPCG(1, 1))
 	for k := range basis {
-		basis[k], image[k] = make([]float64, s.unit.Stride), make([]float64, s.unit.Stride)
+		basis[k], image[k] = make([]float64, s.stride), make([]float64, s.stride)
 		for sample := range s.samples {
 			image[k][sample] = random.NormFloat64()
 		}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/plearn/plearn/internal/kernel"
+	"github.com/plearn/plearn/internal/parallel"
 )
 
 // Range is the half-open interval [From, To).
@@ -16,13 +17,18 @@ type Range struct{ From, To int32 }
 // Len returns the number of integers in the range.
 func (r Range) Len() int { return int(r.To - r.From) }
 
+// blockColumns is how many columns are allocated together. Small blocks fit in
+// memory that was used before, which is far cheaper than fresh pages.
+const blockColumns = 256
+
 // Space holds the variables as the screens see them: each as orthonormal
 // float32 columns, with the intercept and covariates projected out, so that a
 // dot product is a partial correlation.
 type Space struct {
 	samples  int
-	free     float64 // residual degrees of freedom, given the covariates
-	unit     *kernel.Matrix
+	free     float64               // residual degrees of freedom, given the covariates
+	stride   int                   // the padded length of a column
+	unit     [][]float32           // in blocks of blockColumns
 	coarse   func() *kernel.Matrix // unit for the bulk products, made once all is Set
 	table    func() []float32      // as tabulate gives it, likewise
 	first    []int32               // each variable's first column, then the total
@@ -44,7 +50,8 @@ func NewSpace(samples, covariateColumns int, widths []int, mask *Mask) *Space {
 		}
 		s.panels[last].To++
 	}
-	s.unit = kernel.NewMatrix(int(s.first[len(widths)]), samples)
+	s.stride, s.unit = kernel.Padded(samples), make([][]float32, (s.Columns()+blockColumns-1)/blockColumns)
+	parallel.Each(len(s.unit), func(b int) { s.unit[b] = make([]float32, min(blockColumns, s.Columns()-b*blockColumns)*s.stride) })
 	s.coarse = sync.OnceValue(func() *kernel.Matrix { return kernel.Coarse(s.allColumns(), samples) })
 	s.table = sync.OnceValue(s.tabulate)
 	s.patterns = newPatterns(samples, len(widths))
@@ -56,7 +63,7 @@ func NewSpace(samples, covariateColumns int, widths []int, mask *Mask) *Space {
 func (s *Space) Set(v int32, residuals [][]float64) {
 	orthonormalise(residuals)
 	for c, residual := range residuals {
-		kernel.Narrow(s.unit.Row(int(s.first[v])+c), residual)
+		kernel.Narrow(s.Column(v, c), residual)
 	}
 }
 
@@ -64,13 +71,17 @@ func (s *Space) Set(v int32, residuals [][]float64) {
 func (s *Space) Variables() int32 { return int32(len(s.first) - 1) }
 
 // Columns returns the number of columns of all variables.
-func (s *Space) Columns() int { return s.unit.Rows }
+func (s *Space) Columns() int { return int(s.first[len(s.first)-1]) }
 
 // Width returns a variable's number of columns.
 func (s *Space) Width(v int32) int { return int(s.first[v+1] - s.first[v]) }
 
 // Column returns one of a variable's columns, which the caller must not change.
-func (s *Space) Column(v int32, c int) []float32 { return s.unit.Row(int(s.first[v]) + c) }
+func (s *Space) Column(v int32, c int) []float32 { return s.column(uint(s.first[v]) + uint(c)) }
+
+func (s *Space) column(c uint) []float32 {
+	return s.unit[c/blockColumns][int(c%blockColumns)*s.stride:][:s.stride:s.stride]
+}
 
 // Own returns all of a variable's columns.
 func (s *Space) Own(v int32) [][]float32 {
@@ -90,9 +101,9 @@ func (s *Space) Correlation(a, b int32) float32 {
 }
 
 func (s *Space) allColumns() [][]float32 {
-	columns := make([][]float32, s.unit.Rows)
+	columns := make([][]float32, s.Columns())
 	for c := range columns {
-		columns[c] = s.unit.Row(c)
+		columns[c] = s.column(uint(c))
 	}
 	return columns
 }
