@@ -75,9 +75,12 @@ type term struct {
 // can settle on a mode that has almost no mass.
 func (p *problem) bestMeanField(bound float64, wanted []int32) (b *beliefs, state Convergence, discrepancy float64, err error) {
 	b, state, bounds, err := p.meanField(bound, nil)
-	guide := p.newBeliefs(p.factorGraph())
-	if _, lost := p.propagate(guide); err != nil || lost != nil {
+	if err != nil || len(b.regions) == 1 { // one cluster is exact
 		return b, state, 0, err
+	}
+	guide := p.newBeliefs(p.factorGraph())
+	if _, lost := p.propagate(guide); lost != nil {
+		return b, state, 0, nil
 	}
 	if other, end, reached, lost := p.meanField(bound, guide); lost == nil && reached[len(reached)-1] > bounds[len(bounds)-1]+tolerance {
 		b, state = other, end
