@@ -20,6 +20,9 @@ type Index struct {
 	// Genes, if set before the first look-up, lets a gene stand for the
 	// features that list it, such as ESR1 for "ESR1;C6orf97|cg00601836".
 	Genes bool
+	// WholeFirst lets a pattern match names without their layer only if it
+	// matches no whole name. Then mut* is the mutations, and not the gene MUTYH.
+	WholeFirst bool
 
 	count int32
 	at    func(v int32) (name, layer string)
@@ -114,10 +117,16 @@ func (x *Index) Select(pattern string) (found []int32) {
 		return found
 	}
 	glob, err := regexp.Compile("(?is)^" + strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(strings.TrimSpace(pattern))) + "$")
+	var whole []int32
 	for v := int32(0); v < x.count && err == nil; v++ {
-		if name, layer := x.at(v); glob.MatchString(name) || layer != "" && glob.MatchString(Bare(name, layer)) {
+		if name, layer := x.at(v); glob.MatchString(name) {
+			found, whole = append(found, v), append(whole, v)
+		} else if layer != "" && glob.MatchString(Bare(name, layer)) {
 			found = append(found, v)
 		}
+	}
+	if x.WholeFirst && whole != nil {
+		return whole
 	}
 	return found
 }

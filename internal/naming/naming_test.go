@@ -1,6 +1,7 @@
 package naming
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -70,6 +71,17 @@ func TestOneSaysWhatIsWrong(t *testing.T) {
 	} {
 		if _, err := index().One(name, "the remedy"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v", name, err)
+		}
+	}
+}
+
+func TestWholeFirstKeepsAPatternForALayerOffGenes(t *testing.T) {
+	names := [][2]string{{"expression:MUTYH", "expression"}, {"mutations:TP53", "mutations"}}
+	x := New(len(names), func(v int32) (string, string) { return names[v][0], names[v][1] })
+	x.WholeFirst = true
+	for pattern, want := range map[string][]int32{"mut*": {1}, "muty*": {0}} {
+		if got := x.Select(pattern); !slices.Equal(got, want) {
+			t.Errorf("%s selects %v, want %v", pattern, got, want)
 		}
 	}
 }

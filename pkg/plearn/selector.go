@@ -22,6 +22,7 @@ func (j *Job) newSelector() *selector {
 	s := &selector{Job: j, names: naming.New(j.inputs, func(node int32) (string, string) {
 		return j.data.Variables[node].Name, j.data.Variables[node].Layer
 	})}
+	s.names.WholeFirst = true
 	s.variable, s.decoy = slices.Repeat([]int32{-1}, j.inputs), slices.Repeat([]int32{-1}, j.inputs)
 	for v, node := range j.nodeOf {
 		if j.isDecoy(node) {
