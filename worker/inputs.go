@@ -108,4 +108,3 @@ func (s *session) read(request *pb.ReadRequest, blob *pb.Blob) ([]byte, error) {
 	request.AcceptUrl = false
 	return s.read(request, blob)
 }
-
