@@ -46,6 +46,9 @@ func TestCacheKeepsToItsBound(t *testing.T) {
 	release()
 	use(t, c, "d", 4)()
 	want("c d")
+	use(t, c, "packed", 1)
+	c.resize("packed", 6)
+	want("d packed")
 }
 
 func TestCacheLoadsOnceAndKeepsNoFailure(t *testing.T) {
