@@ -2,6 +2,7 @@ package read
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,13 +38,28 @@ func (l *loader) turn(y *layer, name string) {
 // mostSamples is beyond the size of a cohort, and below that of a transcriptome.
 const mostSamples = 15_000
 
+// catalogued matches the ids of features in common databases. Unlike featureID it
+// proves nothing, since a sample can be called P00001 too.
+var catalogued = regexp.MustCompile(`^([OPQ]\d[A-Z\d]{3}\d|[NX][MRP]_\d{6,}.*|(MIMAT|FBgn|WBGene|rs)\d+|AT\dG\d{5}|(?i:(\w{3}-)?(mir|let)-.+|(otu|asv)[-_.]?\d+))$`)
+
+// signOfSamplesInRows returns a reason to doubt that the rows are features, if
+// nothing speaks for the usual layout.
 func signOfSamplesInRows(y *layer, corner string) string {
 	rows, columns, folded := y.featureNames(), y.samples, table.Fold(corner)
 	likeSamples := func(ids []string) bool {
 		return mostly(ids, numberedSample.MatchString) || mostly(ids, isNumberedID) || mostly(ids, briefSample.MatchString) && stems(ids) <= 2
 	}
+	rowsHaveLevels, columnsHaveLevels := y.sideWithLevels()
 	switch {
-	case len(rows) < 2 || featureHeaders[folded] || symbolHeaders[folded] || likeSamples(columns) || mostly(rows, briefFeature.MatchString):
+	case len(rows) < 2 || featureHeaders[folded] || symbolHeaders[folded] || likeSamples(columns):
+		return ""
+	case len(columns) > max(mostSamples, len(rows)):
+		return "it has more columns than a cohort has samples"
+	case len(rows) > mostSamples || rowsHaveLevels || mostly(rows, briefFeature.MatchString):
+		return ""
+	case columnsHaveLevels:
+		return "its columns differ in level, as genes do, and its rows do not"
+	case (looksLikeSymbols(rows) || mostly(rows, catalogued.MatchString)) && !looksLikeSymbols(columns):
 		return ""
 	case namesSamples(corner) && folded != "id" && !strings.Contains(folded, "row") && !strings.Contains(folded, "index"):
 		return "its first column is headed " + corner
@@ -51,18 +67,19 @@ func signOfSamplesInRows(y *layer, corner string) string {
 		return "its rows have names like " + table.Clip(rows[0])
 	case mostly(columns, briefFeature.MatchString) || looksLikeSymbols(columns) && stems(rows) == 1:
 		return "its header has names like " + table.Clip(columns[0])
-	case len(columns) > max(mostSamples, len(rows)):
-		return "it has more columns than a cohort has samples"
-	}
-	// One gene is above another in nearly all samples, which is not so the other way.
-	const least, most = 20, 200
-	height, width := min(len(rows), most), min(len(columns), most)
-	across := steadiness(width, height, func(column, row int) float32 { return y.features[row].Values[column] })
-	down := steadiness(height, width, func(row, column int) float32 { return y.features[row].Values[column] })
-	if min(height, width) >= least && across > max(0.7, 2*down) {
-		return "its columns differ in level, as genes do, and its rows do not"
 	}
 	return ""
+}
+
+// sideWithLevels finds the genes by their values, unless those are centred. One
+// gene is above another in nearly all samples, which is not so the other way.
+func (y *layer) sideWithLevels() (rows, columns bool) {
+	const least, most, clearly = 20, 200, 0.7
+	height, width := min(len(y.features), most), min(len(y.samples), most)
+	across := steadiness(width, height, func(column, row int) float32 { return y.features[row].Values[column] })
+	down := steadiness(height, width, func(row, column int) float32 { return y.features[row].Values[column] })
+	enough := min(height, width) >= least
+	return enough && down > max(clearly, 2*across), enough && across > max(clearly, 2*down)
 }
 
 // steadiness is 1 if each of some lines is above the next at all places, or
@@ -120,10 +137,11 @@ func (l *loader) orientByOtherMatrices(y *layer) bool {
 	}
 	columns, rows := l.namesBeside(y, false, (*layer).sampleNames), l.namesBeside(y, false, (*layer).featureNames)
 	shared := func(names []string) bool { return l.shareIn(columns, names)+l.shareIn(rows, names) > 0 }
+	onlyFitsTurned := l.shareIn(columns, y.featureNames()) > 0 && l.shareIn(rows, y.samples) == 0
 	switch {
 	case !shared(y.featureNames()):
 		y.oriented = shared(y.samples)
-	case y.doubt != "" && l.shareIn(columns, y.samples) == 0:
+	case (onlyFitsTurned || y.doubt != "") && l.shareIn(columns, y.samples) == 0:
 		l.turn(y, y.name)
 		y.oriented = true
 	}

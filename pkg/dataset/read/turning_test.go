@@ -19,6 +19,9 @@ func TestOtherLayersShowWhichWayRoundAMatrixIs(t *testing.T) {
 	// Only one is turned.
 	straight := write(t, "s", tsv("what kim lee", "A 5 6", "B 7 8"))
 	expect(t, load(t, Inputs{Expression: turned("A", "B"), Protein: straight}), append(want, "protein:A [5 6]", "protein:B [7 8]")...)
+	// So it is where the straight ones share their genes.
+	three := load(t, Inputs{Expression: straight, CopyNumber: straight, Protein: write(t, "p", tsv("what C D", "kim 1 2", "lee 3 4"))})
+	equal(t, strings.Join(three.Data.Samples, " "), want[0])
 	// Xena heads its genes "sample".
 	xena := write(t, "x", tsv("sample kim lee", "A 1 3", "B 2 4"))
 	expect(t, load(t, Inputs{Expression: xena, Clinical: clinical}), want[0], "clinical:age [40 50]", want[1], want[2])
@@ -38,10 +41,21 @@ func TestMatrixThatSeemsTurnedIsRefused(t *testing.T) {
 	}
 }
 
+func TestRowsNamedLikeFeaturesOutweighSignsOfTurning(t *testing.T) {
+	for _, header := range []string{"sample kim lee", "~ X1 X2", "~ V1 V2"} {
+		for _, ids := range [][3]string{
+			{"SOX2", "KLF4", "NANOG"}, {"P04637", "P38398", "P00533"}, {"NM_000546", "NM_007294", "NM_005228"}, {"miR-21", "miR-155", "let-7a"},
+		} {
+			path := write(t, "m", tsv(header, ids[0]+" 1 2", ids[1]+" 3 4", ids[2]+" 5 6"))
+			equal(t, strings.Join(load(t, Inputs{Protein: path}).Data.Samples, " "), strings.SplitN(header, " ", 2)[1])
+		}
+	}
+}
+
 func TestLevelsShowGenesWhereNamesDoNot(t *testing.T) {
 	random := seeded(1)
-	matrix := func(rowSpread, columnSpread float64) string {
-		levels, lines := make([]float64, 60), []string{"~"}
+	matrix := func(corner string, rowSpread, columnSpread float64) string {
+		levels, lines := make([]float64, 60), []string{corner}
 		for j := range levels {
 			levels[j], lines[0] = columnSpread*random.NormFloat64(), lines[0]+fmt.Sprint(" c", j)
 		}
@@ -54,7 +68,7 @@ func TestLevelsShowGenesWhereNamesDoNot(t *testing.T) {
 		}
 		return write(t, "m", tsv(lines...))
 	}
-	refused(t, Inputs{Expression: matrix(0.3, 3)}, "differ in level")
-	equal(t, len(load(t, Inputs{Expression: matrix(3, 0.3)}).Data.Samples), 60)
-	equal(t, len(load(t, Inputs{Expression: matrix(0, 1)}).Data.Samples), 60) // z-scores of genes that move together
+	refused(t, Inputs{Expression: matrix("~", 0.3, 3)}, "differ in level")
+	equal(t, len(load(t, Inputs{Expression: matrix("sample", 5, 0.3)}).Data.Samples), 60)
+	equal(t, len(load(t, Inputs{Expression: matrix("~", 0, 1)}).Data.Samples), 60) // z-scores of genes that move together
 }
