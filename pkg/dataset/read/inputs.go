@@ -51,6 +51,9 @@ type Inputs struct {
 	// Variables holds headers that are known not to name the samples, which in
 	// a table of a few rows cannot be told.
 	Variables map[string]bool `json:"-"`
+	// Reread is set for inputs that a run has accepted. A doubt about which way
+	// round a matrix is then no longer refuses it.
+	Reread bool `json:"-"`
 }
 
 // DefaultInputs returns the inputs of a command with no flags. Load gives an

@@ -104,7 +104,7 @@ func (l *loader) orientLayers() error {
 	for slices.ContainsFunc(l.layers, l.orientByKnownSamples) || slices.ContainsFunc(l.layers, l.orientByOtherMatrices) {
 	}
 	for _, y := range l.layers {
-		if !y.oriented && y.doubt != "" {
+		if !y.oriented && y.doubt != "" && !l.Reread {
 			return &dataset.InputError{
 				File: y.file, Problem: "the " + y.name + " matrix seems to have one row a sample, because " + y.doubt,
 				Remedy: "give --samples-in-rows if each row is a sample, or --variables-in-rows if each is a gene or other feature",
