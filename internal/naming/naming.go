@@ -22,6 +22,7 @@ type Index struct {
 	Genes bool
 	// WholeFirst lets a pattern match names without their layer only if it
 	// matches no whole name. Then mut* is the mutations, and not the gene MUTYH.
+	// It also puts a layer, in any letter case, before a variable of its name.
 	WholeFirst bool
 
 	count int32
@@ -107,11 +108,14 @@ func (x *Index) Named(name string) []int32 {
 // Select is like Named, but also takes a layer, or a pattern in which * stands
 // for any text and ? for any one character.
 func (x *Index) Select(pattern string) (found []int32) {
-	if _, isWhole := x.whole()[pattern]; !isWhole {
-		found = slices.Clone(x.layers()[strings.ToLower(strings.TrimSpace(pattern))])
-	}
-	if found == nil {
-		found = x.Named(pattern)
+	found = x.Named(pattern)
+	_, isWhole := x.whole()[pattern]
+	if members := x.layers()[strings.ToLower(strings.TrimSpace(pattern))]; members != nil && !isWhole {
+		// Letter case tells a clinical column called Methylation from the layer.
+		_, layer := x.at(members[0])
+		if x.WholeFirst || pattern == layer || !slices.ContainsFunc(found, func(v int32) bool { return Bare(x.at(v)) == pattern }) {
+			found = slices.Clone(members)
+		}
 	}
 	if found != nil || !strings.ContainsAny(pattern, "*?") {
 		return found

@@ -8,7 +8,7 @@ import (
 
 var variables = []string{
 	"expression:TP53", "mutations:TP53", "expression:HLA-A", "expression:HLA-B", "protein:HER2", "clinical:her2",
-	"methylation:ESR1;C6orf97|cg1", "clinical:protein", "age", "a*b", "axb",
+	"methylation:ESR1;C6orf97|cg1", "clinical:protein", "clinical:Methylation", "age", "a*b", "axb",
 }
 
 func index() *Index {
@@ -39,6 +39,8 @@ func TestNamesLayersAndPatterns(t *testing.T) {
 		{"AGE", "age", "age"},
 		{"Mutations", "", "mutations:TP53"},
 		{"protein", "clinical:protein", "protein:HER2"},
+		{"Methylation", "clinical:Methylation", "clinical:Methylation"},
+		{"methylation", "clinical:Methylation", "methylation:ESR1;C6orf97|cg1"},
 		{"hla-*", "", hla},
 		{"expression:HLA-?", "", hla},
 		{"a*b", "a*b", "a*b"},
