@@ -60,14 +60,16 @@ func (p *Pool) Marginals(dst []Estimate) []Estimate {
 }
 
 // Estimates appends to dst each candidate's estimated test, from the Residuals
-// of the response's null model. They may be nil for least squares on one column.
+// of the response's null model. They may be nil for least squares on its own columns.
 func (p *Pool) Estimates(dst []Estimate, residuals [][]float32) []Estimate {
 	size := len(p.columns)
 	if p.update(residuals, residuals == nil); residuals != nil {
 		return p.estimates(dst, p.products[:len(residuals)*size], true)
 	}
 	p.products = append(p.products[:0], p.own...)
-	p.partial(p.products, size-1)
+	for c, first := 0, p.starts[len(p.candidates)]; first+c < size; c++ {
+		p.partial(p.products[c*size:][:size], first+c)
+	}
 	return p.estimates(dst, p.products, true)
 }
 

@@ -42,6 +42,8 @@ func (j *Job) columns() (columns int) {
 	return columns
 }
 
+func (j *Job) meanWidth() float64 { return float64(j.columns()) / float64(j.size()) }
+
 func totalSeconds(stages []StageTime) (seconds float64) {
 	for _, stage := range stages {
 		seconds += stage.Seconds
@@ -60,7 +62,7 @@ func (j *Job) work() []StageTime {
 
 // gramSeconds is the time of one product of all allowed pairs in both orders, in 16-bit integers.
 func (j *Job) gramSeconds() float64 {
-	width := float64(j.columns()) / float64(j.size())
+	width := j.meanWidth()
 	return float64(j.data.Samples) * width * width * float64(j.pairCount()) / referenceRate
 }
 
@@ -79,7 +81,7 @@ func (j *Job) testingWork(pair, screen, survivors float64) []StageTime {
 
 func (j *Job) refinedWork() []StageTime {
 	const mostWitnesses = 4096
-	n, p, width := float64(j.data.Samples), float64(j.size()), float64(j.columns())/float64(j.size())
+	n, p, width := float64(j.data.Samples), float64(j.size()), j.meanWidth()
 	given, listed := max(math.Log(n)-3.5, 1), float64(j.listLimit(j.options.C1))
 	var cost fitCost // of all variables together
 	var survivors float64

@@ -1,37 +1,54 @@
 package plearn
 
 import (
+	"cmp"
 	"math"
-	"math/rand/v2"
+	"slices"
 
 	"github.com/plearn/plearn/internal/parallel"
 	"github.com/plearn/plearn/internal/tails"
 	"github.com/plearn/plearn/pkg/empbayes"
+	"github.com/plearn/plearn/pkg/pairs"
 )
 
-// witness is a variable whose paper blanket has been predicted.
+// The paper's cost follows the sizes of its blankets, and how much dependence
+// they leave. Only the data can tell, so its estimate rehearses the method on a
+// few witnesses, by linear statistics.
+
 type witness struct {
-	variable            int32
-	neighbours, blanket float64
+	variable   int32
+	neighbours float64
+	size       float64 // of its blanket
+	// strongest are its best marginal partners among a sample, and stand in for that blanket.
+	strongest []int32
+	// tests are those of the later witnesses, given its blanket.
+	tests []pairs.Estimate
 }
 
-// witnesses counts the neighbours of a few variables, among some of the others.
-// The paper's cost follows the sizes of its blankets, which only the data can tell.
+// witnesses returns them in the order of their blankets' sizes.
 func (j *Job) witnesses() []witness {
-	const count, mostValues = 128, 3e6
+	const mostValues = 3e6
 	p, space := j.size(), j.frame().space
-	step, stride := p/count+1, int32(float64(p)*float64(j.data.Samples)/mostValues)+1
-	limit, spouses := float64(j.listLimit(j.options.C1)), float64(j.listLimit(j.options.C2))
+	step, stride := max(p/min(max(p/16, 48), 384), 1), int32(float64(p)*float64(j.data.Samples)/mostValues)+1
+	limit, spouses := j.listLimit(j.options.C1), j.listLimit(j.options.C2)
 	// Unless a fitted null is wide, the lists lower the sample's threshold to that for a few discoveries a variable.
 	record, procedure := j.sampledThreshold(j.estimatedMarginals())
 	strong := min(record.Z, procedure.Cut(3*int64(p), record.Tests))
 	found := make([]witness, (p+step-1)/step)
 	parallel.Each(len(found), func(i int) {
 		w := witness{variable: int32(i) * step}
-		for partner := int32(i) % stride; partner < p && w.neighbours < limit; partner += stride {
-			if space.Marginal(w.variable, partner).Score(0) >= strong && j.rules.mask.Allows(w.variable, partner) {
-				w.neighbours = min(w.neighbours+float64(stride), limit)
+		var list pairs.Shortlist
+		list.Reset(limit+spouses, tails.MinZ)
+		for partner := int32(i) % stride; partner < p; partner += stride {
+			if j.rules.mask.Allows(w.variable, partner) {
+				z := space.Marginal(w.variable, partner).Score(0)
+				if list.Add(pairs.Candidate{Variable: partner, Score: float32(z)}); z >= strong {
+					w.neighbours = min(w.neighbours+float64(stride), float64(limit))
+				}
 			}
+		}
+		for _, c := range list.Sorted() {
+			w.strongest = append(w.strongest, c.Variable)
 		}
 		found[i] = w
 	})
@@ -40,24 +57,43 @@ func (j *Job) witnesses() []witness {
 		all, squares = all+w.neighbours, squares+w.neighbours*w.neighbours
 	}
 	// A neighbour has more neighbours than the average variable has, but most are shared.
-	for i, w := range found {
-		found[i].blanket = min(w.neighbours+min(w.neighbours*squares/max(all, 1)/4, spouses), float64(p-1))
+	for i := range found {
+		w := &found[i]
+		w.size = min(w.neighbours+min(w.neighbours*squares/max(all, 1)/4, float64(spouses)), float64(len(w.strongest)))
+		w.strongest = w.strongest[:int(w.size)]
 	}
+	slices.SortStableFunc(found, func(a, b witness) int { return cmp.Compare(a.size, b.size) })
+	j.rehearseTests(found)
 	return found
 }
 
-// paperFloor predicts the floor of the conditional screen. Pairs with small
-// blankets keep their marginal dependence, which widens the fitted null.
-func (j *Job) paperFloor(witnesses []witness, discoveries float64) float64 {
-	record, space, random := Threshold{Level: j.options.FDR}, j.frame().space, rand.New(rand.NewPCG(1, 1))
-	for i, a := range witnesses {
-		for _, b := range witnesses[:i] {
-			z := random.NormFloat64()
-			if min(a.blanket, b.blanket) < paperEdges {
-				z = space.Marginal(a.variable, b.variable).Score(0)
+func (j *Job) rehearseTests(witnesses []witness) {
+	space := j.frame().space
+	parallel.Ranges(len(witnesses), func(from, to int) {
+		var pool pairs.Pool
+		for i := from; i < to; i++ {
+			w := &witnesses[i]
+			candidates := slices.Clone(w.strongest)
+			for _, later := range witnesses[i+1:] {
+				candidates = append(candidates, later.variable)
 			}
-			record.Histogram.Add(z)
+			pool.Reset(space, w.variable, candidates)
+			for _, member := range w.strongest {
+				pool.Choose(member)
+			}
+			w.tests = pool.Estimates(nil, nil)[len(w.strongest):]
 		}
+	})
+}
+
+// paperFloor predicts the floor of the conditional screen.
+func (j *Job) paperFloor(witnesses []witness) float64 {
+	record, discoveries := Threshold{Level: j.options.FDR}, 0.0
+	for _, w := range witnesses {
+		for _, e := range w.tests {
+			record.Histogram.Add(e.Score(0))
+		}
+		discoveries += min(w.size, paperEdges) * float64(j.size()) / float64(len(witnesses))
 	}
 	return record.begin(empbayes.Method(j.options.MultipleTest)).Cut(max(int64(discoveries), 100), 2*j.pairCount())
 }
@@ -65,35 +101,40 @@ func (j *Job) paperFloor(witnesses []witness, discoveries float64) float64 {
 // paperWork returns the seconds that each stage of the paper's method takes.
 func (j *Job) paperWork() []StageTime {
 	witnesses, p, tested := j.witnesses(), float64(j.size()), float64(j.pairCount())
-	each := 1 / float64(len(witnesses))
-	var marginal, spouses, discoveries, squares float64
-	for _, w := range witnesses {
-		marginal += each * p * (4*w.neighbours + 100) * j.fitCost(w.variable, 0, j.traits[w.variable].mutation).test
-		if w.blanket-w.neighbours >= float64(j.listLimit(j.options.C2)) {
+	each, eachPair := p/float64(len(witnesses)), 1/float64(max(pairs.Count(int32(len(witnesses))), 1))
+	floor, width := j.paperFloor(witnesses), j.meanWidth()
+	var marginal, spouses, squares, colliders, pair, seen, expected float64
+	for i, w := range witnesses {
+		marginal += each * (4*w.neighbours + 100) * j.fitCost(w.variable, 0, j.traits[w.variable].mutation).test
+		if w.size-w.neighbours >= float64(j.listLimit(j.options.C2)) {
 			// Routes lead through hubs, which gain listers as variables are added.
-			routes := w.neighbours * w.neighbours * math.Sqrt(p) / 5
-			spouses += each * p * routes * (60e-9 + 0.1*j.fitCost(w.variable, 1, false).test)
+			routes := w.neighbours * w.neighbours * math.Sqrt(p) / 4
+			spouses += each * routes * (60e-9 + 0.1*j.fitCost(w.variable, 1, false).test)
 		}
-		discoveries += each * p * min(w.blanket, paperEdges)
-		squares += each * w.blanket * w.blanket
-	}
-	root := tails.Z(tails.Normal(j.paperFloor(witnesses, discoveries)) - math.Ln2)
-	var pair, survivor, edges float64
-	for _, a := range witnesses {
-		for _, b := range witnesses {
-			given := min(a.blanket, b.blanket)
-			columns := given * float64(j.columns()) / p
-			cost := j.fitCost(a.variable, columns, j.crowds(a.variable, int(columns)) || j.variables[a.variable].Minority < fewCarriers && columns > 4)
+		squares += each * w.size * w.size
+		colliders += each * min(w.size, paperEdges) * 10 * j.fitCost(w.variable, 3, false).of(1, 1)
+
+		for k, e := range w.tests {
 			// Only the owner of the blanket has its null model fitted already.
-			order := each * each * cost.of(0.5, 1)
-			margin := j.paperMargin(a.variable, int(given)) + (given+2)*j.missingMargin(a.variable)
-			pair += 2 * order
-			survivor += 2 * order * min(2*math.Exp(tails.Normal(root-margin)), 1)
-			edges += order * p * min(given, paperEdges)
+			for nulls, v := range [2]int32{w.variable, witnesses[i+1+k].variable} {
+				cost := eachPair * j.paperCost(v, w.size*width).of(float64(nulls), 1)
+				margin := j.paperMargin(v, int(w.size)) + (w.size+2)*j.missingMargin(v)
+				if pair += cost; e.Score(margin) >= floor {
+					seen += cost
+				}
+				// Too few may be seen to count: chance gives some, and so do the edges.
+				expected += cost * (min(math.Exp(tails.Normal(floor-margin)), 1) + min(w.size, paperEdges)/p)
+			}
 		}
 	}
 	gram := j.gramSeconds()
-	work := j.testingWork(pair, 2*gram+6*tested*squares/referenceRate, tested*survivor+edges)
-	work = append([]StageTime{{stageMarginal, 1.2*gram + marginal}, {stageSpouses, spouses}}, work...)
-	return append(work, StageTime{stageColliders, discoveries * 10 * j.fitCost(witnesses[0].variable, 3, false).of(1, 1)})
+	return slices.Concat(
+		[]StageTime{{stageMarginal, 1.2*gram + marginal}, {stageSpouses, spouses}},
+		j.testingWork(pair, 2*gram+4*tested*squares/p/referenceRate, tested*max(seen, expected)),
+		[]StageTime{{stageColliders, colliders}})
+}
+
+// paperCost is for a conditional test given so many columns.
+func (j *Job) paperCost(v int32, columns float64) fitCost {
+	return j.fitCost(v, columns, j.crowds(v, int(columns)) || j.variables[v].Minority < fewCarriers && columns > 4)
 }
