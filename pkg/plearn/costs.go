@@ -25,7 +25,7 @@ func (j *Job) fitCost(v int32, columns float64, firth bool) fitCost {
 	information := weights*(0.35*k+2)*k*pass + 0.012e-9*unknowns*unknowns*unknowns
 	if firth {
 		// Fits of many columns wander over plateaus.
-		steps := (13 + 0.5*columns) * (evaluation + 2.5*information + 0.2e-6)
+		steps := (13 + 0.3*columns) * (evaluation + 2.5*information + 0.2e-6)
 		return fitCost{null: steps / 2, test: steps}
 	}
 	return fitCost{null: 5*evaluation + 2.5*information, test: 2.5*evaluation + (1-1/classes+2/k)*information + (k+10)*pass}

@@ -67,16 +67,19 @@ func (j *Job) gramSeconds() float64 {
 }
 
 // testingWork is for the conditional tests, given the seconds of an average
-// pair's two tests, of the screen, and of the tests of its survivors.
-func (j *Job) testingWork(pair, screen, survivors float64) []StageTime {
+// pair's two tests, of the screen, and of the tests of a trial and of all of its survivors.
+func (j *Job) testingWork(pair, screen, trial, survivors float64) []StageTime {
 	sample := min(int64(j.sampleSize()), j.pairCount())
 	switch {
 	case sample == j.pairCount():
-		screen, survivors = 0, 0
+		screen, trial, survivors = 0, 0, 0
 	case j.options.Exact:
 		return []StageTime{{stageSample, float64(sample) * pair}, {stageConditional, float64(j.pairCount()) * pair}}
 	}
-	return []StageTime{{stageSample, float64(sample) * pair}, {stageScreen, screen}, {stageConditional, 0.7 * survivors}, {stageConfirm, 0.3 * survivors}}
+	return []StageTime{
+		{stageSample, float64(sample) * pair}, {stageScreen, screen}, {stageTrial, trial},
+		{stageConditional, 0.7 * survivors}, {stageConfirm, 0.3 * survivors},
+	}
 }
 
 func (j *Job) refinedWork() []StageTime {
@@ -105,7 +108,7 @@ func (j *Job) refinedWork() []StageTime {
 		{stageSpouses, min(gram, p*listed*listed*n*0.01e-9) + p*listed*listed*6e-9},
 		{stagePrune, cost.of(given, 2*given) + given*pool},
 	}
-	work = append(work, j.testingWork(2*cost.test/p, 2*gram+p*p*given*given/2/referenceRate+cost.null, survivors)...)
+	work = append(work, j.testingWork(2*cost.test/p, 2*gram+p*p*given*given/2/referenceRate+cost.null, 0, survivors)...)
 	if !j.averaged() {
 		return work
 	}

@@ -86,51 +86,75 @@ func (j *Job) rehearseTests(witnesses []witness) {
 	})
 }
 
-// paperFloor predicts the floor of the conditional screen.
-func (j *Job) paperFloor(witnesses []witness) float64 {
-	record, discoveries := Threshold{Level: j.options.FDR}, 0.0
-	for _, w := range witnesses {
-		for _, e := range w.tests {
-			record.Histogram.Add(e.Score(0))
+// paperFloors predicts the floor of the conditional screen, and that after its trial.
+func (j *Job) paperFloors(witnesses []witness) (first, last float64) {
+	record, guess := Threshold{Level: j.options.FDR}, 100.0
+	for i, w := range witnesses {
+		for k, e := range w.tests {
+			for _, v := range [2]int32{w.variable, witnesses[i+1+k].variable} {
+				if shrunk := e; j.crowds(v, int(w.size)) { // by Firth's penalty
+					shrunk.Root /= 1 + 0.4*w.size/float64(j.variables[v].Minority)
+					record.Histogram.Add(shrunk.Score(0))
+				} else {
+					record.Histogram.Add(e.Score(0))
+				}
+			}
 		}
-		discoveries += min(w.size, paperEdges) * float64(j.size()) / float64(len(witnesses))
+		guess += min(w.size, paperEdges) * float64(j.size()) / float64(len(witnesses))
 	}
-	return record.begin(empbayes.Method(j.options.MultipleTest)).Cut(max(int64(discoveries), 100), 2*j.pairCount())
+	procedure, tests := record.begin(empbayes.Method(j.options.MultipleTest)), 2*j.pairCount()
+	first = procedure.Cut(int64(guess), tests)
+	// Next to nothing passes a null that is much wider than the normal.
+	lowered := mostFound(int(guess / 4 / trialShare))
+	if first > 0.2+empbayes.New(empbayes.StepUp, j.options.FDR, nil).Cut(int64(guess), tests) {
+		lowered = mostFound(0)
+	}
+	return first, max(first, procedure.Cut(lowered, tests))
 }
 
-// paperWork returns the seconds that each stage of the paper's method takes.
-func (j *Job) paperWork() []StageTime {
-	witnesses, p, tested := j.witnesses(), float64(j.size()), float64(j.pairCount())
-	each, eachPair := p/float64(len(witnesses)), 1/float64(max(pairs.Count(int32(len(witnesses))), 1))
-	floor, width := j.paperFloor(witnesses), j.meanWidth()
-	var marginal, spouses, squares, colliders, pair, seen, expected float64
+// survivorCost is the seconds of the tests of all pairs that survive a floor, and those of an average pair's.
+func (j *Job) survivorCost(witnesses []witness, floor float64) (survivors, pair float64) {
+	each, width := 1/float64(max(pairs.Count(int32(len(witnesses))), 1)), j.meanWidth()
+	var seen, expected float64
 	for i, w := range witnesses {
-		marginal += each * (4*w.neighbours + 100) * j.fitCost(w.variable, 0, j.traits[w.variable].mutation).test
-		if w.size-w.neighbours >= float64(j.listLimit(j.options.C2)) {
-			// Routes lead through hubs, which gain listers as variables are added.
-			routes := w.neighbours * w.neighbours * math.Sqrt(p) / 4
-			spouses += each * routes * (60e-9 + 0.1*j.fitCost(w.variable, 1, false).test)
-		}
-		squares += each * w.size * w.size
-		colliders += each * min(w.size, paperEdges) * 10 * j.fitCost(w.variable, 3, false).of(1, 1)
-
 		for k, e := range w.tests {
 			// Only the owner of the blanket has its null model fitted already.
 			for nulls, v := range [2]int32{w.variable, witnesses[i+1+k].variable} {
-				cost := eachPair * j.paperCost(v, w.size*width).of(float64(nulls), 1)
+				cost := each * j.paperCost(v, w.size*width).of(float64(nulls), 1)
 				margin := j.paperMargin(v, int(w.size)) + (w.size+2)*j.missingMargin(v)
 				if pair += cost; e.Score(margin) >= floor {
 					seen += cost
 				}
 				// Too few may be seen to count: chance gives some, and so do the edges.
-				expected += cost * (min(math.Exp(tails.Normal(floor-margin)), 1) + min(w.size, paperEdges)/p)
+				expected += cost * (min(math.Exp(tails.Normal(floor-margin)), 1) + min(w.size, 1)/float64(j.size()))
 			}
 		}
 	}
+	return float64(j.pairCount()) * max(seen, expected), pair
+}
+
+// paperWork returns the seconds that each stage of the paper's method takes.
+func (j *Job) paperWork() []StageTime {
+	witnesses, p, tested := j.witnesses(), float64(j.size()), float64(j.pairCount())
+	each := p / float64(len(witnesses))
+	var marginal, spouses, squares, colliders float64
+	for _, w := range witnesses {
+		marginal += each * (4*w.neighbours + 100) * j.fitCost(w.variable, 0, j.traits[w.variable].mutation).test
+		if w.size-w.neighbours >= float64(j.listLimit(j.options.C2)) {
+			// Routes lead through hubs, which gain listers as variables are added.
+			routes := w.neighbours * w.neighbours * math.Sqrt(p) / 6
+			spouses += each * routes * (60e-9 + 0.1*j.fitCost(w.variable, 1, false).test)
+		}
+		squares += each * w.size * w.size
+		colliders += each * min(w.size, paperEdges) * 10 * j.fitCost(w.variable, 3, false).of(1, 1)
+	}
+	first, last := j.paperFloors(witnesses)
+	trial, _ := j.survivorCost(witnesses, first)
+	survivors, pair := j.survivorCost(witnesses, last)
 	gram := j.gramSeconds()
 	return slices.Concat(
 		[]StageTime{{stageMarginal, 1.2*gram + marginal}, {stageSpouses, spouses}},
-		j.testingWork(pair, 2*gram+4*tested*squares/p/referenceRate, tested*max(seen, expected)),
+		j.testingWork(pair, 2*gram+5*tested*squares/p/referenceRate, trial/trialShare, survivors),
 		[]StageTime{{stageColliders, colliders}})
 }
 

@@ -17,6 +17,7 @@ const (
 	stagePrune       = "prune"
 	stageSample      = "sample"
 	stageScreen      = "screen"
+	stageTrial       = "trial"
 	stageConditional = "conditional"
 	stageConfirm     = "confirm"
 	stageThreshold   = "threshold"

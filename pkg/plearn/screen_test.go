@@ -131,6 +131,16 @@ func TestScreenFindsTheEdgesOfExactWhenACohortLacksALayer(t *testing.T) {
 	}
 }
 
+// The blankets here suggest twice the discoveries that a trial of the survivors allows.
+func TestPaperFindsTheEdgesOfExactAfterItsTrial(t *testing.T) {
+	data := drawn(t, "ar2+continuous", 40, 1500, 2).Data
+	paper := func(o *plearn.Options) { o.Method = plearn.MethodPaper }
+	if !slices.ContainsFunc(learnt(t, data, paper).Stages, func(s plearn.StageTime) bool { return s.Name == "trial" }) {
+		t.Fatal("there was no trial")
+	}
+	requireEdgesOfExact(t, data, paper)
+}
+
 // At this rate the first guess at the number of edges is too low.
 func TestScreenLowersItsFloorWhenEdgesAreMany(t *testing.T) {
 	requireEdgesOfExact(t, drawn(t, "hubs+hidden", 400, 260, 3).Data, func(o *plearn.Options) {

@@ -1,8 +1,9 @@
 package plearn
 
 import (
+	"math"
+
 	"github.com/plearn/plearn/internal/kernel"
-	"github.com/plearn/plearn/internal/tails"
 	"github.com/plearn/plearn/pkg/pairs"
 )
 
@@ -75,7 +76,7 @@ func (s *refinedSieve) sift(estimator *pairs.Estimator, response, predictor int3
 	if margin < otherMargin {
 		response, predictor, other, otherMargin = predictor, response, e, margin
 	}
-	return survivor{response, predictor, float32(max(2*s.Floor-other.Score(aloneShare*otherMargin), tails.MinZ))}, true
+	return survivor{response, predictor, [2]float32{math.MaxFloat32, float32(other.Score(aloneShare * otherMargin))}}, true
 }
 
 func (s *refinedSieve) margin(response, predictor int32, e pairs.Estimate) float64 {
@@ -123,16 +124,12 @@ func (s *paperSieve) siftMember(estimator *pairs.Estimator, response, member int
 }
 
 func (s *paperSieve) sift(_ *pairs.Estimator, owner, other int32, e pairs.Estimate) (survivor, bool) {
-	passes := func(response int32) bool {
-		return e.Score(s.margins[owner]+s.endMargin(owner)+s.endMargin(other)+s.paperMargin(response, len(s.Blankets[owner]))) >= s.Floor
+	bound := func(response int32) float32 {
+		return float32(e.Score(s.margins[owner] + s.endMargin(owner) + s.endMargin(other) + s.paperMargin(response, len(s.Blankets[owner]))))
 	}
-	switch ownerPasses, otherPasses := passes(owner), passes(other); {
-	case !ownerPasses && !otherPasses || s.owner(s.Blankets, owner, other) != owner:
-		return survivor{}, false
-	case !otherPasses:
-		return survivor{owner, other, float32(s.Floor - roundingMargin)}, true
-	case !ownerPasses:
-		return survivor{other, owner, float32(s.Floor - roundingMargin)}, true
+	kept := survivor{owner, other, [2]float32{bound(owner), bound(other)}}
+	if kept.Bounds[0] < kept.Bounds[1] {
+		kept = survivor{other, owner, [2]float32{kept.Bounds[1], kept.Bounds[0]}}
 	}
-	return surely(owner, other), true
+	return kept, float64(kept.Bounds[0]) >= s.Floor && s.owner(s.Blankets, owner, other) == owner
 }

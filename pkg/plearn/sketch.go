@@ -88,7 +88,7 @@ func (stage screenStage) sketch(s *sketcher, variables pairs.Range, bytes int) O
 	}
 	for range bytes/int(unsafe.Sizeof(survivor{})) - len(found) {
 		v, w := s.unrelated(variables)
-		found = append(found, survivor{v, w, float32(stage.Floor) - 1})
+		found = append(found, survivor{v, w, [2]float32{float32(stage.Floor) + 1, float32(stage.Floor) + 1}})
 	}
 	return found
 }

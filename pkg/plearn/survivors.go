@@ -2,6 +2,7 @@ package plearn
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/plearn/plearn/internal/parallel"
@@ -13,14 +14,27 @@ import (
 // test first: the one whose estimate is less sure.
 type survivor struct {
 	Response, Predictor int32
-	// Needed is the score below which that test rules the pair out, whatever the other gives.
-	Needed float32
+	// Bounds are on the score of that order, and of the other.
+	Bounds [2]float32
 }
 
 type survivorList []survivor
 
 // surely returns a survivor that gets both its tests.
-func surely(response, predictor int32) survivor { return survivor{response, predictor, tails.MinZ} }
+func surely(response, predictor int32) survivor {
+	return survivor{response, predictor, [2]float32{math.MaxFloat32, math.MaxFloat32}}
+}
+
+// needed returns the score below which a survivor's first test rules it out.
+func (j *Job) needed(s survivor, floor float64) float64 {
+	switch other := float64(s.Bounds[1]); {
+	case !j.paper():
+		return 2*floor - other
+	case other < floor:
+		return floor
+	}
+	return tails.MinZ
+}
 
 func (s survivor) pair() pairs.Pair { return pairs.Of(s.Response, s.Predictor) }
 
@@ -50,16 +64,16 @@ func (list survivorList) unique(variables int32) survivorList {
 			if a.pair() != b.pair() {
 				return int(a.pair().B - b.pair().B)
 			}
-			return cmp.Or(cmp.Compare(a.Needed, b.Needed), int(a.Response-b.Response))
+			return cmp.Or(cmp.Compare(b.Bounds[1], a.Bounds[1]), int(a.Response-b.Response))
 		})
 	})
 	return slices.CompactFunc(sorted, func(a, b survivor) bool { return a.pair() == b.pair() })
 }
 
-// confirm tests each survivor in one order, and those that still have a chance in the other.
-func (r *run) confirm(survivors survivorList, blankets variableLists) (evidenceList, error) {
-	survivors = survivors.unique(r.size())
-	first := testStage{Label: stageConditional, Blankets: blankets}
+// confirm tests each survivor in one order, and those that still have a chance
+// in the other, as the stages of these labels. It returns those that reach the floor.
+func (r *run) confirm(survivors survivorList, blankets variableLists, floor float64, labels [2]string) (evidenceList, error) {
+	first := testStage{Label: labels[0], Blankets: blankets}
 	for _, s := range survivors {
 		first.Pairs, first.Sides = append(first.Pairs, s.pair()), append(first.Sides, s.side())
 	}
@@ -67,12 +81,12 @@ func (r *run) confirm(survivors survivorList, blankets variableLists) (evidenceL
 	if err != nil {
 		return nil, err
 	}
-	second, left := testStage{Label: stageConfirm, Blankets: blankets}, tested[:0]
+	second, left := testStage{Label: labels[1], Blankets: blankets}, tested[:0]
 	for i, s := range survivors {
-		if s.Needed == tails.MinZ || tails.Z(tested[i].LogP[s.side()]) >= float64(s.Needed) {
+		if needed := r.needed(s, floor); needed <= tails.MinZ || tails.Z(tested[i].LogP[s.side()]) >= needed {
 			second.Pairs, second.Sides, left = append(second.Pairs, s.pair()), append(second.Sides, 1-s.side()), append(left, tested[i])
 		}
 	}
 	outputs, err := execute[testOutput](r, second)
-	return left.enter(outputs...), err
+	return r.reaching(left.enter(outputs...), floor), err
 }

@@ -47,25 +47,12 @@ func (r *run) edges(blankets variableLists) error {
 	procedure := record.begin(empbayes.Method(r.options.MultipleTest))
 	r.meter.stop(stageSample)
 
-	// The threshold depends on the number of discoveries, so the floor of the
-	// bulk pass comes from a generous guess at it, and a guess that proves too
-	// low is made again.
-	floor, scores := float64(tails.MinZ), sampled
-	_, passed := lowestPassing(procedure, slices.Clone(sampled), int64(len(sampled)))
-	guess := max(r.expectedDiscoveries(blankets), 2*int64(passed/leastSampleHits*leastSampleHits)*(record.Tests/int64(len(sampled)+1)+1))
-	if r.averaged() {
-		guess *= nearMisses
-	}
-	firstFloor := procedure.Cut(guess, record.Tests)
-	for complete := int64(len(sampled)) == record.Tests; !complete; guess = 4 * int64(len(scores)) {
-		if !r.options.AllPairs {
-			floor = procedure.Cut(guess, record.Tests)
-		}
-		if tested, err = r.reachingFloor(blankets, floor); err != nil {
+	search := r.newSearch(procedure, record.Tests, sampled, blankets)
+	firstFloor, scores := search.floor(), sampled
+	if int64(len(sampled)) < record.Tests {
+		if tested, scores, err = search.all(); err != nil {
 			return err
 		}
-		scores = r.scoresAbove(tested, floor)
-		complete = int64(len(scores)) < guess || floor == tails.MinZ
 	}
 	slices.Sort(scores)
 	slices.Reverse(scores)
@@ -76,35 +63,6 @@ func (r *run) edges(blankets variableLists) error {
 	}
 	r.decide(record, procedure, tested, scores, required)
 	return nil
-}
-
-// paperEdges is a generous guess at the edges of a variable, whose blanket in the paper's method is far larger.
-const paperEdges = 6
-
-// expectedDiscoveries counts most edges twice: once in the blanket of each end.
-func (j *Job) expectedDiscoveries(blankets variableLists) int64 {
-	var members int64
-	for _, blanket := range blankets {
-		if j.paper() {
-			members += int64(min(len(blanket), paperEdges))
-		} else {
-			members += int64(len(blanket))
-		}
-	}
-	return max(members, 100)
-}
-
-// reachingFloor returns the exact tests of all pairs that reach the floor.
-func (r *run) reachingFloor(blankets variableLists, floor float64) (evidenceList, error) {
-	if r.options.Exact {
-		return concatenated[evidenceList](r, exhaustiveStage{Blankets: blankets, Floor: floor})
-	}
-	survivors, err := concatenated[survivorList](r, screenStage{Blankets: blankets, Floor: floor})
-	if err != nil {
-		return nil, err
-	}
-	tested, err := r.confirm(survivors, blankets)
-	return r.reaching(tested, floor), err
 }
 
 // scoresAbove returns the scores from the floor up.
