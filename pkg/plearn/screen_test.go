@@ -131,10 +131,10 @@ func TestScreenFindsTheEdgesOfExactWhenACohortLacksALayer(t *testing.T) {
 	}
 }
 
-// The blankets here suggest twice the discoveries that a trial of the survivors allows.
+// The blankets here suggest far more discoveries than there are.
 func TestPaperFindsTheEdgesOfExactAfterItsTrial(t *testing.T) {
-	data := drawn(t, "ar2+continuous", 40, 1500, 2).Data
-	paper := func(o *plearn.Options) { o.Method = plearn.MethodPaper }
+	data := drawn(t, "random+continuous", 60, 1500, 2).Data
+	paper := func(o *plearn.Options) { *o = optionsFor(plearn.MethodPaper) }
 	if !slices.ContainsFunc(learnt(t, data, paper).Stages, func(s plearn.StageTime) bool { return s.Name == "trial" }) {
 		t.Fatal("there was no trial")
 	}
