@@ -1,6 +1,7 @@
 package glm
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -277,5 +278,19 @@ func TestNullFitIsTheGroupMeans(t *testing.T) {
 	}
 	if m.Condition(group, group); !m.Null().Separated {
 		t.Error("a response given itself is not called separated")
+	}
+}
+
+// A 0 that stands for a missing value must not spoil a column of timestamps.
+func TestOutlierInAnUnusedSampleDoesNotMatter(t *testing.T) {
+	s := newStudy(1, 100)
+	s["x"] = s["x"].mapped(func(_ int, value float32) float32 { return float32(math.Round(float64(value)*8) / 8) })
+	s["z"] = s["z"].mapped(func(i int, value float32) float32 { return []float32{nan, value}[min(i, 1)] })
+	s["far"] = s["x"].mapped(func(i int, value float32) float32 { return []float32{0, 1e6 + value}[min(i, 1)] })
+	for _, formula := range []string{"y ~ %s | z", "b ~ %s | z", "%s ~ y | z", "y ~ b | %s z"} {
+		got, want := fresh(s.columns(fmt.Sprintf(formula, "far")), false), fresh(s.columns(fmt.Sprintf(formula, "x")), false)
+		if !sameTest(got, want) || want.DF != 1 {
+			t.Errorf("%s: got %+v, want %+v", formula, got, want)
+		}
 	}
 }

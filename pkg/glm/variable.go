@@ -2,6 +2,7 @@ package glm
 
 import (
 	"math"
+	"slices"
 
 	"github.com/plearn/plearn/internal/kernel"
 )
@@ -21,7 +22,7 @@ type Variable struct {
 // Numeric returns a variable of one column. NaN marks a missing value.
 //
 // Values that lie close together far from zero would cancel in sums of
-// products, so they are shifted by the first of them. That rounds nothing, and
+// products, so they are shifted by one of them. That rounds none of those, and
 // changes no test.
 func Numeric(values []float32) *Variable {
 	offset := commonOffset(values)
@@ -45,20 +46,34 @@ func oneColumn(values []float32) *Variable {
 	return v
 }
 
-// commonOffset returns the first value if all are within a factor of two of it, or else 0.
-func commonOffset(values []float32) (first float32) {
-	for _, value := range values {
-		if math.IsNaN(float64(value)) {
-			continue
-		}
-		if first == 0 {
-			first = value
-		}
-		if ratio := value / first; !(ratio > 0.5 && ratio < 2) {
-			return 0
+// commonOffset returns a typical value if most are within a hundredth of it, or else 0.
+func commonOffset(values []float32) float32 {
+	first := make([]float32, 0, 9)
+	for i := 0; i < len(values) && len(first) < cap(first); i++ {
+		if !math.IsNaN(float64(values[i])) {
+			first = append(first, values[i])
 		}
 	}
-	return first
+	if len(first) == 0 {
+		return 0
+	}
+	first = first[:len(first)-1+len(first)%2] // an odd number, so that a mirror image gets the same
+	slices.Sort(first)
+	typical, near, far := float64(first[len(first)/2]), 0, 0
+	for _, value := range values {
+		if distance := math.Abs(float64(value) - typical); distance < math.Abs(typical)/100 {
+			near++
+		} else if distance > 0 {
+			far++
+		}
+		if 2*far > len(values) {
+			break
+		}
+	}
+	if near > far {
+		return float32(typical)
+	}
+	return 0
 }
 
 // Factor returns a discrete variable from codes 0 to levels-1, or NaN.

@@ -134,11 +134,15 @@ func TestScreenFindsTheEdgesOfExactWhenACohortLacksALayer(t *testing.T) {
 // The blankets here suggest far more discoveries than there are.
 func TestPaperFindsTheEdgesOfExactAfterItsTrial(t *testing.T) {
 	data := drawn(t, "random+continuous", 60, 1500, 2).Data
-	paper := func(o *plearn.Options) { *o = optionsFor(plearn.MethodPaper) }
-	if !slices.ContainsFunc(learnt(t, data, paper).Stages, func(s plearn.StageTime) bool { return s.Name == "trial" }) {
-		t.Fatal("there was no trial")
+	job, err := plearn.NewJob(data, optionsFor(plearn.MethodPaper))
+	if err != nil {
+		t.Fatal(err)
 	}
-	requireEdgesOfExact(t, data, paper)
+	var tried bool
+	if _, err := job.Learn(t.Context(), plearn.Local{}, func(p plearn.Progress) { tried = tried || p.Stage == "trial" }); err != nil || !tried {
+		t.Fatalf("there was no trial, and the error is %v", err)
+	}
+	requireEdgesOfExact(t, data, func(o *plearn.Options) { o.Method = plearn.MethodPaper })
 }
 
 // At this rate the first guess at the number of edges is too low.
