@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -54,6 +55,8 @@ func (r *recording) save(path string) error {
 	return os.WriteFile(path, content, 0o600)
 }
 
+const untimed = math.MaxInt64
+
 // options are the defaults.
 var options = []byte("{}")
 
@@ -70,7 +73,7 @@ func record(ctx context.Context, s settings) (*recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &recorder{recording: new(recording), groups: map[string]int{}, timed: s.timed}
+	r := &recorder{recording: &recording{Prepare: untimed}, groups: map[string]int{}, timed: s.timed}
 	for v, module := range study.Modules {
 		r.groups[study.Data.Variables[v].Name] = module
 	}
@@ -86,7 +89,13 @@ func record(ctx context.Context, s settings) (*recording, error) {
 		return nil, err
 	}
 	r.Edges, r.groups = result.Edges, nil
-	return r.recording, r.timeSetUp(ctx)
+	// A virtual machine's host can make the first use of its memory several times slower.
+	for range 2 {
+		if err := r.timeSetUp(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return r.recording, nil
 }
 
 func (r *recorder) Execute(ctx context.Context, job *plearn.Job, stage plearn.Stage, gather func(int, plearn.Output)) error {
@@ -95,7 +104,7 @@ func (r *recorder) Execute(ctx context.Context, job *plearn.Job, stage plearn.St
 		return err
 	}
 	run, tiles := stage.Open(job), stage.Tiles(job)
-	s := step{Name: stage.Name(), Input: int64(len(input)), Times: make([]time.Duration, tiles), Outputs: make([][]byte, tiles)}
+	s := step{Name: stage.Name(), Open: untimed, Input: int64(len(input)), Times: make([]time.Duration, tiles), Outputs: make([][]byte, tiles)}
 	sketch, every := job.Sketch(stage, r.groups), 1
 	if sketch != nil {
 		every = (tiles + r.timed - 1) / r.timed
@@ -126,13 +135,13 @@ func (r *recorder) Execute(ctx context.Context, job *plearn.Job, stage plearn.St
 	return nil
 }
 
-// timeSetUp does what every worker repeats, as a new one would: with no memory
-// that has been used before.
+// timeSetUp does what every worker repeats, as a new one would: with memory that
+// must be paged in. It keeps the lowest times so far.
 func (r *recorder) timeSetUp(ctx context.Context) (err error) {
 	debug.FreeOSMemory()
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	var job *plearn.Job
-	r.Prepare = timed(func() { job, _, err = wire.DecodeJob(received(r.Data), options) })
+	r.Prepare = min(r.Prepare, timed(func() { job, _, err = wire.DecodeJob(received(r.Data), options) }))
 	for i := 0; i < len(r.Steps) && err == nil; i++ {
 		withFirstTile := timed(func() {
 			var stage plearn.Stage
@@ -140,7 +149,7 @@ func (r *recorder) timeSetUp(ctx context.Context) (err error) {
 				_, err = stage.Open(job)(ctx, 0)
 			}
 		})
-		r.Steps[i].Open = max(withFirstTile-r.Steps[i].Times[0], 0)
+		r.Steps[i].Open = min(r.Steps[i].Open, max(withFirstTile-r.Steps[i].Times[0], 0))
 	}
 	return err
 }
