@@ -10,7 +10,7 @@ import (
 )
 
 // Estimate is what a run is expected to need. The time depends on how densely
-// the variables are linked, and is good to a factor of two or three.
+// the variables are linked, and is mostly good to a factor of three.
 type Estimate struct {
 	Seconds float64
 	Bytes   int64

@@ -102,14 +102,19 @@ func (j *Job) paperFloors(witnesses []witness) (first, last float64) {
 		}
 		guess += min(w.size, paperEdges) * float64(j.size()) / float64(len(witnesses))
 	}
-	procedure, tests := record.begin(empbayes.Method(j.options.MultipleTest)), 2*j.pairCount()
-	first = procedure.Cut(int64(guess), tests)
-	// Next to nothing passes a null that is much wider than the normal.
-	lowered := mostFound(int(guess / 4 / trialShare))
-	if first > 0.2+empbayes.New(empbayes.StepUp, j.options.FDR, nil).Cut(int64(guess), tests) {
-		lowered = mostFound(0)
+	fitted, normal := record.begin(empbayes.Method(j.options.MultipleTest)), empbayes.New(empbayes.StepUp, j.options.FDR, nil)
+	// Stand-ins leave more dependence than blankets do, so the true null lies between the two.
+	floor := func(discoveries int64) (float64, bool) {
+		wide, narrow := fitted.Cut(discoveries, 2*j.pairCount()), normal.Cut(discoveries, 2*j.pairCount())
+		return (wide + narrow) / 2, wide > narrow+0.2
 	}
-	return first, max(first, procedure.Cut(lowered, tests))
+	first, wide := floor(int64(guess))
+	hits := int(guess / 4 / trialShare)
+	if wide { // and then next to nothing passes
+		hits = 0
+	}
+	last, _ = floor(mostFound(hits))
+	return first, max(first, last)
 }
 
 // survivorCost is the seconds of the tests of all pairs that survive a floor, and those of an average pair's.
@@ -156,6 +161,17 @@ func (j *Job) paperWork() []StageTime {
 		[]StageTime{{stageMarginal, 1.2*gram + marginal}, {stageSpouses, spouses}},
 		j.testingWork(pair, 2*gram+5*tested*squares/p/referenceRate, trial/trialShare, survivors),
 		[]StageTime{{stageColliders, colliders}})
+}
+
+// paperSeconds is the cost of the survivors' first tests, and at most that of their second.
+func (j *Job) paperSeconds(survivors survivorList, blankets variableLists) (firsts, seconds float64) {
+	width := j.meanWidth()
+	for _, s := range survivors {
+		columns := width * float64(min(len(blankets[s.Response]), len(blankets[s.Predictor])))
+		firsts += j.paperCost(s.Response, columns).of(0.5, 1)
+		seconds += j.paperCost(s.Predictor, columns).of(0.5, 1)
+	}
+	return firsts, seconds
 }
 
 // paperCost is for a conditional test given so many columns.

@@ -36,6 +36,13 @@ func (m *meter) advance(stage string, done, tiles int) {
 	m.report(Progress{Stage: stage, Done: done, Tiles: tiles, Fraction: m.fraction})
 }
 
+// revise replaces what a stage to come is expected to take. The fraction may then fall.
+func (m *meter) revise(stage string, seconds float64) {
+	if i := slices.IndexFunc(m.work, func(w StageTime) bool { return w.Name == stage }); i >= 0 {
+		m.work[i].Seconds, m.fraction = seconds, 0
+	}
+}
+
 // stop charges the time since the last stop to the stage.
 func (m *meter) stop(stage string) {
 	stage = cmp.Or(m.rehearsal, stage)

@@ -146,6 +146,7 @@ type StageTime struct {
 type Progress struct {
 	Stage       string
 	Done, Tiles int // of this stage
-	// Fraction estimates the share of the whole run's work that is done.
+	// Fraction estimates the share of the whole run's work that is done. With
+	// MethodPaper it may fall, once the screen has shown how much is left.
 	Fraction float64
 }

@@ -72,9 +72,14 @@ func (s *search) screened(first bool) (evidenceList, error) {
 	survivors, err := concatenated[survivorList](s.run, screenStage{Blankets: s.blankets, Floor: s.floor()})
 	survivors = survivors.unique(s.size())
 	if err == nil && first && s.paper() && s.guess > 2*mostFound(0) {
+		firsts, seconds := s.paperSeconds(survivors, s.blankets)
+		s.meter.revise(stageTrial, (firsts+seconds)/trialShare)
 		err = s.lowerGuess(survivors)
 		floor := s.floor()
 		survivors = slices.DeleteFunc(survivors, func(kept survivor) bool { return float64(kept.Bounds[0]) < floor })
+		firsts, seconds = s.paperSeconds(survivors, s.blankets)
+		s.meter.revise(stageConditional, firsts)
+		s.meter.revise(stageConfirm, seconds)
 	}
 	if err != nil {
 		return nil, err
