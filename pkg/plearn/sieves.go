@@ -57,15 +57,15 @@ func (s *refinedSieve) siftMember(_ *pairs.Estimator, response, member int32) (s
 }
 
 func (s *refinedSieve) sift(estimator *pairs.Estimator, response, predictor int32, e pairs.Estimate) (survivor, bool) {
-	gaps := s.nulls[response].lost+s.traits[predictor].missing > 0
-	if gaps {
+	if s.nulls[response].lost+s.traits[predictor].missing > 0 {
 		e = estimator.Estimate(response, predictor)
 	}
 	// If the mean of two bounds reaches the floor, the higher one does, and
-	// the pair comes up in that order, or else in that whose response has gaps.
+	// the pair comes up in that order, or else in that whose response has more gaps.
 	margin := s.margin(response, predictor, e)
 	bound := e.Score(margin)
-	if bound < s.Floor-s.lostMargin(0, s.traits[response].missing, mostExplained) {
+	gapsOf := func(v int32) float64 { return s.lostMargin(0, s.traits[v].missing, mostExplained) }
+	if bound < s.Floor-max(gapsOf(response)-gapsOf(predictor), 0) {
 		return survivor{}, false
 	}
 	other := estimator.Estimate(predictor, response)
