@@ -28,6 +28,9 @@ func (j *Job) Estimate(threads int) Estimate {
 	if pairs.Tabulates(j.data.Samples, j.columns()) {
 		e.Bytes += 4 * columns * columns
 	}
+	if j.paper() { // each blanket's factor, and its copy for the response
+		e.Bytes += int64(4*j.meanSquaredBlanket()) * p
+	}
 	if j.options.AllPairs {
 		e.Bytes += 160 * j.pairCount()
 	}

@@ -25,8 +25,8 @@ type witness struct {
 	tests []pairs.Estimate
 }
 
-// witnesses returns them in the order of their blankets' sizes.
-func (j *Job) witnesses() []witness {
+// findWitnesses returns them in the order of their blankets' sizes.
+func (j *Job) findWitnesses() []witness {
 	const mostValues = 3e6
 	p, space := j.size(), j.frame().space
 	step, stride := max(p/min(max(p/16, 48), 384), 1), int32(float64(p)*float64(j.data.Samples)/mostValues)+1
@@ -142,7 +142,7 @@ func (j *Job) survivorCost(witnesses []witness, floor float64) (survivors, pair 
 func (j *Job) paperWork() []StageTime {
 	witnesses, p, tested := j.witnesses(), float64(j.size()), float64(j.pairCount())
 	each := p / float64(len(witnesses))
-	var marginal, spouses, squares, colliders float64
+	var marginal, spouses, colliders float64
 	for _, w := range witnesses {
 		marginal += each * (4*w.neighbours + 100) * j.fitCost(w.variable, 0, j.traits[w.variable].mutation).test
 		if w.size-w.neighbours >= float64(j.listLimit(j.options.C2)) {
@@ -150,7 +150,6 @@ func (j *Job) paperWork() []StageTime {
 			routes := w.neighbours * w.neighbours * math.Sqrt(p) / 6
 			spouses += each * routes * (60e-9 + 0.1*j.fitCost(w.variable, 1, false).test)
 		}
-		squares += each * w.size * w.size
 		colliders += each * min(w.size, paperEdges) * 10 * j.fitCost(w.variable, 3, false).of(1, 1)
 	}
 	first, last := j.paperFloors(witnesses)
@@ -159,8 +158,17 @@ func (j *Job) paperWork() []StageTime {
 	gram := j.gramSeconds()
 	return slices.Concat(
 		[]StageTime{{stageMarginal, 1.2*gram + marginal}, {stageSpouses, spouses}},
-		j.testingWork(pair, 2*gram+5*tested*squares/p/referenceRate, trial/trialShare, survivors),
+		j.testingWork(pair, 2*gram+5*tested*j.meanSquaredBlanket()/referenceRate, trial/trialShare, survivors),
 		[]StageTime{{stageColliders, colliders}})
+}
+
+// meanSquaredBlanket is what the screen's time and memory grow with.
+func (j *Job) meanSquaredBlanket() (mean float64) {
+	witnesses := j.witnesses()
+	for _, w := range witnesses {
+		mean += w.size * w.size / float64(len(witnesses))
+	}
+	return mean
 }
 
 // paperSeconds is the cost of the survivors' first tests, and at most that of their second.

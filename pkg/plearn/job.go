@@ -50,6 +50,7 @@ type Job struct {
 	variants *variantCache
 	// oneNetwork predicts, once, the root's stages before any bootstrap.
 	oneNetwork func() []StageTime
+	witnesses  func() []witness // of the root, for the paper's method
 }
 
 // traits is what the screens ask of a variable for every hit, kept small
@@ -96,7 +97,7 @@ func newJob(data *prepare.Data, options Options) *Job {
 	j := &Job{options: options, variants: new(variantCache)}
 	j.root, j.oneNetwork = j, sync.OnceValue(j.refinedWork)
 	if j.paper() {
-		j.oneNetwork = sync.OnceValue(j.paperWork)
+		j.oneNetwork, j.witnesses = sync.OnceValue(j.paperWork), sync.OnceValue(j.findWitnesses)
 	}
 	for node, v := range data.Variables {
 		if v.Dropped == "" {
