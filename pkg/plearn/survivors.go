@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/plearn/plearn/internal/buckets"
 	"github.com/plearn/plearn/internal/parallel"
 	"github.com/plearn/plearn/internal/tails"
 	"github.com/plearn/plearn/pkg/pairs"
@@ -47,20 +48,9 @@ func (s survivor) side() uint8 {
 
 // unique keeps one entry for each pair, in the order of the pairs.
 func (list survivorList) unique(variables int32) survivorList {
-	ends := make([]int32, variables+1)
-	for _, s := range list {
-		ends[s.pair().A+1]++
-	}
-	for v := range variables {
-		ends[v+1] += ends[v]
-	}
-	sorted, starts := make(survivorList, len(list)), slices.Clone(ends)
-	for _, s := range list {
-		sorted[ends[s.pair().A]] = s
-		ends[s.pair().A]++
-	}
+	sorted, starts := buckets.Sort(slices.Values(list), int(variables), func(s survivor) int32 { return s.pair().A })
 	parallel.Each(int(variables), func(v int) {
-		slices.SortFunc(sorted[starts[v]:ends[v]], func(a, b survivor) int {
+		slices.SortFunc(sorted[starts[v]:starts[v+1]], func(a, b survivor) int {
 			if a.pair() != b.pair() {
 				return int(a.pair().B - b.pair().B)
 			}

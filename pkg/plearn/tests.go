@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/plearn/plearn/internal/buckets"
 	"github.com/plearn/plearn/internal/tails"
 	"github.com/plearn/plearn/pkg/pairs"
 )
@@ -53,25 +54,17 @@ func (j *Job) owner(blankets variableLists, response, predictor int32) int32 {
 // orders lists the pairs' tests so that those with one null model are adjacent.
 // If sides is not nil, it picks one test of each pair: 0 if A responds, 1 if B does.
 func (j *Job) orders(list []pairs.Pair, sides []uint8, blankets variableLists) []order {
-	each := func(visit func(order)) {
+	each := func(yield func(order) bool) {
 		for i, p := range list {
-			if sides == nil || sides[i] == 0 {
-				visit(order{j.owner(blankets, p.A, p.B), p.A, p.B, int32(2 * i)})
+			if (sides == nil || sides[i] == 0) && !yield(order{j.owner(blankets, p.A, p.B), p.A, p.B, int32(2 * i)}) {
+				return
 			}
-			if sides == nil || sides[i] == 1 {
-				visit(order{j.owner(blankets, p.B, p.A), p.B, p.A, int32(2*i + 1)})
+			if (sides == nil || sides[i] == 1) && !yield(order{j.owner(blankets, p.B, p.A), p.B, p.A, int32(2*i + 1)}) {
+				return
 			}
 		}
 	}
-	orders, next := make([]order, 2*len(list)-len(sides)), make([]int32, j.size()+1)
-	each(func(o order) { next[o.owner+1]++ })
-	for v := range j.size() {
-		next[v+1] += next[v]
-	}
-	each(func(o order) {
-		orders[next[o.owner]] = o
-		next[o.owner]++
-	})
+	orders, _ := buckets.Sort(each, int(j.size()), func(o order) int32 { return o.owner })
 	if j.paper() {
 		slices.SortFunc(orders, func(a, b order) int {
 			return cmp.Or(int(a.owner-b.owner), int(a.response-b.response), int(a.slot-b.slot))

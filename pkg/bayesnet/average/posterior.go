@@ -3,6 +3,7 @@ package average
 import (
 	"slices"
 
+	"github.com/plearn/plearn/internal/buckets"
 	"github.com/plearn/plearn/internal/parallel"
 	"github.com/plearn/plearn/pkg/graph"
 )
@@ -67,10 +68,10 @@ func (p *Posterior) Find(pair graph.Edge) Chances {
 // Posterior sums up the last round.
 func (m *Model) Posterior() *Posterior {
 	starts := visitStarts(m.round.Parents)
-	each := func(visit func(Chances)) {
+	each := func(yield func(Chances) bool) {
 		for i := range m.pairs {
-			if p := &m.pairs[i]; p.direct() > faint {
-				visit(Chances{Edge: p.Edge, Forward: float64(p.forward), Backward: float64(p.backward)})
+			if p := &m.pairs[i]; p.direct() > faint && !yield(Chances{Edge: p.Edge, Forward: float64(p.forward), Backward: float64(p.backward)}) {
+				return
 			}
 		}
 		for v, parents := range m.round.Parents {
@@ -78,23 +79,16 @@ func (m *Model) Posterior() *Posterior {
 				for b, second := range parents[:a] {
 					if both := m.visits[int(starts[v])+triangle(a, b)]; both > faint {
 						first, second := m.round.Variables[first], m.round.Variables[second]
-						visit(Chances{Edge: graph.Edge{From: min(first, second), To: max(first, second)}, CoParents: float64(min(both, 1))})
+						if !yield(Chances{Edge: graph.Edge{From: min(first, second), To: max(first, second)}, CoParents: float64(min(both, 1))}) {
+							return
+						}
 					}
 				}
 			}
 		}
 	}
 	// A counting sort by From leaves only short lists to compare.
-	next := make([]int, len(m.Families)+1)
-	each(func(c Chances) { next[c.From+1]++ })
-	for v := range m.Families {
-		next[v+1] += next[v]
-	}
-	all, begins := make([]Chances, next[len(m.Families)]), slices.Clone(next)
-	each(func(c Chances) {
-		all[next[c.From]] = c
-		next[c.From]++
-	})
+	all, begins := buckets.Sort(each, len(m.Families), func(c Chances) int32 { return c.From })
 	parallel.Each(len(m.Families), func(v int) {
 		slices.SortStableFunc(all[begins[v]:begins[v+1]], func(a, b Chances) int { return int(a.To - b.To) })
 	})

@@ -1,6 +1,10 @@
 package average
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/plearn/plearn/internal/buckets"
+)
 
 const (
 	// A round is cut into at most mostParts, of at least leastPart variables.
@@ -118,18 +122,8 @@ func components(families []Family, kept []Set) (links, first []int32) {
 	return links, first
 }
 
-// sortByLinks is a stable counting sort, which leaves hubs in their order.
+// sortByLinks leaves hubs in their order.
 func sortByLinks(variables, links []int32) {
-	var next [hubLinks + 2]int
-	for _, v := range variables {
-		next[min(links[v], hubLinks)+1]++
-	}
-	for count := range hubLinks {
-		next[count+1] += next[count]
-	}
-	for _, v := range slices.Clone(variables) {
-		place := &next[min(links[v], hubLinks)]
-		variables[*place] = v
-		*place++
-	}
+	sorted, _ := buckets.Sort(slices.Values(variables), hubLinks+1, func(v int32) int32 { return min(links[v], hubLinks) })
+	copy(variables, sorted)
 }
