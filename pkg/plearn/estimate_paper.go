@@ -92,12 +92,11 @@ func (j *Job) paperFloors(witnesses []witness) (first, last float64) {
 	for i, w := range witnesses {
 		for k, e := range w.tests {
 			for _, v := range [2]int32{w.variable, witnesses[i+1+k].variable} {
-				if shrunk := e; j.crowds(v, int(w.size)) { // by Firth's penalty
+				shrunk := e
+				if j.crowds(v, int(w.size)) { // by Firth's penalty
 					shrunk.Root /= 1 + 0.4*w.size/float64(j.variables[v].Minority)
-					record.Histogram.Add(shrunk.Score(0))
-				} else {
-					record.Histogram.Add(e.Score(0))
 				}
+				record.Histogram.Add(shrunk.Score(0))
 			}
 		}
 		guess += min(w.size, paperEdges) * float64(j.size()) / float64(len(witnesses))

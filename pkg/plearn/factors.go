@@ -176,15 +176,13 @@ func (f *frame) hiddenCount(halves [2][][]float32, inputs []int32, blankets vari
 	}
 	deviances := make([][maxFactors]float64, len(witnesses))
 	parallel.Ranges(len(witnesses), func(from, to int) {
-		t := f.newRoughTester()
-		var pool pairs.Pool
-		var residuals pairs.Residuals
+		t := f.newPoolTester()
 		for w := from; w < to; w++ {
 			v := inputs[witnesses[w]]
 			t.condition(v, blankets[v])
 			if null := t.model.Null(); null.Residuals != nil {
-				pool.Reset(f.space, v, blankets[v])
-				pool.Deviances(deviances[w][:], halves[1-witnesses[w]%2], residuals.From(null.Residuals[:1])[0])
+				t.pool.Reset(f.space, v, blankets[v])
+				t.pool.Deviances(deviances[w][:], halves[1-witnesses[w]%2], t.residuals.From(null.Residuals[:1])[0])
 			}
 		}
 	})

@@ -10,7 +10,6 @@ import (
 type poolTester struct {
 	*tester
 	pool      pairs.Pool
-	residuals pairs.Residuals
 	estimates []pairs.Estimate
 }
 
