@@ -70,7 +70,7 @@ func (f *coxFit) reset(response *Variable, _ bool) {
 	f.response, f.hasNull, f.hasPenalised = response, false, false
 }
 
-func (f *coxFit) lend(fit) {}
+func (f *coxFit) lend(fit, bool) {}
 
 func (f *coxFit) testGiven(span, bool, float64) (Result, bool) { return Result{}, false }
 
@@ -268,7 +268,7 @@ func (f *coxFit) nullBeta(firth bool) []float64 {
 	return f.penalisedBeta
 }
 
-func (f *coxFit) test(x *Variable, firth bool) Result {
+func (f *coxFit) test(x *Variable, firth bool, _ Matters) Result {
 	f.fitNull()
 	null, from := &f.null, f.design.columns()
 	given := len(null.beta)

@@ -19,8 +19,9 @@ type design struct {
 	mask       []float64 // 1 for each sample in use
 	unused     []int32   // the padding, then the other samples, some more than once
 	zero       []float64
-	loaded     []float64 // the column last added or loaded, zero at unused samples
-	row        []float64 // its products
+	loaded     []float64   // the column last added or loaded, zero at unused samples
+	row        []float64   // its products
+	given      []*Variable // whose columns come before a tested variable's
 	x          [][]float32
 	largest    []float64 // a bound on each column's magnitude
 	gram       []float64 // the lower triangle of X'X

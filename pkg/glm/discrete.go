@@ -2,7 +2,6 @@ package glm
 
 import (
 	"math"
-	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
 )
@@ -27,16 +26,10 @@ type discreteFit struct {
 	// frequency weighs each sample, in a Regression alone.
 	frequency []float64
 
-	// The null fits are made when first needed.
-	plain, penalised       point
-	hasPlain, hasPenalised bool
-	separated              bool
-	plainMaximum           float64
-	plainBeta              []float64 // at that maximum, which is a short step from plain
-	plainFactor            factor    // of the information at plain
+	plain, penalised nullFit // made when first needed
 
-	// guess, unless empty, is where the plain null fit starts. latest is where
-	// the last plain fit, of a null model or a test, ended.
+	// guess, unless empty, is where the null fits start. latest is where
+	// the last fit, of a null model or a test, ended.
 	guess, latest coefficients
 
 	solver    solver
@@ -69,7 +62,7 @@ func (f *discreteFit) classes() int { return len(f.y) }
 func (f *discreteFit) unknowns() int { return f.design.columns() * f.classes() }
 
 func (f *discreteFit) reset(response *Variable, warm bool) {
-	f.response, f.hasPlain, f.hasPenalised = response, false, false
+	f.response, f.plain.made, f.penalised.made = response, false, false
 	if !warm {
 		f.latest.set(nil, nil)
 	}
@@ -83,10 +76,10 @@ func (f *discreteFit) reset(response *Variable, warm bool) {
 	}
 }
 
-func (f *discreteFit) lend(other fit) {
+func (f *discreteFit) lend(other fit, firth bool) {
 	if f.classes() > 0 {
-		if _, separated := f.null(false); !separated {
-			other.(*discreteFit).guess.set(f.design.x, f.plainBeta)
+		if null, _ := f.null(firth); null.regular {
+			other.(*discreteFit).guess.set(f.design.x, null.top)
 		}
 	}
 }
@@ -110,60 +103,6 @@ func (d *design) levels(indicators [][]float64, counts []float64, v *Variable) (
 	return indicators[:len(counts)], counts
 }
 
-// start puts the solver at the fit of an intercept alone. All samples have the
-// same weights there, so the information follows from X'X. It reports false if
-// that is singular.
-func (f *discreteFit) start() bool {
-	d, s, classes := f.design, &f.solver, f.classes()
-	n, baseline := float64(d.samples), float64(d.samples)
-	for _, count := range f.counts {
-		baseline -= count
-	}
-	s.step = zeros(s.step, classes)
-	for a, count := range f.counts {
-		s.step[a] = math.Log(count / baseline)
-	}
-	f.jump()
-
-	s.information = room(s.information, triangle(f.unknowns(), 0))
-	for i := range f.unknowns() {
-		c, a := i/classes, i%classes
-		row, share := s.information[triangle(i, 0):][:i+1], f.counts[a]/n
-		for b, count := range f.counts {
-			weight := -share * count / n
-			if a == b {
-				weight += share
-			}
-			for e, j := 0, b; j <= i; e, j = e+1, j+classes {
-				row[j] = weight * d.gram[triangle(c, e)]
-			}
-		}
-	}
-	s.use(&s.own, 0)
-	return s.decompose(f.unknowns())
-}
-
-// startAtGuess reports false if there is none, or it is no better than an intercept.
-func (f *discreteFit) startAtGuess() bool {
-	s, classes := &f.solver, f.classes()
-	if len(f.guess.beta) != classes*len(f.guess.columns) || len(f.guess.beta) == 0 {
-		return false
-	}
-	s.step = zeros(s.step, f.unknowns())
-	for c, column := range f.design.x {
-		if e := slices.IndexFunc(f.guess.columns, func(other []float32) bool { return &other[0] == &column[0] }); e >= 0 || c == 0 {
-			copy(s.step[c*classes:][:classes], f.guess.beta[max(e, 0)*classes:])
-		}
-	}
-	f.jump()
-	n, baseline := float64(f.design.samples), float64(f.design.samples)
-	var intercept float64
-	for _, count := range f.counts {
-		intercept, baseline = intercept+count*math.Log(count/n), baseline-count
-	}
-	return s.at.logLikelihood > intercept+baseline*math.Log(baseline/n)
-}
-
 // evaluate fills in what follows from p's linear predictors.
 func (f *discreteFit) evaluate(p *point) {
 	p.gradient = p.gradient[:0]
@@ -173,46 +112,6 @@ func (f *discreteFit) evaluate(p *point) {
 	}
 	unused := len(p.eta[0]) - f.design.samples
 	p.logLikelihood = kernel.Logistic(p.residual[0], p.weight[0], f.sign[0], p.eta[0]) + float64(unused)*math.Ln2
-}
-
-// null returns the null model's fit: by maximum likelihood, unless firth is set
-// or it separates. It must first be called before the design is extended.
-func (f *discreteFit) null(firth bool) (fit *point, penalised bool) {
-	s := &f.solver
-	if !firth && !f.hasPlain {
-		f.fitPlain()
-	}
-	if !firth && !f.separated {
-		return &f.plain, false
-	}
-	if !f.hasPenalised {
-		if f.start() {
-			f.maximisePenalised(span{}, false)
-		}
-		s.keep(&f.penalised)
-		f.hasPenalised = true
-	}
-	return &f.penalised, true
-}
-
-func (f *discreteFit) fitPlain() {
-	s := &f.solver
-	if !f.startAtGuess() {
-		f.start()
-	}
-	// Tests extend the information and the gradient, which must be those of the last point.
-	const maxRefits = 4 // two nearly always do
-	for range maxRefits {
-		maximum, exists := f.maximise(span{})
-		s.at.gradient = append(s.at.gradient[:0], s.gradient...)
-		if f.hasPlain, f.plainMaximum, f.separated = true, maximum, !exists; !exists || s.drift == 0 {
-			break
-		}
-		s.drift = math.Inf(1)
-	}
-	s.keep(&f.plain)
-	f.plainBeta = append(f.plainBeta[:0], f.latest.beta...)
-	f.plainFactor, s.own = s.own, f.plainFactor
 }
 
 func (f *discreteFit) describe() (residuals, weights [][]float64, separated bool) {

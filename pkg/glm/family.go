@@ -45,10 +45,10 @@ type fit interface {
 	// and the fit may start where the last ended.
 	reset(response *Variable, warm bool)
 	// lend lets another fit of the family, on fewer samples, start from this one.
-	lend(other fit)
+	lend(other fit, firth bool)
 	// test tests a further variable, which it may leave in the design. Effect need
 	// only have the sign of the last coefficient.
-	test(x *Variable, firth bool) Result
+	test(x *Variable, firth bool, matters Matters) Result
 	// testGiven tests some of the design's own columns, or reports false if that
 	// needs a fit without them. A Wald statistic of at least enough may stand in.
 	testGiven(columns span, firth bool, enough float64) (Result, bool)
@@ -76,7 +76,7 @@ func (m *Model) Coefficients(firth bool) (given [][]Coefficient, penalised bool)
 		classes = 1
 	}
 	next := 1 // the design's column, past the intercept
-	for i, v := range m.given {
+	for i, v := range m.design.given {
 		given = append(given, slices.Repeat([]Coefficient{{0, math.Inf(1)}}, len(v.Columns)*classes))
 		for c, column := range v.Columns {
 			if next < m.ends[i] && &m.design.x[next][0] == &column[0] {

@@ -8,42 +8,65 @@ import (
 type firthMemory struct {
 	leverage, adjusted, mean [][]float64
 	inverse                  [][]float64 // one column's rows of the inverse information
+	restricted               []float64   // the coefficients of a test's null model
 }
 
-// maximisePenalised moves to the maximum of ℓ + ½ log det I (Firth, 1993) with
-// some coefficients held where they are, and returns that maximum. It is finite
-// even for separated data. The solver's factor must be that of the present
-// point, and is that of the last one afterwards. So is its gradient, which the
-// next call can use if scored is set.
-func (f *discreteFit) maximisePenalised(held span, scored bool) float64 {
+// These bound the deviance that a penalised fit leaves to its last step. The rough one
+// is below a plain fit's, because a plateau may lie before a far higher maximum.
+const finePenalised, roughPenalised = fineTolerance / 2, 0.02
+
+func (s *solver) penalisedTolerance() float64 {
+	if s.rough {
+		return roughPenalised
+	}
+	return finePenalised
+}
+
+// penalise readies maximisePenalised at the present point. It reports false if the
+// information is singular there.
+func (f *discreteFit) penalise() bool {
+	if !f.factorise(&f.solver.own, 0) {
+		return false
+	}
+	f.score(f.adjustedResiduals(), nil)
+	return true
+}
+
+// maximisePenalised moves to within a short step of the maximum of ℓ + ½ log det I
+// (Firth, 1993) with some coefficients held where they are. That is finite even for
+// separated data. It returns the maximum, and the deviance left to that step. The
+// solver's factor and gradient must be those of the present point, and stay so.
+func (f *discreteFit) maximisePenalised(held span, tolerance float64, g goal) (maximum, left float64) {
 	s := &f.solver
 	objective := s.at.logLikelihood + s.factor.halfLogDeterminant()
-	s.secant.forget()
-	if !scored {
-		f.score(f.adjustedResiduals(), nil)
+	improves := func() bool {
+		if !f.factorise(&s.own, 0) {
+			return false
+		}
+		reached := s.at.logLikelihood + s.factor.halfLogDeterminant()
+		better := reached >= objective
+		objective = max(objective, reached)
+		return better
 	}
+	s.secant.forget()
 	for range maxIterations {
 		s.factor.hold(held, nil)
 		s.secantStep()
-		if decrement := dot(s.gradient, s.step); decrement < fineTolerance/2 { // never rough: a plateau may lie before a far higher maximum
-			return objective + decrement/2
+		decrement, size := dot(s.gradient, s.step), 0.0
+		if decrement >= tolerance {
+			size = f.project()
 		}
-		improves := func() bool {
-			if !f.factorise(&s.own, 0) {
-				return false
-			}
-			reached := s.at.logLikelihood + s.factor.halfLogDeterminant()
-			better := reached >= objective
-			objective = max(objective, reached)
-			return better
+		if decrement < tolerance || g.outOfReach(objective, decrement, size) {
+			return f.conclude(objective, decrement), decrement
 		}
-		if !f.advance(f.project(), improves) {
+		if !f.advance(size, improves) {
 			f.factorise(&s.own, 0) // as it did when the fit came here
 			break
 		}
 		f.score(f.adjustedResiduals(), nil)
 	}
-	return objective
+	clear(s.step)
+	return f.conclude(objective, 0), 0
 }
 
 // adjustedResiduals returns the residuals whose score is the gradient of the

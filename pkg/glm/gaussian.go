@@ -28,7 +28,7 @@ type linearFit struct {
 }
 
 func (f *linearFit) reset(response *Variable, _ bool) { f.solve(response, 0) }
-func (f *linearFit) lend(fit)                         {}
+func (f *linearFit) lend(fit, bool)                   {}
 
 // solve fits one of the response's columns.
 func (f *linearFit) solve(response *Variable, c int) {
@@ -78,7 +78,7 @@ func (f *linearFit) estimate(_ bool, found func(column, class int, c Coefficient
 	return false
 }
 
-func (f *linearFit) test(x *Variable, _ bool) Result {
+func (f *linearFit) test(x *Variable, _ bool, _ Matters) Result {
 	d := f.design
 	given := d.columns()
 	var explained, along float64

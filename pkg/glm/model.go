@@ -42,7 +42,6 @@ type Model struct {
 	n        int
 	rough    bool
 	response *Variable
-	given    []*Variable
 	ends     []int // the design's size after each given variable
 	design   design
 	fit      fit // the response's, which is one of
@@ -130,11 +129,11 @@ func (m *Model) span(response *Variable, given []*Variable, alsoMissing []int32)
 	// the design then stands.
 	kept := 0
 	if wasComplete && m.design.samples == m.n {
-		for kept < min(len(given), len(m.given)) && given[kept] == m.given[kept] {
+		for kept < min(len(given), len(m.design.given)) && given[kept] == m.design.given[kept] {
 			kept++
 		}
 	}
-	m.response, m.given, m.ends = response, append(m.given[:0], given...), m.ends[:kept]
+	m.response, m.design.given, m.ends = response, append(m.design.given[:0], given...), m.ends[:kept]
 	if kept == 0 {
 		m.design.restart()
 	} else {
@@ -148,16 +147,18 @@ func (m *Model) span(response *Variable, given []*Variable, alsoMissing []int32)
 
 // Test tests whether x adds to the null model. firth asks for Firth's penalty
 // on a discrete response even if the fit does not separate.
-func (m *Model) Test(x *Variable, firth bool) Result {
+func (m *Model) Test(x *Variable, firth bool) Result { return m.TestIf(x, firth, nil) }
+
+// TestIf gives Test's result to the bit, unless it expects that not to matter. It
+// then stops early, and gives an estimate that does not matter either.
+func (m *Model) TestIf(x *Variable, firth bool, matters Matters) Result {
 	if m.design.uses(x.Missing) {
-		other := m.conditionOther(m.given, x)
-		if !firth {
-			m.fit.lend(other.fit)
-		}
-		return other.Test(x, firth)
+		other := m.conditionOther(m.design.given, x)
+		m.fit.lend(other.fit, firth)
+		return other.TestIf(x, firth, matters)
 	}
 	defer m.design.truncate(m.design.columns())
-	return m.complete(m.fit.test(x, firth))
+	return m.complete(m.fit.test(x, firth, matters))
 }
 
 // conditionOther returns a second model of the response, on the samples that x has.
@@ -178,8 +179,8 @@ func (m *Model) TestGiven(place int, firth bool) Result {
 // GainsAtLeast is TestGiven for a caller to whom all statistics from enough up
 // are alike. It may give those by Wald's approximation, which needs no further fit.
 func (m *Model) GainsAtLeast(place int, firth bool, enough float64) Result {
-	x, width := m.given[place], 1
-	for _, v := range m.given {
+	x, width := m.design.given[place], 1
+	for _, v := range m.design.given {
 		width += len(v.Columns)
 	}
 	// Where a column was left out, x may have stood in for it.
@@ -188,7 +189,7 @@ func (m *Model) GainsAtLeast(place int, firth bool, enough float64) Result {
 			return m.complete(r)
 		}
 	}
-	m.rest = slices.Delete(append(m.rest[:0], m.given...), place, place+1)
+	m.rest = slices.Delete(append(m.rest[:0], m.design.given...), place, place+1)
 	return m.conditionOther(m.rest, x).Test(x, firth)
 }
 

@@ -48,23 +48,12 @@ func (s *solver) tolerance() float64 {
 	return fineTolerance
 }
 
-// keep moves the present point out of the solver's reach.
-func (s *solver) keep(dst *point) { *dst, *s.at = *s.at, *dst }
-
-// coefficient returns one of the present point's, which are zero for a column added since.
-func (s *solver) coefficient(i int) float64 {
-	if i < len(s.at.beta) {
-		return s.at.beta[i]
-	}
-	return 0
-}
-
 // maximise moves to within a short step of the maximum likelihood with some
 // coefficients held where they are. There is no maximum if the data are separated.
 //
 // The information costs the square of the columns, so it is computed again only
 // once the fit has drifted; secant steps make up the difference.
-func (f *discreteFit) maximise(held span) (maximum float64, exists bool) {
+func (f *discreteFit) maximise(held span, g goal) (maximum float64, exists bool) {
 	s := &f.solver
 	s.secant.forget()
 	previous := math.Inf(1)
@@ -89,10 +78,8 @@ func (f *discreteFit) maximise(held span) (maximum float64, exists bool) {
 		if !done(size) {
 			size = f.project()
 		}
-		if done(size) {
-			f.latest.set(f.design.x, s.step)
-			addScaled(f.latest.beta[:len(s.at.beta)], 1, s.at.beta)
-			return s.at.logLikelihood + decrement/2, true
+		if done(size) || g.outOfReach(s.at.logLikelihood, decrement, size) {
+			return f.conclude(s.at.logLikelihood, decrement), true
 		}
 		// Long steps that gain nothing lead to infinity, each gaining 1/e of
 		// the last. A far outlier makes steps long too, but they converge fast.
@@ -105,6 +92,14 @@ func (f *discreteFit) maximise(held span) (maximum float64, exists bool) {
 		}
 	}
 	return 0, false
+}
+
+// conclude notes where the solver's step leads, and returns the objective there.
+func (f *discreteFit) conclude(objective, decrement float64) float64 {
+	s := &f.solver
+	f.latest.set(f.design.x, s.step)
+	addScaled(f.latest.beta[:len(s.at.beta)], 1, s.at.beta)
+	return objective + decrement/2
 }
 
 // advance takes the projected step, halving it until accept approves of where it ends.

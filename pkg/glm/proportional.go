@@ -17,7 +17,7 @@ func (m *Model) Proportionality() (given []Result, all Result) {
 	if !isCox {
 		return nil, all
 	}
-	given = make([]Result, len(m.given))
+	given = make([]Result, len(m.design.given))
 	if _, ok := f.polish(false); !ok || len(f.work.beta) == 0 {
 		return given, all
 	}

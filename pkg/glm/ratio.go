@@ -7,68 +7,86 @@ import (
 )
 
 // test is the likelihood-ratio test of a further variable.
-func (f *discreteFit) test(x *Variable, firth bool) Result {
+func (f *discreteFit) test(x *Variable, firth bool, matters Matters) Result {
 	d, s := f.design, &f.solver
 	if f.classes() == 0 {
 		return Result{}
 	}
 	given := d.columns()
-	if x.Discrete {
-		f.table.count(f, x)
-		firth = firth || f.table.hasEmptyCell()
-		if given == 1 {
-			return f.table.test(firth)
-		}
+	if x.Discrete && given == 1 {
+		return f.table.test(f.isSeparatedBy(x) || firth)
 	}
-	null, firth := f.null(firth)
+	null, firth := f.null(firth || f.isSeparatedBy(x))
 	if d.add(x) == 0 || d.columns() >= d.samples {
 		return Result{}
 	}
 	tested := span{given * f.classes(), f.unknowns()}
+	g := goal{matters, tested.size(), null.maximum, x.Discrete}
 	if !firth {
-		if s.at = null; f.factorise(&f.plainFactor, tested.from) {
-			if maximum, exists := f.maximise(span{}); exists {
-				return chiSquaredResult(maximum-f.plainMaximum, tested.size(), f.latest.beta[tested.to-1], false)
+		if s.at = &null.point; f.factorise(&null.factor, tested.from) {
+			if maximum, exists := f.maximise(span{}, g); exists {
+				return chiSquaredResult(maximum-null.maximum, tested.size(), f.latest.beta[tested.to-1], false)
 			}
 		}
 		d.truncate(given)
 		null, _ = f.null(true)
 		d.add(x)
 	}
-	// Both fits carry the full model's penalty, and the null's holds the new
-	// coefficients at zero (Heinze and Schemper's penalised likelihood ratio).
-	if s.at = null; !f.factorise(&s.own, 0) {
-		return Result{DF: tested.size(), Firth: true}
-	}
-	restricted := f.maximisePenalised(tested, false)
-	gain := f.maximisePenalised(span{}, true) - restricted
-	return chiSquaredResult(gain, tested.size(), s.coefficient(tested.to-1), true)
+	s.at = &null.point
+	return f.testPenalised(tested, g)
 }
 
-// testGiven tests some of the null model's own columns, from its plain fit. It
-// reports false if that separates.
+// testPenalised is Heinze and Schemper's penalised likelihood ratio, from the null
+// model's fit. Both of its fits carry the full model's penalty, and the restricted
+// one holds the tested coefficients at zero.
+func (f *discreteFit) testPenalised(tested span, g goal) Result {
+	s := &f.solver
+	if !f.penalise() {
+		return Result{DF: tested.size(), Firth: true}
+	}
+	// The restricted fit gets its last digits only if the test turns out to matter.
+	restricted, left := f.maximisePenalised(tested, roughPenalised, goal{})
+	s.firth.restricted = append(s.firth.restricted[:0], f.latest.beta...)
+	tolerance := s.penalisedTolerance()
+	g.base = restricted
+	full, unfinished := f.maximisePenalised(span{}, tolerance, g)
+	direction := f.latest.beta[tested.to-1]
+	if left >= tolerance && unfinished < tolerance {
+		copy(s.step, s.firth.restricted)
+		clear(s.step[tested.from:])
+		if f.jump(); f.penalise() {
+			restricted, _ = f.maximisePenalised(tested, tolerance, goal{})
+		}
+	}
+	return chiSquaredResult(full-restricted, tested.size(), direction, true)
+}
+
+// testGiven tests some of the null model's own columns, from its fit.
 func (f *discreteFit) testGiven(columns span, firth bool, enough float64) (Result, bool) {
-	if firth || f.classes() == 0 {
+	if f.classes() == 0 {
 		return Result{}, false
 	}
 	s, tested := &f.solver, span{columns.from * f.classes(), columns.to * f.classes()}
-	full, separated := f.null(false)
-	if separated {
+	full, firth := f.null(firth)
+	if s.use(&full.factor, f.unknowns()); !full.regular {
 		return Result{}, false
 	}
-	s.at, full.beta = full, append(full.beta, make([]float64, f.unknowns()-len(full.beta))...)
-	s.use(&f.plainFactor, f.unknowns())
-	step := s.factor.hold(tested, full.beta)
-	direction := f.plainBeta[tested.to-1]
+	s.at, full.beta = &full.point, append(full.beta, make([]float64, f.unknowns()-len(full.beta))...)
+	step, direction := s.factor.hold(tested, full.beta), full.top[tested.to-1]
 	if wald := dot(step, step); wald >= enough {
-		return chiSquaredResult(wald/2, tested.size(), direction, false), true
+		return chiSquaredResult(wald/2, tested.size(), direction, firth), true
 	}
 	s.step = room(s.step, f.unknowns())
 	s.factor.unwhiten(s.step[:cap(s.step)], step)
 	s.drift = f.project()
 	f.arrive()
-	maximum, exists := f.maximise(tested)
-	return chiSquaredResult(f.plainMaximum-maximum, tested.size(), direction, false), exists
+	maximum, exists := 0.0, false
+	if !firth {
+		maximum, exists = f.maximise(tested, goal{})
+	} else if exists = f.penalise(); exists {
+		maximum, _ = f.maximisePenalised(tested, s.penalisedTolerance(), goal{})
+	}
+	return chiSquaredResult(full.maximum-maximum, tested.size(), direction, firth), exists
 }
 
 func chiSquaredResult(gain float64, df int, direction float64, firth bool) Result {

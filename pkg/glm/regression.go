@@ -77,7 +77,7 @@ func (r *Regression) Logistic() (coefficients []float64, ok bool) {
 	// A second search from the end of the first gives the coefficients their last digits.
 	for range 2 {
 		f.jump()
-		if _, ok = f.maximise(span{}); !ok {
+		if _, ok = f.maximise(span{}, goal{}); !ok {
 			f.latest.set(d.x, f.solver.at.beta)
 			break
 		}

@@ -15,7 +15,7 @@ func (m *Model) Score(x *Variable) (statistic float64, df int) {
 	if separated || d.add(x) == 0 {
 		return 0, 0
 	}
-	if s.at = null; !f.factorise(&f.plainFactor, known) {
+	if s.at = &null.point; !f.factorise(&null.factor, known) {
 		return 0, 0
 	}
 	s.factor.hold(span{}, nil)

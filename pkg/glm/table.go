@@ -2,7 +2,6 @@ package glm
 
 import (
 	"math"
-	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
 )
@@ -39,9 +38,6 @@ func (t *table) count(f *discreteFit, x *Variable) {
 		}
 	}
 }
-
-// hasEmptyCell reports whether the predictor separates the response by itself.
-func (t *table) hasEmptyCell() bool { return slices.Contains(t.cells, 0) }
 
 // test is the G test, which is the likelihood-ratio test with nothing given.
 // There Firth's penalty amounts to adding a half to every cell.

@@ -32,6 +32,7 @@ type Tester struct {
 	asResponse      *glm.Variable
 	set             []int32
 	setColumns      int
+	neededLogP      float64
 }
 
 // NewTester takes the model to fit with. A discrete response gets Firth's
@@ -65,11 +66,25 @@ func (t *Tester) give(set []int32) []*glm.Variable {
 
 // Test tests the predictor given the rest of a set that does not hold the response.
 func (t *Tester) Test(response, predictor int32, set []int32) glm.Result {
+	return t.TestFor(tails.MinZ, response, predictor, set)
+}
+
+// TestFor is Test for a caller to whom all scores below the needed one are alike.
+// It may give those by an estimate.
+func (t *Tester) TestFor(needed float64, response, predictor int32, set []int32) glm.Result {
 	t.Condition(response, set)
 	if place := slices.Index(set, predictor); place >= 0 {
 		return t.deflate(t.Model.TestGiven(t.Fixed+place, t.Penalises(predictor, t.setColumns-t.Space.Width(predictor))), 0)
 	}
-	return t.deflate(t.Model.Test(t.Predictor(response, predictor), t.Penalises(predictor, t.setColumns)), t.Space.Width(predictor))
+	var matters glm.Matters
+	if needed > tails.MinZ && t.asResponse.Discrete {
+		matters, t.neededLogP = t.matters, tails.Normal(needed)
+	}
+	return t.deflate(t.Model.TestIf(t.Predictor(response, predictor), t.Penalises(predictor, t.setColumns), matters), t.Space.Width(predictor))
+}
+
+func (t *Tester) matters(statistic float64, df int) bool {
+	return tails.ChiSquared(statistic*t.Effective/float64(t.Samples), df) <= t.neededLogP
 }
 
 // Bound returns a log p-value that Test's is not expected to be below, from a score

@@ -139,14 +139,18 @@ func WithoutWeakScores(s *Search, survivors []screen.Survivor) []screen.Survivor
 // the other, as stages of these two names. It returns those that reach the floor.
 func (s *Search) Confirm(survivors []screen.Survivor, firstName, secondName string) []Evidence {
 	floors, first, second := s.floors(), Tests{Label: firstName, Blankets: s.Blankets}, Tests{Label: secondName, Blankets: s.Blankets}
+	needed := func(kept screen.Survivor, other float64) float64 {
+		return s.Method.Design.Needed(floors.Of(s.Set, kept.Response, kept.Predictor), other)
+	}
 	for _, kept := range survivors {
-		first.Pairs, first.Sides = append(first.Pairs, kept.Pair()), append(first.Sides, kept.Side())
+		first.add(kept.Pair(), kept.Side(), needed(kept, float64(kept.Bounds[1])))
 	}
 	tested := first.Run(s.Run)
 	left := tested[:0]
 	for i, kept := range survivors {
-		if needed := s.Method.Design.Needed(floors.Of(s.Set, kept.Response, kept.Predictor), float64(kept.Bounds[1])); needed <= tails.MinZ || tails.Z(tested[i].LogP[kept.Side()]) >= needed {
-			second.Pairs, second.Sides, left = append(second.Pairs, kept.Pair()), append(second.Sides, 1-kept.Side()), append(left, tested[i])
+		if z := tails.Z(tested[i].LogP[kept.Side()]); z >= first.Needed[i] {
+			second.add(kept.Pair(), 1-kept.Side(), needed(kept, z))
+			left = append(left, tested[i])
 		}
 	}
 	return reaching(s.Job, enter(left, engine.Execute(s.Run, second)...), floors)

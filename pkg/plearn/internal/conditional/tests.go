@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/buckets"
+	"github.com/plearn/plearn/internal/base/tails"
 	"github.com/plearn/plearn/pkg/pairs"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
 	"github.com/plearn/plearn/pkg/plearn/internal/screen"
@@ -41,10 +42,17 @@ type Tests struct {
 	Label string
 	Pairs []pairs.Pair
 	// Sides picks one test of each pair: 0 if A responds, 1 if B does. With nil, both are run.
-	Sides    []uint8
+	Sides []uint8
+	// Needed, unless nil, is the score below which each pair's test may be an estimate.
+	Needed   []float64
 	Blankets engine.Lists // nil for marginal tests
 	Rough    bool         // for tests that are only counted
 	Bounds   bool         // for citest.Tester.Bound in place of the tests
+}
+
+// add lists one test of a pair.
+func (s *Tests) add(p pairs.Pair, side uint8, needed float64) {
+	s.Pairs, s.Sides, s.Needed = append(s.Pairs, p), append(s.Sides, side), append(s.Needed, needed)
 }
 
 // Run runs the stage, and returns the evidence of each pair.
@@ -126,7 +134,11 @@ func (s Tests) test(ctx context.Context, j *engine.Job, orders []order, some pai
 		if s.Bounds {
 			return outcome{Slot: int(o.slot), LogP: t.Bound(o.response, o.predictor, set)}
 		}
-		result := t.Test(o.response, o.predictor, set)
+		needed := float64(tails.MinZ)
+		if s.Needed != nil {
+			needed = s.Needed[o.slot/2]
+		}
+		result := t.TestFor(needed, o.response, o.predictor, set)
 		return outcome{int(o.slot), result.LogP, result.Effect}
 	})
 }

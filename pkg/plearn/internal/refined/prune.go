@@ -103,7 +103,7 @@ func (p *pruner) bestAddition(v int32, pool, blanket []int32) (best int32, ok bo
 	// if its next candidate has lost little to the members added since.
 	if len(p.ranked) > 0 {
 		if c := p.takeStrongest(); float64(c.Score) > beyondDoubt*p.needed {
-			if z := p.score(v, c.Variable, blanket); z > max(beyondDoubt*p.needed, undiminished*float64(c.Score)) {
+			if least := max(beyondDoubt*p.needed, undiminished*float64(c.Score)); p.score(least, v, c.Variable, blanket) > least {
 				return c.Variable, true
 			}
 		}
@@ -115,15 +115,15 @@ func (p *pruner) bestAddition(v int32, pool, blanket []int32) (best int32, ok bo
 		if ok && float64(c.Score) < highest {
 			break
 		}
-		if z := p.score(v, c.Variable, blanket); z > highest {
+		if z := p.score(highest, v, c.Variable, blanket); z > highest {
 			best, highest, ok = c.Variable, z, true
 		}
 	}
 	return best, ok
 }
 
-func (p *pruner) score(v, candidate int32, blanket []int32) float64 {
-	return tails.Z(p.Test(v, candidate, blanket).LogP)
+func (p *pruner) score(needed float64, v, candidate int32, blanket []int32) float64 {
+	return tails.Z(p.TestFor(needed, v, candidate, blanket).LogP)
 }
 
 // rank lists the candidates whose estimates could gain enough.
