@@ -119,14 +119,14 @@ func (f *coxFit) extend(p *coxPoint) bool {
 	}
 	p.means[c] = f.eventVector(p.means[c])
 	f.mean(p.means[c], p, f.x[c])
-	weighted, row := f.perRow[0], room(f.design.row, c+1)
+	weighted, row := f.perRow[0], room(f.design.products, c+1)
 	kernel.Product(weighted, p.expected, f.x[c])
 	var squares float64
 	for other := range row {
 		squares = kernel.Dot(weighted, f.x[other])
 		row[other] = squares - kernel.Dot(p.means[c], p.means[other])
 	}
-	f.design.row, p.gradient = row, append(p.gradient[:c], kernel.Dot(f.x[c], f.died)-kernel.Dot(f.x[c], p.expected))
+	f.design.products, p.gradient = row, append(p.gradient[:c], kernel.Dot(f.x[c], f.died)-kernel.Dot(f.x[c], p.expected))
 	return p.information.extend(row, 1e-10*squares)
 }
 

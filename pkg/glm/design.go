@@ -16,16 +16,22 @@ const columnNoise, offsetNoise = 1e-11, 1e-14
 type design struct {
 	n, samples int
 	ones       []float32
-	mask       []float64 // 1 for each sample in use
-	unused     []int32   // the padding, then the other samples, some more than once
+	mask       []float64   // 1 for each sample in use
+	masks      [][]float64 // the mask alone
+	unused     []int32     // the padding, then the other samples, some more than once
 	zero       []float64
-	loaded     []float64   // the column last added or loaded, zero at unused samples
-	row        []float64   // its products
+	loaded     []float64   // a column of the response, zero at unused samples
 	given      []*Variable // whose columns come before a tested variable's
 	x          [][]float32
 	largest    []float64 // a bound on each column's magnitude
 	gram       []float64 // the lower triangle of X'X
 	factor     factor    // of gram
+
+	// The rest is working memory.
+	grams      kernel.Grams
+	offered    [][]float32
+	products   []float64
+	kept, ends []int
 }
 
 func (d *design) columns() int { return len(d.x) }
@@ -43,6 +49,7 @@ func (d *design) reset() {
 		size := kernel.Padded(d.n)
 		d.ones, d.mask = make([]float32, size), make([]float64, size)
 		d.zero, d.loaded = make([]float64, size), make([]float64, size)
+		d.masks = [][]float64{d.mask}
 		for sample := range d.n {
 			d.ones[sample], d.mask[sample] = 1, 1
 		}
@@ -83,35 +90,36 @@ func (d *design) restart() {
 	d.factor.extend(d.gram, 0)
 }
 
-// products loads a column of v, and returns in dst's memory its products with
-// the design's columns and then with itself. noise is how much of that last sum
-// rounding could account for.
-func (d *design) products(dst []float64, v *Variable, c int) (products []float64, noise float64) {
-	last := d.columns()
-	kernel.Weigh(d.loaded, d.mask, v.Columns[c])
-	products, d.x = room(dst, last+1), append(d.x, v.Columns[c])
-	kernel.Cross(products, d.loaded, d.x, 0)
-	d.x = d.x[:last]
-	return products, columnNoise*products[last] + offsetNoise*float64(d.samples)*v.offset*v.offset
+// noise is how much of a sum of squares of v's values rounding could account for.
+func (d *design) noise(v *Variable, squares float64) float64 {
+	return columnNoise*squares + offsetNoise*float64(d.samples)*v.offset*v.offset
 }
 
-// addColumn adds a column of v, unless the others span it.
-func (d *design) addColumn(v *Variable, c int) bool {
-	products, noise := d.products(d.row, v, c)
-	if d.row = products; d.columns() >= d.samples || !d.factor.extend(products, noise) {
-		return false
+// add adds the variables' columns, but for those that the earlier ones span. It
+// returns the design's size after each variable, in memory that its next call reuses.
+func (d *design) add(variables ...*Variable) (ends []int) {
+	known := d.columns()
+	d.offered, d.ends = append(d.offered[:0], d.x...), d.ends[:0]
+	for _, v := range variables {
+		d.offered = append(d.offered, v.Columns...)
 	}
-	d.largest = append(d.largest, math.Sqrt(products[d.columns()]))
-	d.x, d.gram = append(d.x, v.Columns[c]), append(d.gram, products...)
-	return true
-}
-
-// add adds the variable, and returns how many columns the design gained.
-func (d *design) add(v *Variable) (added int) {
-	for c := range v.Columns {
-		if d.addColumn(v, c) {
-			added++
+	d.products = room(d.products, triangle(len(d.offered), 0))
+	d.grams.Rows(d.products, d.masks, d.offered, known)
+	products, next := d.products, known
+	d.kept = d.kept[:0]
+	for _, v := range variables {
+		for _, column := range v.Columns {
+			row, squares := products[:known], products[next]
+			for _, place := range d.kept {
+				row = append(row, products[place])
+			}
+			if row = append(row, squares); d.columns() < d.samples && d.factor.extend(row, d.noise(v, squares)) {
+				d.x, d.gram, d.kept = append(d.x, column), append(d.gram, row...), append(d.kept, next)
+				d.largest = append(d.largest, math.Sqrt(squares))
+			}
+			products, next = products[next+1:], next+1
 		}
+		d.ends = append(d.ends, d.columns())
 	}
-	return added
+	return d.ends
 }

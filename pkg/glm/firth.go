@@ -92,22 +92,22 @@ func (f *discreteFit) adjustedResiduals() [][]float64 {
 func (f *discreteFit) leverages() {
 	s, m, d, classes := &f.solver, &f.solver.firth, f.design, f.classes()
 	m.leverage = d.vectors(m.leverage, triangle(classes, 0))
-	for _, leverage := range m.leverage {
-		clear(leverage)
-	}
-	m.inverse = resize(m.inverse, classes, 0)
+	m.inverse, s.byClasses = resize(m.inverse, classes, 0), s.byClasses[:0]
 	for c := range d.x {
 		for a := range m.inverse {
 			m.inverse[a] = room(m.inverse[a], (c+1)*classes)
 			s.factor.inverseRow(m.inverse[a], c*classes+a)
 		}
-		s.ofClass = room(s.ofClass, c+1)
-		for e := (entries{c: c}); e.c == c; e = e.next(classes) {
-			for other := range c {
-				s.ofClass[other] = m.inverse[e.a][other*classes+e.b] + m.inverse[e.b][other*classes+e.a]
+		for other := range c + 1 {
+			for a, row := range m.inverse {
+				for b, entry := range row[other*classes:][:a+1] {
+					if other < c { // which also stands for its mirror image
+						entry += m.inverse[b][other*classes+a]
+					}
+					s.byClasses = append(s.byClasses, entry)
+				}
 			}
-			s.ofClass[c] = m.inverse[e.a][c*classes+e.b]
-			kernel.AddBilinear(m.leverage[triangle(e.a, e.b)], s.ofClass, d.x[:c+1], 0)
 		}
 	}
+	kernel.QuadraticForms(m.leverage, s.byClasses, d.x)
 }

@@ -33,11 +33,13 @@ func (f *linearFit) lend(fit, bool)                   {}
 // solve fits one of the response's columns.
 func (f *linearFit) solve(response *Variable, c int) {
 	d := f.design
-	products, noise := d.products(f.products, response, c)
-	f.y, f.products = response.Columns[c:c+1], products[:d.columns()]
-	along := d.factor.whiten(f.products)
-	f.squares = products[d.columns()] - dot(along, along)
-	f.exhausted = !(f.squares > noise)
+	f.y, f.products = response.Columns[c:c+1], room(f.products, d.columns()+1)
+	kernel.Weigh(d.loaded, d.mask, f.y[0])
+	d.offered = append(append(d.offered[:0], d.x...), f.y...)
+	kernel.Cross(f.products, d.loaded, d.offered, 0)
+	along, total := d.factor.whiten(f.products[:d.columns()]), f.products[d.columns()]
+	f.squares = total - dot(along, along)
+	f.exhausted = !(f.squares > d.noise(response, total))
 	f.beta = room(f.beta, d.columns())
 	d.factor.unwhiten(f.beta[:cap(f.beta)], along)
 }
@@ -49,10 +51,10 @@ func (f *linearFit) residuals(dst []float64) {
 		clear(dst)
 		return
 	}
-	d.row = zeros(d.row, d.columns()+1)
-	addScaled(d.row[:d.columns()], -1, f.beta)
-	d.row[d.columns()] = 1
-	kernel.Advance(dst, d.zero, d.row, append(d.x, f.y...))
+	d.products = zeros(d.products, d.columns()+1)
+	addScaled(d.products[:d.columns()], -1, f.beta)
+	d.products[d.columns()] = 1
+	kernel.Advance(dst, d.zero, d.products, append(d.x, f.y...))
 	if d.samples < d.n {
 		kernel.Product(dst, dst, d.mask)
 	}
@@ -81,17 +83,15 @@ func (f *linearFit) estimate(_ bool, found func(column, class int, c Coefficient
 func (f *linearFit) test(x *Variable, _ bool, _ Matters) Result {
 	d := f.design
 	given := d.columns()
-	var explained, along float64
-	for c := range x.Columns {
-		if d.addColumn(x, c) {
-			f.products = room(f.products, d.columns())
-			kernel.Cross(f.products[d.columns()-1:], d.loaded, f.y, 0)
-			along = dot(f.products, d.factor.rows[d.columns()-1])
-			explained += along * along
-		}
-	}
-	if d.columns() == given || f.exhausted || d.columns() >= d.samples {
+	if d.add(x); d.columns() == given || f.exhausted || d.columns() >= d.samples {
 		return Result{}
+	}
+	f.products = room(f.products, d.columns())
+	kernel.Cross(f.products[given:], d.loaded, d.x[given:], 0)
+	var explained, along float64
+	for c := given; c < d.columns(); c++ {
+		along = dot(f.products[:c+1], d.factor.rows[c])
+		explained += along * along
 	}
 	return f.result(1-explained/f.squares, d.columns()-given, along)
 }

@@ -139,10 +139,7 @@ func (m *Model) span(response *Variable, given []*Variable, alsoMissing []int32)
 	} else {
 		m.design.truncate(m.ends[kept-1])
 	}
-	for _, v := range given[kept:] {
-		m.design.add(v)
-		m.ends = append(m.ends, m.design.columns())
-	}
+	m.ends = append(m.ends, m.design.add(given[kept:]...)...)
 }
 
 // Test tests whether x adds to the null model. firth asks for Firth's penalty

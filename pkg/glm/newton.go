@@ -36,6 +36,7 @@ type solver struct {
 	gradient, step []float64
 	ofClass        []float64 // one class's part of either
 	information    []float64 // its lower triangle
+	byClasses      []float64 // it or its inverse, as a matrix for each two classes in the order of package kernel
 	scratch        [][]float64
 	firth          firthMemory
 	secant         secantMemory

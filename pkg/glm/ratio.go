@@ -17,7 +17,7 @@ func (f *discreteFit) test(x *Variable, firth bool, matters Matters) Result {
 		return f.table.test(f.isSeparatedBy(x) || firth)
 	}
 	null, firth := f.null(firth || f.isSeparatedBy(x))
-	if d.add(x) == 0 || d.columns() >= d.samples {
+	if d.add(x); d.columns() == given || d.columns() >= d.samples {
 		return Result{}
 	}
 	tested := span{given * f.classes(), f.unknowns()}

@@ -12,7 +12,7 @@ func (m *Model) Score(x *Variable) (statistic float64, df int) {
 	d, s, known := f.design, &f.solver, f.unknowns()
 	null, separated := f.null(false)
 	defer d.truncate(d.columns())
-	if separated || d.add(x) == 0 {
+	if d.add(x); separated || f.unknowns() == known {
 		return 0, 0
 	}
 	if s.at = &null.point; !f.factorise(&null.factor, known) {

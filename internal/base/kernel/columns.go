@@ -47,10 +47,3 @@ func Advance(dst, start, coefficients []float64, columns [][]float32) float64 {
 	checkColumns(columns, 0, len(dst))
 	return active.advance(dst, start[:len(dst)], coefficients[:len(columns)], columns, 0)
 }
-
-// AddBilinear adds to dst the last column times the sum of all the columns
-// times their coefficients. That is one row of a quadratic form in each sample.
-func AddBilinear(dst, coefficients []float64, columns [][]float32, from int) {
-	checkColumns(columns, from, len(dst))
-	active.addBilinear(dst, coefficients[:len(columns)], columns, columns[len(columns)-1][from:], 4*from)
-}

@@ -31,9 +31,6 @@ func TestColumnKernelsAgreeWithGonum(t *testing.T) {
 	largest := Advance(got, a, beta, columns)
 	check("Advance", got, floats.AddTo(want, a, fitted.RawVector().Data))
 	check("the largest advance", []float64{largest}, []float64{fitted.Norm(math.Inf(1))})
-	clear(got)
-	AddBilinear(got, beta, columns, 0)
-	check("AddBilinear", got, floats.MulTo(want, mat.Col(nil, k-1, x), fitted.RawVector().Data))
 	Exp(got, a)
 	check("SumOfLogs", []float64{SumOfLogs(got, 1<<20)}, []float64{floats.Sum(a)})
 }
@@ -42,7 +39,8 @@ func BenchmarkFitting(b *testing.B) {
 	for _, n := range []int{288, 10016} {
 		const k = 12
 		columns := unitVectors(rand.New(rand.NewPCG(6, 6)), k, n)
-		u, v, w, x, out := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, 2*k)
+		u, v, w, x, out := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, 2*k*k)
+		grams, three := new(Grams), [][]float64{u, v, w}
 		for _, kernel := range []struct {
 			name string
 			run  func()
@@ -50,7 +48,8 @@ func BenchmarkFitting(b *testing.B) {
 			{"Cross", func() { Cross(out, u, columns, 0) }},
 			{"CrossTwo", func() { CrossTwo(out, u, v, columns, 0) }},
 			{"Advance", func() { Advance(u, v, out, columns) }},
-			{"AddBilinear", func() { AddBilinear(u, out, columns, 0) }},
+			{"Grams", func() { grams.Rows(out, three, columns, 0) }},
+			{"QuadraticForms", func() { QuadraticForms(three, out, columns) }},
 			{"Logistic", func() { Logistic(u, v, w, x) }},
 		} {
 			b.Run(fmt.Sprintf("%s/n=%d", kernel.name, n), func(b *testing.B) {

@@ -74,7 +74,10 @@ func combineAVX512(dst, coefficients []float64, columns [][]float64, offset int)
 func advanceAVX512(dst, start, coefficients []float64, columns [][]float32, offset int) (largest float64)
 
 //go:noescape
-func addBilinearAVX512(dst, coefficients []float64, columns [][]float32, last []float32, offset int)
+func gramTileAVX512(out []float64, weights [][]float64, rows, columns [][]float32, offset, samples int)
+
+//go:noescape
+func quadraticFormsAVX512(dst [][]float64, coefficients []float64, stride int, columns [][]float32, samples int)
 
 //go:noescape
 func logisticAVX512(residual, weight, sign, eta, constants []float64) (sum, product float64)
@@ -108,7 +111,8 @@ var setAVX512 = instructionSet{
 	cross32Two:       cross32TwoAVX512,
 	combine:          combineAVX512,
 	advance:          advanceAVX512,
-	addBilinear:      addBilinearAVX512,
+	gramTile:         gramTileAVX512,
+	quadraticForms:   quadraticFormsAVX512,
 	logistic:         logisticAVX512,
 	multiplyPairs:    multiplyPairsAVX512,
 }
@@ -183,7 +187,10 @@ func combineAVX2(dst, coefficients []float64, columns [][]float64, offset int)
 func advanceAVX2(dst, start, coefficients []float64, columns [][]float32, offset int) (largest float64)
 
 //go:noescape
-func addBilinearAVX2(dst, coefficients []float64, columns [][]float32, last []float32, offset int)
+func gramTileAVX2(out []float64, weights [][]float64, rows, columns [][]float32, offset, samples int)
+
+//go:noescape
+func quadraticFormsAVX2(dst [][]float64, coefficients []float64, stride int, columns [][]float32, samples int)
 
 //go:noescape
 func logisticAVX2(residual, weight, sign, eta, constants []float64) (sum, product float64)
@@ -217,7 +224,8 @@ var setAVX2 = instructionSet{
 	cross32Two:       cross32TwoAVX2,
 	combine:          combineAVX2,
 	advance:          advanceAVX2,
-	addBilinear:      addBilinearAVX2,
+	gramTile:         gramTileAVX2,
+	quadraticForms:   quadraticFormsAVX2,
 	logistic:         logisticAVX2,
 	multiplyPairs:    multiplyPairsAVX2,
 }

@@ -74,7 +74,10 @@ func combineNEON(dst, coefficients []float64, columns [][]float64, offset int)
 func advanceNEON(dst, start, coefficients []float64, columns [][]float32, offset int) (largest float64)
 
 //go:noescape
-func addBilinearNEON(dst, coefficients []float64, columns [][]float32, last []float32, offset int)
+func gramTileNEON(out []float64, weights [][]float64, rows, columns [][]float32, offset, samples int)
+
+//go:noescape
+func quadraticFormsNEON(dst [][]float64, coefficients []float64, stride int, columns [][]float32, samples int)
 
 //go:noescape
 func logisticNEON(residual, weight, sign, eta, constants []float64) (sum, product float64)
@@ -105,6 +108,7 @@ var setNEON = instructionSet{
 	cross32Two:       cross32TwoNEON,
 	combine:          combineNEON,
 	advance:          advanceNEON,
-	addBilinear:      addBilinearNEON,
+	gramTile:         gramTileNEON,
+	quadraticForms:   quadraticFormsNEON,
 	logistic:         logisticNEON,
 }

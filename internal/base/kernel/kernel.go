@@ -33,13 +33,15 @@ type instructionSet struct {
 	subtractProducts func(dst, a, b, c []float64)
 	multiplyAll      func(a, constants []float64) float64
 
-	crossOne    func(out, a []float64, columns [][]float32, offset int)
-	crossTwo    func(out, a, b []float64, columns [][]float32, offset int)
-	cross32One  func(out, a []float32, columns [][]float32, offset int)
-	cross32Two  func(out, a, b []float32, columns [][]float32, offset int)
-	combine     func(dst, coefficients []float64, columns [][]float64, offset int)
-	advance     func(dst, start, coefficients []float64, columns [][]float32, offset int) float64
-	addBilinear func(dst, coefficients []float64, columns [][]float32, last []float32, offset int)
+	crossOne   func(out, a []float64, columns [][]float32, offset int)
+	crossTwo   func(out, a, b []float64, columns [][]float32, offset int)
+	cross32One func(out, a []float32, columns [][]float32, offset int)
+	cross32Two func(out, a, b []float32, columns [][]float32, offset int)
+	combine    func(dst, coefficients []float64, columns [][]float64, offset int)
+	advance    func(dst, start, coefficients []float64, columns [][]float32, offset int) float64
+
+	gramTile       func(out []float64, weights [][]float64, rows, columns [][]float32, offset, samples int)
+	quadraticForms func(dst [][]float64, coefficients []float64, stride int, columns [][]float32, samples int)
 }
 
 // available lists the sets that this processor runs, best first.

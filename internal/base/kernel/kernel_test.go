@@ -148,10 +148,9 @@ func overColumns(t *testing.T, rng *rand.Rand, size, count int) []any {
 	CrossTwo(two, wide(size), wide(size), columns, from)
 	Cross32(one32, narrow(size), columns)
 	Cross32Two(two32, narrow(size), narrow(size), columns, from)
-	combined, advanced, bilinear := wide(size), wide(size), wide(size)
+	combined, advanced := wide(size), wide(size)
 	Combine(combined, wide(count), wideColumns, from)
-	AddBilinear(bilinear, wide(count+1), append(columns, narrow(from+size)), from)
-	return []any{one, two, one32, two32, combined, Advance(advanced, wide(size), wide(count), columns), advanced, bilinear}
+	return []any{one, two, one32, two32, combined, Advance(advanced, wide(size), wide(count), columns), advanced}
 }
 
 func TestAssemblyMatchesItsTwinToTheBit(t *testing.T) {

@@ -16,7 +16,7 @@ var portable = instructionSet{
 	quotient: quotientPortable, subtractProducts: subtractProductsPortable, multiplyAll: multiplyAllPortable,
 	crossOne: crossOnePortable[float64], crossTwo: crossTwoPortable[float64],
 	cross32One: crossOnePortable[float32], cross32Two: crossTwoPortable[float32],
-	combine: combinePortable, advance: advancePortable, addBilinear: addBilinearPortable,
+	combine: combinePortable, advance: advancePortable, gramTile: gramTilePortable, quadraticForms: quadraticFormsPortable,
 }
 
 type float interface{ float32 | float64 }

@@ -49,9 +49,3 @@ func advancePortable(dst, start, coefficients []float64, columns [][]float32, of
 	}
 	return largest
 }
-
-func addBilinearPortable(dst, coefficients []float64, columns [][]float32, last []float32, offset int) {
-	for i := range dst {
-		dst[i] = math.FMA(float64(last[i]), combination(coefficients, columns, offset/4+i), dst[i])
-	}
-}

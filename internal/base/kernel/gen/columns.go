@@ -130,16 +130,3 @@ func advance(w writer) {
 	w.fold(maximum, largest, 1, value)
 	w.floatResult("largest", largest)
 }
-
-func addBilinear(w writer) {
-	const value, total vector = 0, 2
-	const last register = 3
-	w.argument(last, "last_base")
-	combining(w, []string{"dst"}, 4, func(sum vector, offset int) {
-		w.loadWidened(value, last, 0)
-		w.addConstant(last, w.vectorBytes()/2)
-		w.load(total, 0, offset)
-		w.apply(addProduct, total, value, sum)
-		w.store(0, offset, total)
-	})
-}
