@@ -83,6 +83,12 @@ func TestImpossibleOutputsAreNotMerged(t *testing.T) {
 		"a negative index": func(v reflect.Value) (plearn.Output, bool) { return v.Interface(), setIndex(v, -1) },
 		"a large index":    func(v reflect.Value) (plearn.Output, bool) { return v.Interface(), setIndex(v, 1<<30) },
 		"a short list": func(v reflect.Value) (plearn.Output, bool) {
+			if v.Kind() == reflect.Struct { // of lists
+				short := reflect.New(v.Type()).Elem()
+				short.Set(v)
+				short.Field(0).SetLen(v.Field(0).Len() - 1)
+				return short.Interface(), true
+			}
 			anyLength := strings.HasSuffix(v.Type().String(), "Survivor") || strings.HasSuffix(v.Type().String(), "Evidence")
 			return v.Slice(0, max(v.Len()-1, 0)).Interface(), v.Len() > 0 && !anyLength
 		},
@@ -124,8 +130,8 @@ func TestImpossibleOutputsAreNotMerged(t *testing.T) {
 			}
 		}
 	}
-	if len(spoiltTypes) != 1+8 {
-		t.Errorf("want text and each of the eight types of output, but tried %v", spoiltTypes)
+	if len(spoiltTypes) != 1+9 {
+		t.Errorf("want text and each of the nine types of output, but tried %v", spoiltTypes)
 	}
 }
 

@@ -89,19 +89,29 @@ func subset(list []int32, set int) (members []int32) {
 	return members
 }
 
+// score returns the deviance of each set of the parents.
+func score(s *Scorer, v int32, parents []int32) []float64 {
+	family, _ := s.Score(v, parents, nil)
+	return slices.Clone(s.subsets.deviances(s.widths, family.Correlations, s.Free))
+}
+
 func TestDeviancesMatchLeastSquares(t *testing.T) {
 	data := newTable(80)
 	a := data.add(1, 0)
 	b := data.add(3, 0.5, a)
 	parents := []int32{a, b, data.add(1, 0.7, a, b), data.add(2, 0)}
+	for len(parents) < MaxCandidates {
+		parents = append(parents, data.add(1+len(parents)%2, 0.3, a))
+	}
 	for _, width := range []int{1, 2} {
-		v, scorer := data.add(width, -0.6, parents[1:3]...), Scorer{Columns: data, Free: 80}
-		for set, got := range slices.Clone(scorer.deviances(v, parents)) {
+		v, scorer := data.add(width, -0.6, parents[1:3]...), &Scorer{Columns: data, Free: 80}
+		for set, got := range score(scorer, v, parents) {
 			if want := data.deviance(v, subset(parents, set)); math.Abs(got-want) > 1e-3 {
 				t.Errorf("width %d, set %b: deviance %v, want %v", width, set, got, want)
 			}
 		}
 		want := -math.Sqrt((data.deviance(v, parents[:3]) - data.deviance(v, parents[:2])) * 76 / 80)
+		scorer.Score(v, parents[1:3], parents[:2])
 		if got := scorer.Root(v, parents[2], parents[:2]); math.Abs(got-want) > 1e-3 {
 			t.Errorf("width %d: root %v, want %v", width, got, want)
 		}
@@ -113,9 +123,65 @@ func TestATwinAddsNothing(t *testing.T) {
 	a := data.add(1, 0)
 	v := data.add(1, 1, a)
 	data.columns = append(data.columns, data.columns[a])
-	scorer := Scorer{Columns: data, Free: 50}
-	if d := scorer.deviances(v, []int32{a, 2}); d[1] < 10 || d[3] != d[1] {
+	if d := score(&Scorer{Columns: data, Free: 50}, v, []int32{a, 2}); d[1] < 10 || d[3] != d[1] {
 		t.Errorf("deviances %v", d)
+	}
+}
+
+func TestLogarithmsMatchTheLibrarys(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 10_000 {
+		if x := math.Exp(random.NormFloat64() * 20); math.Abs(logTable().at(x)-math.Log(x)) > 1e-10 {
+			t.Fatalf("log %v is %v, want %v", x, logTable().at(x), math.Log(x))
+		}
+	}
+}
+
+// part returns one of all the variables, in which every arc and every two parents have these odds.
+func (t *table) part(parents [][]int32, arcOdds, pairOdds float32) (part Part) {
+	scorer := Scorer{Columns: t, Free: float64(t.samples)}
+	for v, own := range parents {
+		family, _ := scorer.Score(int32(v), own, nil)
+		part.Variables, part.Counts = append(part.Variables, int32(v)), append(part.Counts, uint8(len(own)))
+		part.Parents, part.Widths = append(part.Parents, own...), append(part.Widths, scorer.widths...)
+		part.Correlations = append(part.Correlations, family.Correlations...)
+		for a := range own {
+			part.Odds = append(append(part.Odds, slices.Repeat([]float32{pairOdds}, a)...), arcOdds)
+		}
+	}
+	return part
+}
+
+// Variable 0 is a hub. Places are made to collide, and the noise has few values, so that scores do.
+func TestMovesSideBySideGiveTheSameBits(t *testing.T) {
+	data, parents := newTable(40), make([][]int32, 200)
+	for v := range parents {
+		data.add(1, 0.5, slices.Repeat([]int32{0}, min(v, 1))...)
+		for _, parent := range append([]int{0}, data.random.Perm(len(parents))[:data.random.IntN(MaxCandidates)]...) {
+			if parent != v && !slices.Contains(parents[v], int32(parent)) {
+				parents[v] = append(parents[v], int32(parent))
+			}
+		}
+	}
+	tables := newTables(&Round{Free: 40, Weight: 0.4}, new(data.part(parents, -2, -0.5)))
+	coarse := *noiseTable()
+	for i, value := range coarse.gumbel {
+		coarse.gumbel[i] = float32(math.Round(float64(value)))
+	}
+	for _, heat := range []float32{1, 8, math.MaxFloat32} {
+		each, together := tables.start(1, 0), tables.start(1, 0)
+		for _, m := range []*mover{each, together} {
+			m.cold, m.noise = 1/heat, &coarse
+			for v := range m.nodes {
+				m.nodes[v].place[v%lanes] %= 4
+			}
+		}
+		for sweep := range 5 {
+			each.moveEach(tables.moves)
+			if together.moveSideBySide(tables.moves); !slices.Equal(each.nodes, together.nodes) {
+				t.Fatalf("at heat %v, sweep %d differs", heat, sweep)
+			}
+		}
 	}
 }
 
@@ -126,15 +192,15 @@ func TestChainsMatchEnumeration(t *testing.T) {
 	data := newTable(60)
 	c := data.add(1, 0.45, data.add(1, 0), data.add(1, 0))
 	data.add(1, 0.35, c)
-	round := &Round{Variables: []int32{0, 1, 2, 3}, Tiles: []Tile{{0, size, 0, 1}}, Chains: 1, Weight: weight, Anneal: 5, Keep: 60_000, Seed: 1}
+	var others [][]int32
 	for v := range int32(size) {
-		round.Parents = append(round.Parents, slices.DeleteFunc([]int32{0, 1, 2, 3}, func(u int32) bool { return u == v }))
-		round.Odds = append(round.Odds, []float32{arcOdds, pairOdds, arcOdds, pairOdds, pairOdds, arcOdds})
+		others = append(others, slices.DeleteFunc([]int32{0, 1, 2, 3}, func(u int32) bool { return u == v }))
 	}
+	round := &Round{Parts: []Part{data.part(others, arcOdds, pairOdds)}, Free: 60, Batches: 2, Weight: weight, Anneal: 5, Keep: 4000, Seed: 1}
 	want, total := make([]float64, size*triangle(size-1, 0)), 0.0
 	for _, order := range combin.Permutations(size, size) {
 		score, chances := 1.0, make([]float64, len(want))
-		for v, candidates := range round.Parents {
+		for v, candidates := range others {
 			own, sum := chances[v*triangle(size-1, 0):][:triangle(size-1, 0)], 0.0
 			for set := range 1 << len(candidates) {
 				parents := subset(candidates, set)
@@ -156,7 +222,7 @@ func TestChainsMatchEnumeration(t *testing.T) {
 		floats.AddScaled(want, score, chances)
 		total += score
 	}
-	got, err := round.Open(data, 60)(t.Context(), 0)
+	got, err := round.Run(t.Context(), 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -186,10 +252,58 @@ func TestFitIsWhatTheCoParentsBearOut(t *testing.T) {
 			a, b, child := c.draw(data, c.width)
 			m.pairs = append(m.pairs, pair{Edge: graph.Edge{From: a, To: child}, forward: 1}, pair{Edge: graph.Edge{From: b, To: child}, forward: 1})
 		}
-		m.Columns, m.Free, m.Families, m.likely = data, 300, make([]Family, 120), make(likelyLinks, 120)
-		if got := m.fit(); got < c.low || got > c.high {
-			t.Errorf("%s: fit %v, want %v to %v", name, got, c.low, c.high)
+		m.Families = make([]Family, 120)
+		m.likely.collect(120, m.pairs)
+		if m.Judge(data.check(m.checks())); m.fit < c.low || m.fit > c.high {
+			t.Errorf("%s: fit %v, want %v to %v", name, m.fit, c.low, c.high)
 		}
+	}
+}
+
+func (t *table) check(checks []Check) (results []Agreement) {
+	scorer := Scorer{Columns: t, Free: float64(t.samples)}
+	for _, c := range checks {
+		results = append(results, scorer.Check(c))
+	}
+	return results
+}
+
+// The network's precision matrix is (I - B)' D⁻¹ (I - B), for the coefficients B of its
+// regressions and their residuals' covariances D.
+func TestACheckMatchesItsMatrices(t *testing.T) {
+	data := newTable(100)
+	a, b := data.add(2, 0), data.add(3, 0)
+	child := data.add(2, 0.7, a, b)
+	residuals := func(y, x *mat.Dense) (slopes, left *mat.Dense) {
+		slopes, left = new(mat.Dense), new(mat.Dense)
+		if err := slopes.Solve(x, y); err != nil {
+			t.Fatal(err)
+		}
+		left.Mul(x, slopes)
+		left.Sub(y, left)
+		return slopes, left
+	}
+	var noise, weighted, precision, seen, predicted, products, squares mat.Dense
+	slopes, left := residuals(data.matrix(child), data.matrix(a, b))
+	noise.Mul(left.T(), left)
+	if err := weighted.Solve(&noise, slopes.T()); err != nil {
+		t.Fatal(err)
+	}
+	precision.Mul(slopes, &weighted)
+	for i := range 2 {
+		precision.Set(i, i, precision.At(i, i)+1)
+	}
+	_, left = residuals(data.matrix(a, b), data.matrix(child))
+	seen.Mul(left.T(), left)
+	ab := precision.Slice(0, 2, 2, 5)
+	if err := predicted.Solve(precision.Slice(0, 2, 0, 2), ab); err != nil {
+		t.Fatal(err)
+	}
+	products.Mul(ab, seen.Slice(2, 5, 0, 2))
+	squares.Product(ab, seen.Slice(2, 5, 2, 5), predicted.T())
+	got := data.check([]Check{{a, b, []int32{a, b, ^child, ^a}}})[0]
+	if want := []float64{-100 * products.Trace(), 100 * squares.Trace()}; !floats.EqualApprox([]float64{got.Products, got.Squares}, want, 1e-4) || got.Plain {
+		t.Errorf("%+v, want %v", got, want)
 	}
 }
 
@@ -206,43 +320,82 @@ func TestNearPairsAreCountedFromASample(t *testing.T) {
 			pairs = append(pairs, pair{Edge: graph.Edge{From: v, To: (v + step) % size}, forward: 1})
 		}
 	}
-	likely := make(likelyLinks, size)
+	var likely likelyLinks
 	// Each node shares a neighbour with the next four.
-	if likely.collect(pairs); math.Abs(likely.nearPairs()/(4*size)-1) > 0.03 {
+	if likely.collect(size, pairs); math.Abs(likely.nearPairs()/(4*size)-1) > 0.03 {
 		t.Errorf("%v near pairs, want %d", likely.nearPairs(), 4*size)
 	}
 }
 
 // Rings of many sizes, and variables with no link, are mixed in one order.
-func TestEveryChainRunsOnceOnEachWholeComponent(t *testing.T) {
-	const size, chains = 9000, 6
-	families, kept, order := make([]Family, size), make([]Set, size), rand.New(rand.NewPCG(1, 2)).Perm(size)
-	want := make([]int32, size)
+func TestPartsHoldEachWholeGroupOnce(t *testing.T) {
+	const size = 9000
+	order, want := rand.New(rand.NewPCG(1, 2)).Perm(size), make([]int, size)
+	var bonds []bond
 	for ring := 3000; ring > 1; ring = ring * 3 / 5 {
 		for i, v := range order[:ring] {
-			families[v], kept[v], want[v] = Family{{Parent: int32(order[len(order)-1])}, {Parent: int32(order[(i+1)%ring])}}, 0b10, chains
+			bonds, want[v] = append(bonds, bond{Edge: graph.Edge{From: int32(v), To: int32(order[(i+1)%ring])}}), 1
 		}
 		order = order[ring:]
 	}
-	round := &Round{Chains: chains}
-	round.arrange(families, kept)
-	got, part := make([]int32, size), make([]int32, size)
-	for _, tile := range round.Tiles {
-		for _, v := range round.Variables[tile.From:tile.To] {
-			if got[v] != tile.FirstChain {
-				t.Fatalf("%+v follows %d chains", tile, got[v])
-			}
-			got[v], part[v] = got[v]+tile.Chains, tile.From
+	got, home := homes(size, divide(size, bonds))
+	if !slices.Equal(got, want) || slices.Max(home) == 0 {
+		t.Error("the parts miss or repeat variables, or are one")
+	}
+	if i := slices.IndexFunc(bonds, func(b bond) bool { return home[b.From] != home[b.To] }); i >= 0 {
+		t.Errorf("%v leaves its part", bonds[i])
+	}
+}
+
+// The first half of the variables is a band with weak bonds to anywhere in it. The
+// second is as large, but its bonds to anywhere are strong.
+func TestALargeGroupIsSplitOnlyAtLittleCost(t *testing.T) {
+	const half = 5 * largestGroup
+	var bonds []bond
+	random := rand.New(rand.NewPCG(1, 2))
+	for v := range int32(half - 1) {
+		far := random.Int32N(half)
+		bonds = append(bonds, bond{graph.Edge{From: v, To: v + 1}, 20}, bond{graph.Edge{From: v, To: far}, -5},
+			bond{graph.Edge{From: half + v, To: half + v + 1}, 20}, bond{graph.Edge{From: half + v, To: half + far}, 5})
+	}
+	counts, home := homes(2*half, divide(2*half, bonds))
+	if slices.Min(counts) != 1 || slices.Max(counts) != 1 {
+		t.Error("the parts miss or repeat variables")
+	}
+	if band, tangle := len(slices.Compact(home[:half])), len(slices.Compact(home[half:])); band != 5 || tangle != 1 {
+		t.Errorf("%d and %d runs of variables, want 5 and 1", band, tangle)
+	}
+}
+
+// Either direction gives a lone link the same odds, so being cut must leave its chance alone.
+func TestALinkBetweenPartsKeepsItsChance(t *testing.T) {
+	const odds, weight = -2, 0.4
+	data := newTable(60)
+	data.add(1, 0.3, data.add(1, 0))
+	both := data.part([][]int32{{1}, {0}}, odds, 0)
+	round, got := &Round{Free: 60, Weight: weight, Batches: 1, Anneal: 1, Keep: 1, Seed: 1}, 0.0
+	for v := range int32(2) {
+		round.Parts = []Part{{[]int32{v}, []uint8{1}, []int32{^(1 - v)}, both.Widths[:2], both.Odds[:1], both.Correlations[:1]}}
+		visits, err := round.Run(t.Context(), 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got += float64(visits[0])
+	}
+	if want := 1 / (1 + math.Exp(-odds-weight*data.deviance(1, []int32{0}))); math.Abs(got-want) > 1e-4 {
+		t.Errorf("chance %v, want %v", got, want)
+	}
+}
+
+// homes returns how many parts hold each variable, and the last of them.
+func homes(size int, parts [][]int32) (counts, home []int) {
+	counts, home = make([]int, size), make([]int, size)
+	for i, part := range parts {
+		for _, v := range part {
+			counts[v], home[v] = counts[v]+1, i
 		}
 	}
-	if !slices.Equal(got, want) || slices.Max(part) == 0 {
-		t.Errorf("the tiles %v miss or repeat chains, or have one part", round.Tiles)
-	}
-	for v, family := range families {
-		if len(family) > 0 && part[v] != part[family[1].Parent] {
-			t.Fatalf("a link of %d leaves its part", v)
-		}
-	}
+	return counts, home
 }
 
 func TestTrustIsNoHigherThanDirectionsRepeat(t *testing.T) {

@@ -12,7 +12,7 @@ const (
 )
 
 // curve interpolates a function that has died away by curveEnd, to about 1e-5.
-// The chains need tens of millions of its values.
+// The tables need millions of its values.
 type curve [curveEnd*curveSteps + 1]struct{ value, slope float32 }
 
 func newCurve(f func(x float64) float64) func() *curve {
@@ -45,31 +45,26 @@ func atMost(i, most uint64) uint64 {
 	return most + excess&-below
 }
 
-// weightSteps is the resolution of a gap's score, for each unit. It changes the
-// chance of a move by under half a percent of itself, in no one direction.
-const weightSteps = 256
+// logBits is how many leading bits of a number choose its entry of logarithms.
+const logBits = 7
 
-// weightTable holds exp(-x) as integers, down to 0.
-type weightTable [curveEnd*weightSteps + 1]uint32
+// logarithms gives them to about 1e-10, several times faster than math.Log.
+type logarithms [1 << logBits]struct{ inverse, log float64 }
 
-var gapWeights = sync.OnceValue(func() *weightTable {
-	weights := new(weightTable)
-	for i := range len(weights) - 1 {
-		weights[i] = uint32(math.MaxUint32 * math.Exp(-float64(i)/weightSteps))
+var logTable = sync.OnceValue(func() *logarithms {
+	l := new(logarithms)
+	for i := range l {
+		middle := 1 + (float64(i)+0.5)/float64(len(l))
+		l[i].inverse, l[i].log = 1/middle, math.Log(middle)
 	}
-	return weights
+	return l
 })
 
-// draw picks one of the scores by its weight, and overwrites them.
-func (w *weightTable) draw(scores []int64, best int64, random uint64) (index int) {
-	var sum int64
-	for i, score := range scores {
-		sum += int64(w[atMost(uint64(best-score), uint64(len(w)-1))])
-		scores[i] = sum
-	}
-	drawn, _ := bits.Mul64(random, uint64(sum))
-	for _, cumulative := range scores {
-		index += int(uint64(cumulative-int64(drawn)-1) >> 63)
-	}
-	return index
+// at takes a positive x.
+func (l *logarithms) at(x float64) float64 {
+	const fraction, bias = 52, 1023
+	word := math.Float64bits(x)
+	near := &l[word>>(fraction-logBits)%uint64(len(l))]
+	r := math.Float64frombits(word&(1<<fraction-1)|bias<<fraction)*near.inverse - 1
+	return float64(int64(word>>fraction)-bias)*math.Ln2 + near.log + r*(1+r*(r*(1./3)-0.5))
 }

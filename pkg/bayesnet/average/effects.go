@@ -25,22 +25,33 @@ const (
 
 type effectCurve [effectBins]float64
 
-func (m *Model) classify(p *pair) {
-	p.effectBin = uint8(min(math.Abs(float64(p.root))*binsPerUnit, effectBins-1))
-	p.freedom = uint16(m.Columns.Width(p.From) * m.Columns.Width(p.To))
-	p.class = uint16(pairs.Class(m.Groups[p.From], m.Groups[p.To]))
-	for _, v := range [2]int32{p.From, p.To} {
-		if m.Discrete[v] {
-			p.discreteEnds++
-		}
-	}
+// category is all that a pair's prior depends on, besides its neighbours.
+type category struct {
+	class, freedom uint16 // the second is the number of coefficients in its link
+	kind           uint8
+	signedBin      uint8 // twice the bin of its effect, plus 1 if that is positive
 }
 
-func (p *pair) kind() uint8 {
-	if p.freedom > 1 {
-		return wide
+func (c category) bin() uint8  { return c.signedBin / 2 }
+func (c category) sign() uint8 { return c.signedBin % 2 }
+
+func (m *Model) classify(v int32, c *Candidate) category {
+	own := category{
+		class: uint16(pairs.Class(m.Groups[v], m.Groups[c.Parent])), freedom: uint16(m.Widths[v]) * uint16(m.Widths[c.Parent]),
+		signedBin: 2 * uint8(min(magnitude(c.Root)*binsPerUnit, effectBins-1)),
 	}
-	return p.discreteEnds
+	if c.Root > 0 {
+		own.signedBin++
+	}
+	for _, end := range [2]int32{v, c.Parent} {
+		if m.Discrete[end] {
+			own.kind++
+		}
+	}
+	if own.freedom > 1 {
+		own.kind = wide
+	}
+	return own
 }
 
 // learnEffects returns what a pair's odds are multiplied by, for each kind and z.
@@ -48,7 +59,7 @@ func (m *Model) learnEffects() (factors [kinds]effectCurve) {
 	var counts [kinds]effectCurve
 	for i := range m.pairs {
 		p := &m.pairs[i]
-		counts[p.kind()][p.effectBin] += float64(p.direct())
+		counts[p.kind][p.bin()] += float64(p.direct())
 	}
 	components := effectComponents(m.slab())
 	for kind := range wide {

@@ -32,24 +32,27 @@ func Example() {
 		blas32.Scal(1/blas32.Nrm2(vector), vector)
 	}
 
-	families := []average.Family{{{Parent: 1}, {Parent: 2}}, {{Parent: 0}, {Parent: 2}}, {{Parent: 0}, {Parent: 1}}}
-	scorer := average.Scorer{Columns: data, Free: samples}
-	for v, family := range families {
-		scorer.Score(int32(v), family)
+	families, scorer := make([]average.Family, 3), average.Scorer{Columns: data, Free: samples}
+	for v, candidates := range [][]int32{{1, 2}, {0, 2}, {0, 1}} {
+		families[v], _ = scorer.Score(int32(v), candidates, nil)
 	}
 	model := average.NewModel(average.Problem{
-		Columns: data, Free: samples, Families: families, Discrete: make([]bool, 3),
+		Free: samples, Families: families, Widths: []uint8{1, 1, 1}, Discrete: make([]bool, 3),
 		Groups: make([]int32, 3), Classes: []average.Class{{Pairs: 3, Edges: 2}}, Seed: 1,
 	})
 	for round := model.Next(); round != nil; round = model.Next() {
-		run, visits := round.Open(data, samples), make([]average.Visits, len(round.Tiles))
-		for tile := range visits {
+		visits := make([]average.Visits, len(round.Parts))
+		for part := range visits {
 			var err error
-			if visits[tile], err = run(context.Background(), tile); err != nil {
+			if visits[part], err = round.Run(context.Background(), part); err != nil {
 				log.Fatal(err)
 			}
 		}
-		model.Observe(visits)
+		var results []average.Agreement
+		for _, check := range model.Observe(visits) {
+			results = append(results, scorer.Check(check))
+		}
+		model.Judge(results)
 	}
 	for _, pair := range model.Posterior().Pairs {
 		if arc := pair.Likelier(); pair.Direct() > 0.5 {

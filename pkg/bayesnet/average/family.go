@@ -23,23 +23,41 @@ type Candidate struct {
 
 	// NewModel fills these in.
 	reverse Set // the variable's own bit among the parent's candidates, or 0
-	pair    int32
+	category
 }
 
-// Family lists a variable's candidates.
-type Family []Candidate
+// Family is a variable's candidates, and all that the chains need of their data.
+type Family struct {
+	Candidates []Candidate
+	// Correlations are those of the candidates' columns and then the variable's:
+	// the rows of their matrix, each up to its diagonal.
+	Correlations []float32
+}
+
+// below returns the place of columns j < i in Correlations.
+func below(i, j int) int { return i*(i-1)/2 + j }
+
+// Fits reports whether the family has the lengths that one of v could have, and does not hold v.
+func (f Family) Fits(v int32, width func(int32) int) bool {
+	columns := width(v)
+	for _, c := range f.Candidates {
+		if columns += width(c.Parent); c.Parent == v {
+			return false
+		}
+	}
+	return len(f.Candidates) <= MaxCandidates && len(f.Correlations) == below(columns, 0)
+}
 
 // Set has a bit for each candidate of a Family.
-type Set uint16
+type Set uint8
 
-func (s Set) first() int { return bits.TrailingZeros16(uint16(s)) }
+func (s Set) first() int { return bits.TrailingZeros8(uint8(s)) }
+func (s Set) size() int  { return bits.OnesCount8(uint8(s)) }
 
 // Members appends the set's candidates to dst.
 func (f Family) Members(dst []int32, set Set) []int32 {
-	for a, c := range f {
-		if set>>a&1 == 1 {
-			dst = append(dst, c.Parent)
-		}
+	for ; set != 0; set &= set - 1 {
+		dst = append(dst, f.Candidates[set.first()].Parent)
 	}
 	return dst
 }
@@ -50,52 +68,59 @@ type Scorer struct {
 	// Free is the number of samples less the columns that all were adjusted for.
 	Free float64
 
-	gram      gram
-	variables []int32
-	fits      []float64
+	gram       gram
+	covariance covariance
+	precision  covariance
+	subsets    subsets
+	variables  []int32
+	widths     []uint8
 }
 
-// Root returns the signed square root of the deviance that x adds to the
-// regression of v on the given variables, which must hold neither.
-func (s *Scorer) Root(v, x int32, given []int32) float64 {
-	s.variables = append(append(s.variables[:0], given...), x, v)
+// Score returns v's family of these candidates, with each one's Best, and the sets that
+// give those. Until its next call, Root and Correlation take v, the parents and the others.
+func (s *Scorer) Score(v int32, parents, others []int32) (family Family, sets [MaxCandidates]Set) {
+	s.variables, s.widths = append(append(s.variables[:0], parents...), v), s.widths[:0]
+	for _, member := range s.variables {
+		s.widths = append(s.widths, uint8(s.Columns.Width(member)))
+	}
+	for _, other := range others {
+		if !slices.Contains(s.variables, other) {
+			s.variables = append(s.variables, other)
+		}
+	}
 	s.gram.load(s.Columns, s.variables)
-	gain, positive := s.gram.gain()
-	root := math.Sqrt(gain * max(s.Free-float64(s.gram.starts[len(given)]), 0))
-	if positive {
-		return root
+	columns := s.gram.starts[len(s.widths)]
+	family = Family{make([]Candidate, len(parents)), make([]float32, 0, below(columns, 0))}
+	for i := range columns {
+		family.Correlations = append(family.Correlations, s.gram.products[triangle(i, 0):][:i]...)
 	}
-	return -root
-}
-
-// deviances returns that of each set of parents, whose bits follow the list,
-// in memory that the next call reuses.
-func (s *Scorer) deviances(v int32, parents []int32) []float64 {
-	s.variables = append(append(s.variables[:0], parents...), v)
-	s.gram.load(s.Columns, s.variables)
-	s.fits = slices.Grow(s.fits[:0], 1<<len(parents))[:1<<len(parents)]
-	s.gram.subsets(s.fits)
-	for set := range s.fits {
-		s.fits[set] *= s.Free
-	}
-	return s.fits
-}
-
-// Score fills in each candidate's Best, and returns the sets that give them.
-func (s *Scorer) Score(v int32, family Family) (sets [MaxCandidates]Set) {
-	parents := make([]int32, 0, MaxCandidates)
-	for _, c := range family {
-		parents = append(parents, c.Parent)
-	}
-	deviances := s.deviances(v, parents)
-	for a := range family {
+	deviances := s.subsets.deviances(s.widths, family.Correlations, s.Free)
+	for a, parent := range parents {
 		best, bit := 0.0, 1<<a
 		for set := bit; set < len(deviances); set = (set + 1) | bit {
 			if gain := deviances[set] - deviances[set^bit]; gain > best {
 				best, sets[a] = gain, Set(set^bit)
 			}
 		}
-		family[a].Best = float32(best)
+		family.Candidates[a] = Candidate{Parent: parent, Best: float32(best)}
 	}
-	return sets
+	return family, sets
+}
+
+// Root returns the signed square root of the deviance that x adds to the
+// regression of v on the given variables, which must hold neither.
+func (s *Scorer) Root(v, x int32, given []int32) float64 {
+	s.covariance.pick(&s.gram, given, x, v)
+	gain, positive := s.covariance.gain()
+	root := math.Sqrt(gain * max(s.Free-float64(s.covariance.starts[len(given)]), 0))
+	if positive {
+		return root
+	}
+	return -root
+}
+
+// Correlation returns that of the first columns of two candidates, by their places in
+// the family. The variable itself comes after the last.
+func (s *Scorer) Correlation(a, b int) float64 {
+	return float64(s.gram.at(s.gram.starts[a], s.gram.starts[b]))
 }

@@ -21,100 +21,91 @@ type Columns interface {
 // leastVariance is what float32 columns can tell from none.
 const leastVariance = 1e-5
 
-// gram holds the covariances of a few variables' columns, and what is left of
-// them once some are regressed out. Only the upper triangle is kept.
-type gram struct {
-	starts          []int // each variable's first column, then their number
-	columns         [][]float32
-	previous        [][]float32 // the columns of the last load
-	places          []int       // of the columns in previous, or -1
-	products, spare []float32
-	levels          [][]float64 // the covariances, then working copies
-}
+// resized returns a list of this length, in the same memory if that has room.
+func resized[T any](list []T, length int) []T { return slices.Grow(list[:0], length)[:length] }
 
-func (g *gram) size() int { return len(g.columns) }
+// gram holds the products of a few variables' columns, as a lower triangle.
+type gram struct {
+	variables []int32
+	starts    []int // each variable's first column, then their number
+	products  []float32
+	columns   [][]float32 // working memory
+	places    []int       // likewise
+}
 
 func (g *gram) load(data Columns, variables []int32) {
-	g.starts, g.columns, g.previous = g.starts[:0], g.previous[:0], g.columns
-	for _, v := range variables {
-		g.starts = append(g.starts, g.size())
-		for c := range data.Width(v) {
-			g.columns = append(g.columns, data.Column(v, c))
-		}
-	}
-	g.starts = append(g.starts, g.size())
-	if _, products := data.Tabled(variables[0], 0); products != nil {
-		g.lookUp(data, variables)
-	} else {
-		g.multiply()
-	}
-	all := g.level(0)
-	for i, product := range g.products {
-		all[i] = float64(product)
-	}
-}
-
-func (g *gram) lookUp(data Columns, variables []int32) {
-	n := g.size()
-	g.products, g.places = slices.Grow(g.products[:0], n*n)[:n*n], g.places[:0]
-	for _, v := range variables {
-		for c := range data.Width(v) {
-			place, products := data.Tabled(v, c)
-			i := len(g.places)
-			g.places = append(g.places, place)
-			for j, other := range g.places {
-				g.products[i*n+j], g.products[j*n+i] = products[other], products[other]
+	g.variables, g.starts = append(g.variables[:0], variables...), append(g.starts[:0], 0)
+	g.products, g.columns, g.places = g.products[:0], g.columns[:0], g.places[:0]
+	for i, v := range variables {
+		g.starts = append(g.starts, g.starts[i]+data.Width(v))
+		for c := range g.starts[i+1] - g.starts[i] {
+			place, known := data.Tabled(v, c)
+			if known != nil {
+				g.places = append(g.places, place)
+				for _, other := range g.places {
+					g.products = append(g.products, known[other])
+				}
+				continue
 			}
+			column, row := data.Column(v, c), len(g.products)
+			g.columns = append(g.columns, column)
+			g.products = slices.Grow(g.products, len(g.columns))[:row+len(g.columns)]
+			kernel.Cross32(g.products[row:], column, g.columns)
 		}
 	}
 }
 
-// multiply fills in the products. Successive loads share most of their columns,
-// so it takes what it can from the last.
-func (g *gram) multiply() {
-	n, known := g.size(), g.products
-	g.products, g.spare, g.places = slices.Grow(g.spare[:0], n*n)[:n*n], known, g.places[:0]
-	for i, x := range g.columns {
-		place := slices.IndexFunc(g.previous, func(old []float32) bool { return &old[0] == &x[0] })
-		g.places = append(g.places, place)
-		row := g.products[i*n:][:i+1]
-		if place < 0 {
-			kernel.Cross32(row, x, g.columns[:i+1])
-		}
-		for j, other := range g.places {
-			switch {
-			case place < 0:
-			case other < 0:
-				row[j] = kernel.Dot32(x, g.columns[j])
-			default:
-				row[j] = known[place*len(g.previous)+other]
+// columnsOf returns those of a loaded variable.
+func (g *gram) columnsOf(v int32) (from, to int) {
+	i := slices.Index(g.variables, v)
+	return g.starts[i], g.starts[i+1]
+}
+
+func (g *gram) at(i, j int) float32 { return g.products[triangle(max(i, j), min(i, j))] }
+
+// covariance is what is left of some variables' covariances once others are
+// regressed out. Only the upper triangle is kept.
+type covariance struct {
+	starts        []int // each variable's first column, then their number
+	columns       []int // in the gram
+	left, scratch []float64
+}
+
+func (c *covariance) size() int { return len(c.columns) }
+
+// pick starts from the products of the given variables, and then of the last.
+func (c *covariance) pick(g *gram, given []int32, last ...int32) {
+	c.starts, c.columns = append(c.starts[:0], 0), c.columns[:0]
+	for _, list := range [2][]int32{given, last} {
+		for _, v := range list {
+			for column, end := g.columnsOf(v); column < end; column++ {
+				c.columns = append(c.columns, column)
 			}
-			g.products[j*n+i] = row[j]
+			c.starts = append(c.starts, c.size())
 		}
 	}
-}
-
-func (g *gram) level(depth int) []float64 {
-	for len(g.levels) <= depth {
-		g.levels = append(g.levels, nil)
+	n := c.size()
+	c.left = resized(c.left, n*n)
+	for i, column := range c.columns {
+		for j := i; j < n; j++ {
+			c.left[i*n+j] = float64(g.at(column, c.columns[j]))
+		}
 	}
-	cells := g.size() * g.size()
-	g.levels[depth] = slices.Grow(g.levels[depth][:0], cells)[:cells]
-	return g.levels[depth]
+	for variable := range given {
+		c.eliminate(c.left, variable)
+	}
 }
 
 // eliminate regresses a variable out of those after it, and returns the
-// determinant of its own covariance. dst may be src.
-func (g *gram) eliminate(dst, src []float64, variable int) (determinant float64) {
+// determinant of its own covariance. dst may be c.left.
+func (c *covariance) eliminate(dst []float64, variable int) (determinant float64) {
 	determinant = 1
-	n := g.size()
-	for c := g.starts[variable]; c < g.starts[variable+1]; c, src = c+1, dst {
-		pivot, scale := src[c*n:][:n], 0.0
-		if pivot[c] > leastVariance {
-			scale = 1 / pivot[c]
-		}
-		determinant *= max(pivot[c], leastVariance)
-		for i := c + 1; i < n; i++ {
+	n, src := c.size(), c.left
+	for column := c.starts[variable]; column < c.starts[variable+1]; column, src = column+1, dst {
+		pivot := src[column*n:][:n]
+		scale := reciprocal(pivot[column])
+		determinant *= max(pivot[column], leastVariance)
+		for i := column + 1; i < n; i++ {
 			slope, from, to := pivot[i]*scale, src[i*n:][:n], dst[i*n:][:n]
 			for j := i; j < n; j++ {
 				to[j] = from[j] - slope*pivot[j]
@@ -124,41 +115,21 @@ func (g *gram) eliminate(dst, src []float64, variable int) (determinant float64)
 	return determinant
 }
 
-// unexplained returns the log determinant of what is left of the last variable.
-func (g *gram) unexplained(scratch, left []float64) float64 {
-	return math.Log(g.eliminate(scratch, left, len(g.starts)-2))
+// reciprocal is 0 for a column that the earlier ones span, which then explains nothing.
+func reciprocal(variance float64) float64 {
+	if variance > leastVariance {
+		return 1 / variance
+	}
+	return 0
 }
 
-// subsets sets fits[set] to how far each set of the other variables lowers the
-// last one's log determinant: Wilks's statistic for one sample.
-func (g *gram) subsets(fits []float64) {
-	parents := len(g.starts) - 2
-	for depth := range parents + 2 {
-		g.level(depth)
-	}
-	scratch := g.levels[parents+1]
-	alone := g.unexplained(scratch, g.levels[0])
-	var extend func(set, from, depth int)
-	extend = func(set, from, depth int) {
-		for a := from; a < parents; a++ {
-			g.eliminate(g.levels[depth+1], g.levels[depth], a)
-			fits[set|1<<a] = alone - g.unexplained(scratch, g.levels[depth+1])
-			extend(set|1<<a, a+1, depth+1)
-		}
-	}
-	fits[0] = 0
-	extend(0, 0, 0)
-}
-
-// gain returns Wilks's statistic for one sample of the last two variables given
-// the rest, and the sign of their first columns' partial covariance.
-func (g *gram) gain() (gain float64, positive bool) {
-	left, scratch, last := g.level(0), g.level(1), len(g.starts)-2
-	for given := range last - 1 {
-		g.eliminate(left, left, given)
-	}
-	positive = left[g.starts[last-1]*g.size()+g.starts[last]] > 0
-	before := g.unexplained(scratch, left)
-	g.eliminate(left, left, last-1)
-	return max(before-g.unexplained(scratch, left), 0), positive
+// gain returns Wilks's statistic for one sample of the last two variables, and
+// the sign of their first columns' partial covariance.
+func (c *covariance) gain() (gain float64, positive bool) {
+	last := len(c.starts) - 2
+	positive = c.left[c.starts[last-1]*c.size()+c.starts[last]] > 0
+	c.scratch = resized(c.scratch, len(c.left))
+	before := c.eliminate(c.scratch, last)
+	c.eliminate(c.left, last-1)
+	return max(math.Log(before/c.eliminate(c.scratch, last)), 0), positive
 }

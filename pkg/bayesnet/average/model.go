@@ -2,8 +2,6 @@ package average
 
 import (
 	"math"
-	"math/bits"
-	"slices"
 
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/graph"
@@ -32,9 +30,9 @@ const (
 
 // Problem is what a Model averages over.
 type Problem struct {
-	Columns  Columns
 	Free     float64 // as in Scorer
 	Families []Family
+	Widths   []uint8 // each variable's number of columns
 	Discrete []bool
 	// Groups gives each variable's, and Classes describes each two groups in the
 	// order of pairs.Class. Each class has a prior of its own.
@@ -62,30 +60,31 @@ func (p *Problem) All() (all Class) {
 // slab is the prior variance of a true link's z-score.
 func (p *Problem) slab() float64 { return max(typicalShare*p.Free, 1) }
 
-// Model holds what the rounds so far have learnt.
+// weight is as in Round.
+func (p *Problem) weight() float64 { return p.slab() / (1 + p.slab()) / 2 }
+
+// Model holds what the rounds so far have learnt. It never reads the data, and but for
+// one quick pass over the candidates, a round costs it only as much as those that it keeps.
 type Model struct {
 	Problem
-	pairs   []pair
-	likely  likelyLinks
-	network network // the likeliest
-	rates   rates
-	round   *Round
-	kept    []Set // each variable's candidates in the round
-	rounds  int
-	visits  Visits // the mean of the last round's
+	priors priors
+	rounds int
+	// These describe the latest round.
+	parts  [][]int32
+	kept   []Set  // each variable's candidates in it
+	bonds  []bond // the same as a list
+	visits Visits
+	visit  []int32 // where each variable's begin
+	pairs  []pair
+	likely likelyLinks
+	fit    float64 // as in Posterior
 }
 
-// pair is two variables of which at least one is a candidate of the other.
-// Both directions have one prior, or it would choose between them.
+// pair is two variables of which at least one was a candidate of the other in the latest round.
 type pair struct {
-	graph.Edge              // From < To
-	excess, root            float32
-	required                bool
-	discreteEnds, effectBin uint8
-	freedom                 uint16 // the number of coefficients in its link
-	class                   uint16
-	odds                    float32
-	forward, backward       float32 // the chance of each arc
+	graph.Edge // From < To
+	category
+	forward, backward float32 // the chance of each arc
 }
 
 func (p *pair) direct() float32 { return min(p.forward+p.backward, 1) }
@@ -98,75 +97,67 @@ func (p *pair) likelier() (graph.Edge, float32) {
 	return p.Edge, p.forward
 }
 
-// find returns the set of one candidate, or none.
-func (f Family) find(parent int32) Set {
-	for a := range f {
-		if f[a].Parent == parent {
-			return 1 << a
-		}
-	}
-	return 0
-}
-
 // NewModel returns a Model that is ready for its first Round. It keeps the
 // problem's families, and changes them.
 func NewModel(problem Problem) *Model {
-	m := &Model{Problem: problem, likely: make(likelyLinks, len(problem.Families)), kept: make([]Set, len(problem.Families))}
-	// A pair belongs to its lower end, unless only the other has it.
-	owns := func(v int, c *Candidate) bool { return c.reverse == 0 || int(c.Parent) > v }
-	starts := make([]int32, len(m.Families)+1)
+	m := &Model{Problem: problem, kept: make([]Set, len(problem.Families)), visit: make([]int32, len(problem.Families))}
+	m.findReverses()
+	// Both directions have one prior, or it would choose between them. The lower end sets it.
 	parallel.Each(len(m.Families), func(v int) {
-		for a := range m.Families[v] {
-			c := &m.Families[v][a]
-			if c.reverse = m.Families[c.Parent].find(int32(v)); owns(v, c) {
-				starts[v+1]++
+		for a := range m.Families[v].Candidates {
+			c := &m.Families[v].Candidates[a]
+			if c.reverse == 0 {
+				c.category = m.classify(int32(v), c)
+			} else if int(c.Parent) > v {
+				other := &m.Families[c.Parent].Candidates[c.reverse.first()]
+				c.Excess, c.Root = (c.Excess+other.Excess)/2, (c.Root+other.Root)/2
+				c.category = m.classify(int32(v), c)
+				other.Excess, other.Root, other.Required, other.category = c.Excess, c.Root, c.Required, c.category
 			}
 		}
 	})
-	for v := range m.Families {
-		starts[v+1] += starts[v]
-	}
-	m.pairs = make([]pair, starts[len(m.Families)])
-	all, found := m.All(), make([]float64, len(m.Classes))
-	for c, class := range m.Classes {
-		found[c] = class.Edges
-	}
-	odds, densities := (all.Edges+1)/(max(all.Pairs-all.Edges, all.Edges)+leastUnlinked), m.densities(found)
-	parallel.Each(len(m.Families), func(v int) {
-		for a := range m.Families[v] {
-			c := &m.Families[v][a]
-			if !owns(v, c) {
-				continue
-			}
-			p := pair{Edge: graph.Edge{From: min(int32(v), c.Parent), To: max(int32(v), c.Parent)}, excess: c.Excess, root: c.Root, required: c.Required}
-			if c.pair = starts[v]; c.reverse != 0 {
-				other := &m.Families[c.Parent][c.reverse.first()]
-				other.pair, p.excess, p.root = c.pair, (p.excess+other.Excess)/2, (p.root+other.Root)/2
-			}
-			m.classify(&p)
-			p.odds = float32(math.Log(odds * densities[p.class]))
-			m.pairs[c.pair] = p
-			starts[v]++
-		}
-	})
+	m.likely.collect(len(m.Families), nil)
+	m.guessPriors()
 	return m
+}
+
+// findReverses first copies the parents into one array, where a search is one read from memory.
+func (m *Model) findReverses() {
+	parents := make([][MaxCandidates]int32, len(m.Families))
+	parallel.Each(len(m.Families), func(v int) {
+		for a, c := range m.Families[v].Candidates {
+			parents[v][a] = ^c.Parent // so that 0 is none
+		}
+	})
+	parallel.Each(len(m.Families), func(v int) {
+		for a := range m.Families[v].Candidates {
+			c := &m.Families[v].Candidates[a]
+			var reverse Set
+			for b, parent := range &parents[c.Parent] {
+				if parent == ^int32(v) {
+					reverse = 1 << b
+				}
+			}
+			c.reverse = reverse
+		}
+	})
 }
 
 // schedule returns a round's chains. Small problems can afford more of them,
 // which makes the result depend less on the seed.
 func schedule(round, variables int) *Round {
-	chains := 2 * min(max(40_000/variables, 3), 16)
+	batches := min(max((20_000/variables+1)/2, 1), 4)
 	if round < learningRounds {
-		return &Round{Chains: chains / 6 * 2, Anneal: 10, Keep: 4}
+		return &Round{Batches: max(batches/2, 1), Anneal: 10, Keep: 4}
 	}
-	return &Round{Chains: chains, Anneal: 20, Keep: 6}
+	return &Round{Batches: batches, Anneal: 20, Keep: 6}
 }
 
 // Sweeps returns how many times all rounds together move each variable.
 func Sweeps(variables int) (sweeps int) {
 	for number := range learningRounds + 1 {
 		round := schedule(number, variables)
-		sweeps += round.Chains * (round.Anneal + round.Keep)
+		sweeps += lanes * round.Batches * (round.Anneal + round.Keep)
 	}
 	return sweeps
 }
@@ -175,92 +166,91 @@ func Sweeps(variables int) (sweeps int) {
 func (m *Model) Next() *Round {
 	if m.rounds > learningRounds {
 		return nil
-	}
-	var unshielded, linked float32
-	if m.rounds > 0 {
+	} else if m.rounds > 0 {
 		m.learnPriors()
-		misfit := float32(1 - m.fit())
-		if unshielded = unshieldedOdds * misfit; !m.Whitened {
-			linked = linkedOdds * misfit
-		}
 	}
 	round := schedule(m.rounds, len(m.Families))
 	if m.Brief {
 		round = schedule(m.rounds, math.MaxInt)
 	}
-	round.Weight, round.Seed = m.slab()/(1+m.slab())/2, m.Seed*(learningRounds+1)+uint64(m.rounds)
-	weight, occam := float32(round.Weight), float32(math.Log1p(m.slab())/2)
-	ownOdds := func(c *Candidate) float32 {
-		if p := &m.pairs[c.pair]; !p.required {
-			return p.odds + linked - weight*p.excess - occam*float32(p.freedom)
-		}
-		return requiredOdds
-	}
-	parallel.Each(len(m.Families), func(v int) {
-		m.kept[v] = 0
-		for a := range m.Families[v] {
-			if c := &m.Families[v][a]; !(ownOdds(c)+weight*c.Best < hopeless) {
-				m.kept[v] |= 1 << a
-			}
-		}
-	})
-	round.arrange(m.Families, m.kept)
-	m.describe(round, ownOdds, unshielded)
-	m.round = round
+	round.Free, round.Weight, round.Seed = m.Free, m.weight(), m.Seed*(learningRounds+1)+uint64(m.rounds)
+	m.keepHopeful()
+	m.parts = divide(len(m.Families), m.bonds)
+	round.Parts = m.describe(m.parts)
 	m.rounds++
 	return round
 }
 
-// describe fills in the Parents and Odds of the round's Variables.
-func (m *Model) describe(round *Round, ownOdds func(*Candidate) float32, unshielded float32) {
-	places := make([]int32, len(m.Families))
-	for place, v := range round.Variables {
-		places[v] = int32(place)
-	}
-	round.Parents, round.Odds = make([][]int32, len(round.Variables)), make([][]float32, len(round.Variables))
-	parallel.Ranges(len(round.Variables), func(from, to int) {
-		var links, entries int
-		for _, v := range round.Variables[from:to] {
-			k := bits.OnesCount16(uint16(m.kept[v]))
-			links, entries = links+k, entries+triangle(k, 0)
-		}
-		parents, odds := make([]int32, 0, links), make([]float32, 0, entries)
-		for place := from; place < to; place++ {
-			v := round.Variables[place]
-			for set := m.kept[v]; set != 0; set &= set - 1 {
-				c := &m.Families[v][set.first()]
-				for _, other := range parents {
-					odds = append(odds, unshielded*(1-m.likely.chance(c.Parent, round.Variables[other])))
-				}
-				parents, odds = append(parents, places[c.Parent]), append(odds, ownOdds(c))
+// keepHopeful chooses the candidates of a round.
+func (m *Model) keepHopeful() {
+	bestOdds := func(v int32, c *Candidate) float32 { return m.ownOdds(v, c) + m.priors.weight*c.Best }
+	parallel.Each(len(m.Families), func(v int) {
+		var kept Set
+		for a := range m.Families[v].Candidates {
+			if !(bestOdds(int32(v), &m.Families[v].Candidates[a]) < hopeless) {
+				kept |= 1 << a
 			}
-			round.Parents[place], round.Odds[place] = slices.Clip(parents), slices.Clip(odds)
-			parents, odds = parents[len(parents):], odds[len(odds):]
 		}
+		m.kept[v] = kept
+	})
+	m.bonds = perPair(m, m.bonds, func(v int32, a int) bond {
+		c := &m.Families[v].Candidates[a]
+		return bond{graph.Edge{From: c.Parent, To: v}, bestOdds(v, c)}
 	})
 }
 
-// Observe takes the results of the last round's tiles, in their order.
-func (m *Model) Observe(tiles []Visits) {
-	starts := visitStarts(m.round.Parents)
-	m.visits = append(m.visits[:0], make(Visits, starts[len(starts)-1])...)
-	for i, visits := range tiles {
-		sums := m.visits[starts[m.round.Tiles[i].From]:starts[m.round.Tiles[i].To]]
-		for entry, chance := range visits {
-			sums[entry] += chance
-		}
-	}
-	parallel.Each(len(m.pairs), func(i int) { m.pairs[i].forward, m.pairs[i].backward = 0, 0 })
-	parallel.Each(len(m.round.Variables), func(place int) {
-		v := m.round.Variables[place]
-		for a, set := 0, m.kept[v]; set != 0; a, set = a+1, set&(set-1) {
-			p, chance := &m.pairs[m.Families[v][set.first()].pair], max(m.visits[int(starts[place])+triangle(a, a)], 0)
-			if p.To == v {
-				p.forward = chance
-			} else {
-				p.backward = chance
+// perPair refills a list with a value for each pair of the round, from one of its candidates.
+func perPair[T any](m *Model, list []T, value func(v int32, a int) T) []T {
+	owned, starts := make([]Set, len(m.kept)), make([]int32, len(m.kept)+1)
+	parallel.Each(len(m.kept), func(v int) {
+		for set := m.kept[v]; set != 0; set &= set - 1 {
+			if c := &m.Families[v].Candidates[set.first()]; int(c.Parent) > v || m.kept[c.Parent]&c.reverse == 0 {
+				owned[v] |= set & -set
 			}
 		}
 	})
-	m.likely.collect(m.pairs)
+	for v, set := range owned {
+		starts[v+1] = starts[v] + int32(set.size())
+	}
+	list = resized(list, int(starts[len(owned)]))
+	parallel.Each(len(owned), func(v int) {
+		for i, set := starts[v], owned[v]; set != 0; i, set = i+1, set&(set-1) {
+			list[i] = value(int32(v), set.first())
+		}
+	})
+	return list
+}
+
+// Observe takes the results of the last round's parts, in their order. It returns the
+// checks of the likeliest network, whose results Judge must get before anything else.
+func (m *Model) Observe(parts []Visits) []Check {
+	end := 0
+	for _, variables := range m.parts {
+		for _, v := range variables {
+			m.visit[v], end = int32(end), end+triangle(m.kept[v].size(), 0)
+		}
+	}
+	m.visits = resized(m.visits, end)
+	for i, visits := range parts {
+		copy(m.visits[m.visit[m.parts[i][0]]:], visits)
+	}
+	m.pairs = perPair(m, m.pairs, func(v int32, a int) pair {
+		c := &m.Families[v].Candidates[a]
+		p := pair{graph.Edge{From: c.Parent, To: v}, c.category, m.chance(v, 1<<a), m.chance(c.Parent, c.reverse)}
+		if p.From > p.To {
+			p.Edge, p.forward, p.backward = p.Reversed(), p.backward, p.forward
+		}
+		return p
+	})
+	m.likely.collect(len(m.Families), m.pairs)
+	return m.checks()
+}
+
+// chance returns that of one of v's candidates, given as a set of one or none.
+func (m *Model) chance(v int32, one Set) float32 {
+	if m.kept[v]&one == 0 {
+		return 0
+	}
+	a := (m.kept[v] & (one - 1)).size()
+	return max(m.visits[int(m.visit[v])+triangle(a, a)], 0)
 }

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/plearn/plearn/internal/base/buckets"
-	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/graph"
 )
 
@@ -48,6 +46,8 @@ type Posterior struct {
 	Fit float64
 	// Repeats is for the caller to fill in, and until then changes nothing.
 	Repeats Repeats
+
+	starts []int // of each variable's Pairs
 }
 
 // Repeats counts the links that two independent parts of the samples both point. One
@@ -91,52 +91,54 @@ func (p *Posterior) Believed(c Chances, from int32) float64 {
 
 // Find returns the chances of any pair, with From < To.
 func (p *Posterior) Find(pair graph.Edge) Chances {
-	if i, found := slices.BinarySearchFunc(p.Pairs, pair, func(c Chances, e graph.Edge) int { return graph.CompareEdges(c.Edge, e) }); found {
-		return p.Pairs[i]
+	if len(p.Pairs) > 0 {
+		own := p.Pairs[p.starts[pair.From]:p.starts[pair.From+1]]
+		if i, found := slices.BinarySearchFunc(own, pair.To, func(c Chances, to int32) int { return int(c.To - to) }); found {
+			return own[i]
+		}
 	}
 	return Chances{Edge: pair}
 }
 
 // Posterior sums up the last round.
 func (m *Model) Posterior() *Posterior {
-	starts := visitStarts(m.round.Parents)
-	each := func(yield func(Chances) bool) {
-		for i := range m.pairs {
-			if p := &m.pairs[i]; p.direct() > faint && !yield(Chances{Edge: p.Edge, Forward: float64(p.forward), Backward: float64(p.backward)}) {
-				return
+	chances := sortByPair(len(m.Families), m.eachChance, func(c Chances) graph.Edge { return c.Edge })
+	// A pair's entries are joined, taking its chances of sharing different children as independent.
+	kept := chances.all[:0]
+	for v := range int32(len(m.Families)) {
+		own := chances.of(v)
+		chances.starts[v] = len(kept)
+		for _, c := range own {
+			if last := len(kept) - 1; last >= 0 && kept[last].Edge == c.Edge {
+				kept[last].CoParents += c.CoParents * (1 - kept[last].CoParents)
+			} else {
+				kept = append(kept, c)
 			}
 		}
-		for v, parents := range m.round.Parents {
-			for a, first := range parents {
-				for b, second := range parents[:a] {
-					if both := m.visits[int(starts[v])+triangle(a, b)]; both > faint {
-						first, second := m.round.Variables[first], m.round.Variables[second]
-						if !yield(Chances{Edge: graph.Edge{From: min(first, second), To: max(first, second)}, CoParents: float64(min(both, 1))}) {
-							return
-						}
-					}
+	}
+	chances.starts[len(m.Families)] = len(kept)
+	return &Posterior{Pairs: kept, Fit: m.fit, starts: chances.starts}
+}
+
+// eachChance yields those of the links, and then those of each two parents of each variable.
+func (m *Model) eachChance(yield func(Chances) bool) {
+	for i := range m.pairs {
+		if p := &m.pairs[i]; p.direct() > faint && !yield(Chances{Edge: p.Edge, Forward: float64(p.forward), Backward: float64(p.backward)}) {
+			return
+		}
+	}
+	var parents []int32
+	for v, kept := range m.kept {
+		if kept.size() < 2 {
+			continue
+		}
+		parents = m.Families[v].Members(parents[:0], kept)
+		for a, first := range parents {
+			for b, both := range m.visits[int(m.visit[v])+triangle(a, 0):][:a] {
+				if both > faint && !yield(Chances{Edge: graph.Edge{From: min(first, parents[b]), To: max(first, parents[b])}, CoParents: float64(min(both, 1))}) {
+					return
 				}
 			}
 		}
 	}
-	// A counting sort by From leaves only short lists to compare.
-	all, begins := buckets.Sort(each, len(m.Families), func(c Chances) int32 { return c.From })
-	parallel.Each(len(m.Families), func(v int) {
-		slices.SortStableFunc(all[begins[v]:begins[v+1]], func(a, b Chances) int { return int(a.To - b.To) })
-	})
-	return &Posterior{Pairs: merged(all), Fit: m.fit()}
-}
-
-// merged joins the entries of each pair in a sorted list, taking its chances
-// of sharing different children as independent.
-func merged(list []Chances) []Chances {
-	kept := list[:0]
-	for _, c := range list {
-		if last := len(kept) - 1; last >= 0 && kept[last].Edge == c.Edge {
-			kept[last].CoParents += c.CoParents * (1 - kept[last].CoParents)
-		} else {
-			kept = append(kept, c)
-		}
-	}
-	return kept
 }

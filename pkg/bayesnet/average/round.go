@@ -1,129 +1,99 @@
 package average
 
-import (
-	"slices"
+import "github.com/plearn/plearn/internal/base/parallel"
 
-	"github.com/plearn/plearn/internal/base/buckets"
-)
-
-const (
-	// A round is cut into at most mostParts, of at least leastPart variables.
-	mostParts, leastPart = 256, 512
-	// window is how many successive variables are put in order of their links.
-	// Runs of one size make a chain's branches predictable.
-	window = 2048
-)
-
-// Round is all that a set of chains needs besides the data. It knows a variable
-// by its place in Variables, which leaves out those with no link.
+// Round is all that a set of chains needs. It holds no sample's values.
 type Round struct {
-	Variables []int32
-	Parents   [][]int32 // each one's candidates that have a chance
-	// Odds holds a variable's log prior odds: of each candidate, then of each
-	// two together, in the order of triangle.
-	Odds  [][]float32
-	Tiles []Tile
+	Parts []Part
+	Free  float64 // as in Scorer
 	// Weight turns a deviance into a log Bayes factor, less its Occam factor.
 	Weight float64
-	// Each of so many Chains anneals for some sweeps and keeps the rest.
-	Chains, Anneal, Keep int
-	Seed                 uint64
+	// Each of so many Batches of eight chains anneals for some sweeps and keeps the rest.
+	Batches, Anneal, Keep int
+	Seed                  uint64
 }
 
-// Tile is some of the chains on a part of the variables. No link leaves a part,
-// so its orders are independent of the other parts'.
-type Tile struct {
-	From, To           int32 // the part
-	FirstChain, Chains int32
+// Part is some variables whose orders are sampled apart from the others'. Its other lists
+// hold the entries of one variable after another.
+type Part struct {
+	Variables []int32
+	Counts    []uint8 // of each one's candidates that have a chance
+	// Parents are those candidates: their places in Variables, or for one in another
+	// part, the complement of its own number.
+	Parents []int32
+	Widths  []uint8 // of the candidates, then of the variable
+	// Odds holds the log prior odds of each candidate and of each two together, in the
+	// order of triangle. The part's Visits have the same order and length.
+	Odds         []float32
+	Correlations []float32 // as in Family
 }
 
 // triangle returns the place of candidates b ≤ a, in Odds and Visits.
 func triangle(a, b int) int { return a*(a+1)/2 + b }
 
-// visitStarts returns where each variable's Visits begin, and then their number.
-func visitStarts(parents [][]int32) []int32 {
-	starts := make([]int32, len(parents)+1)
-	for v, list := range parents {
-		starts[v+1] = starts[v] + int32(triangle(len(list), 0))
-	}
-	return starts
-}
-
-// arrange fills in Variables and Tiles, given the candidates that are kept.
-func (r *Round) arrange(families []Family, kept []Set) {
-	links, first := components(families, kept)
-	// Components follow each other in the order of their first variables.
-	next, linked := make([]int32, len(families)), 0
-	for v, count := range links {
-		if count > 0 {
-			next[first[v]]++
-			linked++
+// describe returns the parts that hold these variables.
+func (m *Model) describe(variables [][]int32) []Part {
+	parts, homes := make([]Part, len(variables)), make([]struct{ part, place int32 }, len(m.Families))
+	for i, list := range variables {
+		for place, v := range list {
+			homes[v].part, homes[v].place = int32(i), int32(place)
 		}
 	}
-	size := int32(max(leastPart, linked/mostParts+1))
-	var from, to int32
-	for v, count := range next {
-		if next[v], to = to, to+count; to-from >= size || count > 0 && int(to) == linked {
-			r.addTiles(from, to, size)
-			from = to
-		}
-	}
-	r.Variables = make([]int32, linked)
-	for v, count := range links {
-		if count > 0 {
-			r.Variables[next[first[v]]] = int32(v)
-			next[first[v]]++
-		}
-	}
-	for _, tile := range r.Tiles {
-		if tile.FirstChain == 0 {
-			for variables := range slices.Chunk(r.Variables[tile.From:tile.To], window) {
-				sortByLinks(variables, links)
+	parallel.Go(len(parts), func(i int) {
+		part := m.emptyPart(variables[i])
+		var columns []int
+		for _, v := range part.Variables {
+			family, kept, first := &m.Families[v], m.kept[v], len(part.Parents)
+			part.Counts, part.Parents = append(part.Counts, uint8(kept.size())), family.Members(part.Parents, kept)
+			parents := part.Parents[first:]
+			for a, set := 0, kept; set != 0; a, set = a+1, set&(set-1) {
+				for _, other := range parents[:a] {
+					part.Odds = append(part.Odds, m.priors.unshielded*(1-m.likely.chance(parents[a], other)))
+				}
+				part.Odds = append(part.Odds, m.ownOdds(v, &family.Candidates[set.first()]))
+			}
+			for a, parent := range parents {
+				if part.Widths, parents[a] = append(part.Widths, m.Widths[parent]), homes[parent].place; homes[parent].part != int32(i) {
+					parents[a] = ^parent
+				}
+			}
+			part.Widths, columns = append(part.Widths, m.Widths[v]), m.keptColumns(columns[:0], v)
+			for k, row := range columns {
+				for _, column := range columns[:k] {
+					part.Correlations = append(part.Correlations, family.Correlations[below(row, column)])
+				}
 			}
 		}
+		parts[i] = part
+	})
+	return parts
+}
+
+// emptyPart returns one with room for these variables, if each has one column.
+func (m *Model) emptyPart(variables []int32) Part {
+	var parents, odds int
+	for _, v := range variables {
+		parents, odds = parents+m.kept[v].size(), odds+triangle(m.kept[v].size(), 0)
+	}
+	return Part{
+		Variables: variables, Counts: make([]uint8, 0, len(variables)), Parents: make([]int32, 0, parents),
+		Widths: make([]uint8, 0, parents+len(variables)), Odds: make([]float32, 0, odds), Correlations: make([]float32, 0, odds),
 	}
 }
 
-// addTiles shares out a part's chains, about eight to a tile for a part of the usual size.
-func (r *Round) addTiles(from, to, usualSize int32) {
-	chains := int32(r.Chains)
-	tiles := min((to-from)*chains/(8*usualSize)+1, chains)
-	for i := range tiles {
-		r.Tiles = append(r.Tiles, Tile{from, to, chains * i / tiles, chains*(i+1)/tiles - chains*i/tiles})
-	}
-}
-
-// components counts each variable's links, and finds the first variable that
-// they connect it to.
-func components(families []Family, kept []Set) (links, first []int32) {
-	links, first = make([]int32, len(families)), make([]int32, len(families))
-	for v := range first {
-		first[v] = int32(v)
-	}
-	root := func(v int32) int32 {
-		for ; first[v] != v; v = first[v] {
-			first[v] = first[first[v]]
-		}
-		return v
-	}
-	for v, set := range kept {
-		for ; set != 0; set &= set - 1 {
-			c := &families[v][set.first()]
-			if links[v]++; kept[c.Parent]&c.reverse == 0 {
-				links[c.Parent]++
+// keptColumns appends the places in v's family of its kept candidates' columns and its own.
+func (m *Model) keptColumns(columns []int, v int32) []int {
+	column := 0
+	for a, c := range m.Families[v].Candidates {
+		for range m.Widths[c.Parent] {
+			if m.kept[v]>>a&1 == 1 {
+				columns = append(columns, column)
 			}
-			a, b := root(int32(v)), root(c.Parent)
-			first[max(a, b)] = min(a, b)
+			column++
 		}
 	}
-	for v := range first {
-		first[v] = first[first[v]]
+	for own := range int(m.Widths[v]) {
+		columns = append(columns, column+own)
 	}
-	return links, first
-}
-
-// sortByLinks leaves hubs in their order.
-func sortByLinks(variables, links []int32) {
-	sorted, _ := buckets.Sort(slices.Values(variables), hubLinks+1, func(v int32) int32 { return min(links[v], hubLinks) })
-	copy(variables, sorted)
+	return columns
 }

@@ -6,7 +6,6 @@
 package averaged
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -22,7 +21,8 @@ import (
 // Method is the averaged one. It tests as the refined one does.
 var Method = func() *engine.Method {
 	m := *refined.Method
-	m.Learn, m.Cost, m.Wire = learn, predict, []any{familyStage{}, chainStage{}, interactionStage{}, []bool{}, []average.Family{}, average.Visits{}}
+	m.Learn, m.Cost, m.Wire = learn, predict, []any{familyStage{}, chainStage{}, checkStage{}, interactionStage{}}
+	m.Wire = append(m.Wire, families{}, average.Visits{}, []average.Agreement{}, []bool{})
 	m.Properties.Arcs, m.Properties.Probabilities = true, true
 	return &m
 }()
@@ -51,12 +51,6 @@ func learn(r *engine.Run) {
 	conditional.Marry(r, engine.CoParents)
 }
 
-// chains holds the settings of the same names in average.Problem.
-type chains struct {
-	Seed  uint64
-	Brief bool
-}
-
 // averageOver runs the tests, and averages over the networks that they leave open.
 func averageOver(r *engine.Run, how chains) *average.Posterior {
 	pools := refined.Blankets(r)
@@ -69,7 +63,7 @@ func averageOver(r *engine.Run, how chains) *average.Posterior {
 	classes := classesOf(r)
 	stage := familyStage{Barren: barren(classes), Blankets: r.Blankets, Pools: pools, Partners: partners(r.Job, tested, floors)}
 	r.Meter.Lap(engine.Threshold)
-	return runChains(r, engine.Concat(r, stage), classes, how)
+	return runChains(r, stage.run(r), classes, how)
 }
 
 func classesOf(r *engine.Run) (classes []average.Class) {
@@ -107,44 +101,6 @@ func partners(j *engine.Job, tested []conditional.Evidence, floors screen.Floors
 		slices.SortFunc(list, pairs.Stronger)
 	}
 	return lists
-}
-
-// runChains samples orders of the variables in rounds, between which the model learns its priors.
-func runChains(r *engine.Run, families []average.Family, classes []average.Class, how chains) *average.Posterior {
-	problem := average.Problem{
-		Columns: r.View().Space, Free: r.View().Free(), Families: families,
-		Discrete: make([]bool, r.Size()), Groups: r.GroupOf, Classes: classes, Seed: how.Seed,
-		Brief: how.Brief, Whitened: r.Mixed != nil,
-	}
-	for v := range r.Size() {
-		problem.Discrete[v] = r.Discrete(v)
-	}
-	model := average.NewModel(problem)
-	for round := model.Next(); round != nil; round = model.Next() {
-		model.Observe(engine.Execute(r, chainStage{round}))
-	}
-	defer r.Meter.Lap(engine.Chains)
-	return model.Posterior()
-}
-
-// chainStage runs one round's chains.
-type chainStage struct{ Round *average.Round }
-
-func (chainStage) Name() string            { return engine.Chains }
-func (s chainStage) Tiles(*engine.Job) int { return len(s.Round.Tiles) }
-
-// Valid expects a chance for each candidate, and for each two of one variable.
-func (s chainStage) Valid(_ *engine.Job, tile int, visits average.Visits) bool {
-	part, chances := s.Round.Tiles[tile], 0
-	for _, parents := range s.Round.Parents[part.From:part.To] {
-		chances += len(parents) * (len(parents) + 1) / 2
-	}
-	return len(visits) == chances
-}
-
-func (s chainStage) Open(j *engine.Job) engine.TileFunc {
-	run := s.Round.Open(j.View().Space, j.View().Free())
-	return func(ctx context.Context, tile int) (any, error) { return run(ctx, tile) }
 }
 
 func predict(j *engine.Job) ([]engine.StageTime, int64) {

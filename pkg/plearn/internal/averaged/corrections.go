@@ -10,23 +10,24 @@ import (
 // does not know of. Each is in units of deviance, and is taken from a candidate's.
 
 // leaked returns how much of a candidate's deviance could be the work of noise in a
-// variable that stands between it and v. Such a variable does not quite screen off its
+// variable that stands between it and its child. Such a variable does not quite screen off its
 // neighbours: if it correlates with them by a and b, and its noise has e times its own
 // variance, they keep a partial correlation of about e·ab/√((1 - a²)(1 - b²)).
-func (c *chooser) leaked(v int32, x *average.Candidate, family average.Family) float64 {
+func (c *chooser) leaked(i int, family []average.Candidate) float64 {
 	// Normal scores alone add noise, which shows only between near copies. Samples that
 	// needed whitening were measured, and not simulated exactly, and have far more.
 	noise := 0.0005
 	if c.Shared > 0 {
 		noise = 0.2
 	}
-	own, path := float64(c.Space.Correlation(v, x.Parent)), 0.0
-	for _, via := range family {
-		a := float64(c.Space.Correlation(v, via.Parent))
-		if via.Parent == x.Parent || a*a <= own*own {
+	x, v := &family[i], len(family)
+	own, path := c.scorer.Correlation(v, i), 0.0
+	for via := range family {
+		a := c.scorer.Correlation(v, via)
+		if via == i || a*a <= own*own {
 			continue
 		}
-		if b := float64(c.Space.Correlation(x.Parent, via.Parent)); b*b > own*own && a*b*float64(x.Root) > 0 {
+		if b := c.scorer.Correlation(i, via); b*b > own*own && a*b*float64(x.Root) > 0 {
 			path = max(path, math.Abs(a*b)/math.Sqrt(max((1-a*a)*(1-b*b), 1e-8)))
 		}
 	}
@@ -35,17 +36,17 @@ func (c *chooser) leaked(v int32, x *average.Candidate, family average.Family) f
 	return root*root - left*left
 }
 
-// blurred returns what a link loses if v has a near copy among its other candidates.
+// blurred returns what a link loses if the child has a near copy among its other candidates.
 // Normal scores have an error of their own, with a variance of about 2/n and heavy tails.
-// Where that rivals all that the copy leaves of v, weak links fit the error.
-func (c *chooser) blurred(v int32, x *average.Candidate, family average.Family) float64 {
+// Where that rivals all that the copy leaves of the child, weak links fit the error.
+func (c *chooser) blurred(i int, family []average.Candidate) float64 {
 	if c.Shared > 0 { // leaked allows for far more noise there
 		return 0
 	}
 	const most = 6
 	left := 1.0
-	for _, other := range family {
-		if r := float64(c.Space.Correlation(v, other.Parent)); other.Parent != x.Parent {
+	for other := range family {
+		if r := c.scorer.Correlation(len(family), other); other != i {
 			left = min(left, 1-r*r)
 		}
 	}

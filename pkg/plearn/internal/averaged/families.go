@@ -37,27 +37,63 @@ type familyStage struct {
 func (familyStage) Name() string            { return engine.Families }
 func (familyStage) Tiles(j *engine.Job) int { return engine.Cut(j.Size()).Tiles() }
 
-func (familyStage) Valid(j *engine.Job, tile int, families []average.Family) bool {
-	return engine.ValidLists(j, engine.Cut(j.Size()).Of(tile), families, func(c average.Candidate) int32 { return c.Parent }) &&
-		!slices.ContainsFunc(families, func(f average.Family) bool { return len(f) > average.MaxCandidates })
+// families is a tile's output. Lists of lists are encoded many times faster than a list of structs.
+type families struct {
+	Candidates   [][]average.Candidate
+	Correlations [][]float32
+}
+
+func (f families) of(i int) average.Family {
+	return average.Family{Candidates: f.Candidates[i], Correlations: f.Correlations[i]}
+}
+
+func (familyStage) Valid(j *engine.Job, tile int, output families) bool {
+	own, width := engine.Cut(j.Size()).Of(tile), j.View().Space.Width
+	if !engine.ValidLists(j, own, output.Candidates, func(c average.Candidate) int32 { return c.Parent }) || len(output.Correlations) != own.Len() {
+		return false
+	}
+	for i := range own.Len() {
+		if !output.of(i).Fits(own.From+int32(i), width) {
+			return false
+		}
+	}
+	return true
+}
+
+// run returns every variable's family.
+func (s familyStage) run(r *engine.Run) []average.Family {
+	all := make([]average.Family, 0, r.Size())
+	for _, output := range engine.Execute(r, s) {
+		for i := range output.Candidates {
+			all = append(all, output.of(i))
+		}
+	}
+	return all
 }
 
 func (s familyStage) Open(j *engine.Job) engine.TileFunc {
-	view, logDegree := j.View(), make([]float64, j.Size())
+	view, logDegree := j.View(), make([]float32, j.Size())
 	for _, blanket := range s.Blankets {
 		for _, member := range blanket {
 			logDegree[member]++
 		}
 	}
 	for v, blankets := range logDegree {
-		logDegree[v] = math.Log1p(blankets)
+		if blankets > 0 {
+			logDegree[v] = float32(math.Log(1 + float64(blankets)))
+		}
 	}
 	return func(ctx context.Context, tile int) (any, error) {
 		c := &chooser{
 			familyStage: s, Pool: citest.Pool{Tester: j.NewRoughTester()}, rules: j.Rules, logDegree: logDegree,
 			chanceBest: math.Sqrt(2 * math.Log(float64(j.Size()))), scorer: average.Scorer{Columns: view.Space, Free: view.Free()},
 		}
-		return engine.Map(ctx, engine.Cut(j.Size()).Of(tile), c.family)
+		var output families
+		for own := engine.Cut(j.Size()).Of(tile); own.From < own.To && ctx.Err() == nil; own.From++ {
+			f := c.family(own.From)
+			output.Candidates, output.Correlations = append(output.Candidates, f.Candidates), append(output.Correlations, f.Correlations)
+		}
+		return output, ctx.Err()
 	}
 }
 
@@ -65,7 +101,7 @@ type chooser struct {
 	familyStage
 	citest.Pool
 	rules         *rules.Rules
-	logDegree     []float64 // log(1 + the number of blankets that hold each variable)
+	logDegree     []float32 // log(1 + the number of blankets that hold each variable)
 	chanceBest    float64   // √(2 log p), about the highest score that one of p variables gets by chance
 	scorer        average.Scorer
 	contenders    []contender
@@ -81,15 +117,12 @@ type contender struct {
 // candidate also gets a correction: the Excess of its Gaussian deviance over its
 // exact one. Without that, independent rare mutations would give thousands of edges.
 func (c *chooser) family(v int32) average.Family {
-	parents := c.choose(v)
-	family := make(average.Family, len(parents))
-	for i, parent := range parents {
-		family[i] = average.Candidate{Parent: parent, Required: c.rules.Requires(v, parent)}
-	}
-	bestSets := c.scorer.Score(v, family)
 	blanket := c.Blankets[v]
+	scored, bestSets := c.scorer.Score(v, c.choose(v), blanket)
+	family := scored.Candidates
 	for i := range family {
 		x := &family[i]
+		x.Required = c.rules.Requires(v, x.Parent)
 		c.rest = vars.Without(c.rest, blanket, x.Parent)
 		root := c.scorer.Root(v, x.Parent, c.rest)
 		excess := c.excess(v, x.Parent, blanket, root)
@@ -111,12 +144,12 @@ func (c *chooser) family(v int32) average.Family {
 	for i := range family {
 		x := &family[i]
 		if doubt(x) > 0 && c.Discrete(v) && c.Discrete(x.Parent) && bestSets[i] != 0 && x.Best-x.Excess > x.Root*x.Root+2 {
-			c.rest = family.Members(c.rest[:0], bestSets[i])
+			c.rest = scored.Members(c.rest[:0], bestSets[i])
 			x.Excess = max(x.Excess, float32(c.excess(v, x.Parent, c.rest, math.Sqrt(float64(x.Best)))))
 		}
-		x.Excess = x.Excess*float32(doubt(x)) + float32(c.leaked(v, x, family)+c.blurred(v, x, family)+c.unsupported(v, x))
+		x.Excess = x.Excess*float32(doubt(x)) + float32(c.leaked(i, family)+c.blurred(i, family)+c.unsupported(v, x))
 	}
-	return family
+	return scored
 }
 
 // excess returns by how much a Gaussian deviance, given as its root, exceeds
@@ -184,7 +217,7 @@ func (c *chooser) contend(v int32) []contender {
 	c.Estimates, c.contenders = c.Linear.Marginals(c.Estimates[:0]), c.contenders[:0]
 	for i, e := range c.Estimates {
 		z := e.Score(0)
-		c.contenders = append(c.contenders, contender{variable: c.members[i], marginal: z + hubBonus*c.logDegree[c.members[i]], conditional: z})
+		c.contenders = append(c.contenders, contender{variable: c.members[i], marginal: z + hubBonus*float64(c.logDegree[c.members[i]]), conditional: z})
 	}
 	c.Estimate(v, blanket)
 	for i, e := range c.Estimates {
