@@ -5,14 +5,12 @@ package flat
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash/fnv"
 	"io"
 	"reflect"
-	"slices"
 	"unsafe"
 )
 
@@ -23,20 +21,30 @@ var ErrMalformed = errors.New("the encoded value is malformed")
 var ErrLayout = errors.New("the value was encoded by another build of plearn")
 
 // Codec lists the types that an interface may hold. They may be made of numbers,
-// strings, slices, pointers, interfaces and structs with exported fields.
+// strings, slices, maps, pointers, interfaces and structs. A field tagged flat:"-" is
+// left out, and two pointers in a row that are equal come back equal.
 type Codec struct {
-	types  []reflect.Type
-	layout []byte
+	root    *shape // that of an interface
+	shapes  []*shape
+	layout  []byte
+	inPlace bool
 }
 
 // NewCodec returns the Codec for the types of these values.
-func NewCodec(values ...any) (c Codec) {
-	hash, seen := fnv.New32a(), map[reflect.Type]bool{}
+func NewCodec(values ...any) Codec {
+	hash, known := fnv.New32a(), map[reflect.Type]*shape{}
+	c := Codec{root: shapeOf(reflect.TypeFor[any](), known, io.Discard)}
 	for _, value := range values {
-		c.types = append(c.types, reflect.TypeOf(value))
-		describe(hash, reflect.TypeOf(value), seen)
+		c.shapes = append(c.shapes, shapeOf(reflect.TypeOf(value), known, hash))
 	}
 	c.layout = hash.Sum(nil)
+	return c
+}
+
+// InPlace returns a codec that aligns lists of numbers, and decodes them where they lie.
+// A value then lasts only as long as its bytes, which must begin at a multiple of eight.
+func (c Codec) InPlace() Codec {
+	c.inPlace = true
 	return c
 }
 
@@ -45,247 +53,115 @@ func NewCodec(values ...any) (c Codec) {
 // encoded value begins with it.
 func (c Codec) Layout() string { return hex.EncodeToString(c.layout) }
 
-func describe(w io.Writer, t reflect.Type, seen map[reflect.Type]bool) {
-	if fmt.Fprintln(w, t, t.Kind(), t.Size()); seen[t] {
-		return
-	}
-	switch seen[t] = true; t.Kind() {
-	case reflect.Array, reflect.Slice, reflect.Pointer:
-		describe(w, t.Elem(), seen)
-	case reflect.Struct:
-		for field := range t.Fields() {
-			fmt.Fprintln(w, field.Name, field.Offset)
-			describe(w, field.Type, seen)
-		}
-	}
-}
-
 // Encode serialises a value of one of the codec's types.
 func (c Codec) Encode(value any) ([]byte, error) {
-	root, e := reflect.ValueOf(&value).Elem(), encoder{Codec: c}
-	if e.value(root); e.err != nil {
-		return nil, e.err
+	measured := c.encode(value, nil)
+	if measured.err != nil {
+		return nil, measured.err
 	}
-	e.out = append(make([]byte, 0, len(c.layout)+e.size), c.layout...)
-	e.value(root)
-	return e.out, nil
+	return c.encode(value, make([]byte, 0, measured.size)).out, nil
 }
 
-// Decode reverses Encode, but that empty slices become nil. The value shares no
-// memory with the bytes, and takes at most a small multiple of theirs.
+// Size returns the length of what Encode would give, without copying anything.
+func (c Codec) Size(value any) int { return c.encode(value, nil).size }
+
+func (c Codec) encode(value any, out []byte) *encoder {
+	e := &encoder{Codec: c, out: out}
+	e.bytes(c.layout)
+	e.value(c.root, unsafe.Pointer(&value))
+	return e
+}
+
+// Decode reverses Encode, but that empty slices and maps become nil. Unless the codec is
+// InPlace, the value shares no memory with the bytes. It takes at most a small multiple of theirs.
 func (c Codec) Decode(encoded []byte) (value any, err error) {
 	body, ours := bytes.CutPrefix(encoded, c.layout)
 	if !ours && len(encoded) > len(c.layout) {
 		return nil, ErrLayout
 	}
-	d := decoder{Codec: c, unread: body}
-	if d.value(reflect.ValueOf(&value).Elem()); !ours || d.failed || len(d.unread) > 0 {
+	d := decoder{Codec: c, unread: body, size: len(encoded)}
+	if d.value(c.root, unsafe.Pointer(&value)); !ours || d.failed || len(d.unread) > 0 {
 		return nil, ErrMalformed
 	}
 	return value, nil
 }
 
-// plain reports whether a type holds no pointers.
-func plain(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Array:
-		return plain(t.Elem())
+// shape is what coding needs to know of a type. Asking reflection for each of a million
+// values would take longer than copying them does.
+type shape struct {
+	of           reflect.Type
+	kind         reflect.Kind
+	size         int
+	plain        bool // it holds no pointers
+	key, element *shape
+	fields       []field
+}
+
+type field struct {
+	*shape
+	offset uintptr
+}
+
+// shapeOf also describes the type, for the layout.
+func shapeOf(t reflect.Type, known map[reflect.Type]*shape, description io.Writer) *shape {
+	if fmt.Fprintln(description, t, t.Kind(), t.Size()); known[t] != nil {
+		return known[t]
+	}
+	s := &shape{of: t, kind: t.Kind(), size: int(t.Size()), plain: t.Kind() <= reflect.Complex128}
+	switch known[t] = s; s.kind {
+	case reflect.Map:
+		s.key, s.element = shapeOf(t.Key(), known, description), shapeOf(t.Elem(), known, description)
+	case reflect.Array, reflect.Slice, reflect.Pointer:
+		s.element = shapeOf(t.Elem(), known, description)
+		s.plain = s.kind == reflect.Array && s.element.plain
 	case reflect.Struct:
-		for i := range t.NumField() {
-			if !plain(t.Field(i).Type) {
-				return false
+		plain := true
+		for f := range t.Fields() {
+			if fmt.Fprintln(description, f.Name, f.Offset); f.Tag.Get("flat") == "-" {
+				plain = false
+				continue
 			}
+			own := shapeOf(f.Type, known, description)
+			s.fields, plain = append(s.fields, field{own, f.Offset}), plain && own.plain
 		}
-		return true
+		s.plain = plain
 	}
-	return t.Kind() <= reflect.Complex128
+	return s
 }
 
-func plainSlice(t reflect.Type) bool { return t.Kind() == reflect.Slice && plain(t.Elem()) }
+func (s *shape) plainSlice() bool { return s.kind == reflect.Slice && s.element.plain }
 
-func memory(start unsafe.Pointer, count int, t reflect.Type) []byte {
-	return unsafe.Slice((*byte)(start), count*int(t.Size()))
+// at returns the value that lies there, which can be set even if it is an unexported field.
+func (s *shape) at(place unsafe.Pointer) reflect.Value { return reflect.NewAt(s.of, place).Elem() }
+
+// header is a slice of any type.
+type header struct {
+	start            unsafe.Pointer
+	length, capacity int
 }
 
-// headers views a slice of plain slices, whose lengths still count elements.
-// Reflection would take longer over each of a million than its copying does.
-func headers(v reflect.Value) [][]byte { return unsafe.Slice((*[]byte)(v.UnsafePointer()), v.Len()) }
+func memory(start unsafe.Pointer, size int) []byte { return unsafe.Slice((*byte)(start), size) }
 
-// encoder only adds up the size while out is nil.
-type encoder struct {
-	Codec
-	size int
-	out  []byte
-	err  error
+// pointer is the last one that was coded.
+type pointer struct {
+	*shape
+	to unsafe.Pointer
 }
 
-func (e *encoder) bytes(content []byte) {
-	if e.size += len(content); e.out != nil {
-		e.out = append(e.out, content...)
-	}
-}
+// How a pointer is encoded. Only a new one is followed by its value.
+const (
+	nilPointer = iota
+	newPointer
+	lastPointer
+)
 
-func (e *encoder) number(n int) {
-	var buffer [binary.MaxVarintLen64]byte
-	e.bytes(binary.AppendUvarint(buffer[:0], uint64(n)))
-}
-
-func (e *encoder) value(v reflect.Value) {
-	switch t := v.Type(); {
-	case plain(t):
-		e.bytes(memory(v.Addr().UnsafePointer(), 1, t))
-	case t.Kind() == reflect.String:
-		e.number(v.Len())
-		e.bytes([]byte(v.String()))
-	case t.Kind() == reflect.Slice:
-		e.slice(v, t.Elem())
-	case t.Kind() == reflect.Struct:
-		for i := range v.NumField() {
-			e.value(v.Field(i))
-		}
-	case (t.Kind() == reflect.Pointer || t.Kind() == reflect.Interface) && v.IsNil():
-		e.number(0)
-	case t.Kind() == reflect.Pointer:
-		e.number(1)
-		e.value(v.Elem())
-	case t.Kind() == reflect.Interface && slices.Contains(e.types, v.Elem().Type()):
-		e.number(1 + slices.Index(e.types, v.Elem().Type()))
-		addressable := reflect.New(v.Elem().Type()).Elem()
-		addressable.Set(v.Elem())
-		e.value(addressable)
-	default:
-		e.err = fmt.Errorf("cannot encode a %T", v.Interface())
-	}
-}
-
-func (e *encoder) slice(v reflect.Value, element reflect.Type) {
-	switch e.number(v.Len()); {
-	case plain(element):
-		e.bytes(memory(v.UnsafePointer(), v.Len(), element))
-	case plainSlice(element):
-		for _, list := range headers(v) {
-			e.number(len(list))
-		}
-		size := int(element.Elem().Size())
-		for _, list := range headers(v) {
-			e.bytes(unsafe.Slice(unsafe.SliceData(list), len(list)*size))
-		}
-	default:
-		for i := range v.Len() {
-			e.value(v.Index(i))
-		}
-	}
-}
-
-// maxNesting bounds the interfaces inside one another.
-const maxNesting = 16
-
-type decoder struct {
-	Codec
-	unread  []byte
-	nesting int
-	failed  bool
-}
-
-func (d *decoder) fail() { d.unread, d.failed = nil, true }
-
-func (d *decoder) bytes(dst []byte) {
-	if len(dst) > len(d.unread) {
-		d.fail()
-		return
-	}
-	d.unread = d.unread[copy(dst, d.unread):]
-}
-
-// number reads one of at most so much, and gives 0 for any other.
-func (d *decoder) number(most int) int {
-	n, size := binary.Uvarint(d.unread)
-	if size <= 0 || n > uint64(max(most, 0)) {
-		d.fail()
+// padding returns the bytes to skip before a list of this size. A long one begins a cache line.
+func (c Codec) padding(offset, size int) int {
+	switch {
+	case !c.inPlace:
 		return 0
+	case size >= 256:
+		return -offset & 63
 	}
-	d.unread = d.unread[size:]
-	return int(n)
-}
-
-// room returns how many values of a plain type the unread bytes could hold.
-func (d *decoder) room(t reflect.Type) int { return len(d.unread) / max(int(t.Size()), 1) }
-
-func (d *decoder) value(v reflect.Value) {
-	switch t := v.Type(); {
-	case plain(t):
-		d.bytes(memory(v.Addr().UnsafePointer(), 1, t))
-	case t.Kind() == reflect.String:
-		text := make([]byte, d.number(len(d.unread)))
-		d.bytes(text)
-		v.SetString(string(text))
-	case t.Kind() == reflect.Slice:
-		d.slice(v, t.Elem())
-	case t.Kind() == reflect.Struct:
-		for i := range v.NumField() {
-			d.value(v.Field(i))
-		}
-	case t.Kind() == reflect.Pointer:
-		if d.number(1) == 1 {
-			v.Set(reflect.New(t.Elem()))
-			d.value(v.Elem())
-		}
-	case t.Kind() == reflect.Interface:
-		d.dynamic(v)
-	}
-}
-
-func (d *decoder) dynamic(v reflect.Value) {
-	number := d.number(len(d.types))
-	if number == 0 {
-		return
-	}
-	if d.nesting == maxNesting || !d.types[number-1].AssignableTo(v.Type()) {
-		d.fail()
-		return
-	}
-	held := reflect.New(d.types[number-1]).Elem()
-	d.nesting++
-	d.value(held)
-	d.nesting--
-	v.Set(held)
-}
-
-func (d *decoder) slice(v reflect.Value, element reflect.Type) {
-	most := len(d.unread)
-	if plain(element) {
-		most = d.room(element)
-	}
-	count := d.number(most)
-	if count == 0 {
-		return
-	}
-	switch v.Set(reflect.MakeSlice(v.Type(), count, count)); {
-	case plain(element):
-		d.bytes(memory(v.UnsafePointer(), count, element))
-	case plainSlice(element):
-		d.lists(headers(v), element)
-	default:
-		for i := range count {
-			d.value(v.Index(i))
-		}
-	}
-}
-
-// lists reads slices of a plain type into one block of memory.
-func (d *decoder) lists(lists [][]byte, t reflect.Type) {
-	lengths, total, room := *d, 0, d.room(t.Elem())
-	for range lists {
-		total += d.number(room - total)
-	}
-	if d.failed {
-		return
-	}
-	block, size := memory(reflect.MakeSlice(t, total, total).UnsafePointer(), total, t.Elem()), int(t.Elem().Size())
-	d.bytes(block)
-	for i := range lists {
-		if length := lengths.number(total); length > 0 {
-			lists[i], block = block[:length:length], block[length*size:]
-		}
-	}
+	return -offset & 7
 }

@@ -28,14 +28,19 @@ type sample struct {
 	Next   *sample
 	Held   fmt.Stringer
 	Any    any
+	counts map[int32][]int32
+	A, B   *point
+	Cache  func() `flat:"-"`
 }
 
 var (
 	codec   = NewCodec(sample{}, label(""), []int32{})
+	shared  = &point{X: 10}
 	example = sample{
 		Name: "ünï", Point: point{-1, [2]float64{2, 3}, true}, Points: []point{{X: 4}, {X: 5}},
 		Lists: [][]point{nil, {{X: 6}}, nil, {{X: 7}, {X: 8, Seen: true}}, nil}, Words: []string{"", "a"},
 		Next: &sample{Any: []int32{9}}, Held: label("b"),
+		counts: map[int32][]int32{3: {1}, 1: nil, 2: {4, 5}}, A: shared, B: shared,
 	}
 )
 
@@ -57,6 +62,37 @@ func TestValuesComeBackInMemoryOfTheirOwn(t *testing.T) {
 	_ = append(got.(sample).Lists[1], point{X: 99}) // must not reach the next list
 	if !reflect.DeepEqual(got, example) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestEqualValuesHaveEqualBytesAndEqualPointersStayEqual(t *testing.T) {
+	content := encoded(t, example)
+	for range 20 {
+		if !bytes.Equal(encoded(t, example), content) {
+			t.Fatal("the order of a map shows")
+		}
+	}
+	if got, _ := codec.Decode(content); got.(sample).A != got.(sample).B || codec.Size(example) != len(content) {
+		t.Errorf("got %+v, and a size of %d for %d bytes", got, codec.Size(example), len(content))
+	}
+}
+
+func TestInPlaceListsLieAlignedInTheirBytes(t *testing.T) {
+	long := example
+	long.Points = make([]point, 1000)
+	content, _ := codec.InPlace().Encode(long)
+	got, err := codec.InPlace().Decode(content)
+	if err != nil || !reflect.DeepEqual(got, long) {
+		t.Fatal(got, err)
+	}
+	offset := reflect.ValueOf(got.(sample).Points).Pointer() - reflect.ValueOf(content).Pointer()
+	if offset >= uintptr(len(content)) || offset%64 != 0 {
+		t.Errorf("the list is at %d of %d bytes", offset, len(content))
+	}
+	for end := range content {
+		if _, err := codec.InPlace().Decode(content[:end]); !errors.Is(err, ErrMalformed) {
+			t.Fatalf("%d bytes gave %v", end, err)
+		}
 	}
 }
 
