@@ -25,7 +25,7 @@ func Go(n int, work func(i int)) {
 		})
 	}
 	if group.Wait(); first != nil {
-		panic(first)
+		Fail(first)
 	}
 }
 
@@ -59,9 +59,17 @@ var ErrPanic = errors.New("internal error")
 // rest is the stack of the goroutine that first panicked.
 func Recover(err *error) {
 	cause := recover()
-	if passedOn, ok := cause.(error); ok && errors.Is(passedOn, ErrPanic) {
-		*err = passedOn
+	if failed, ok := cause.(failure); ok {
+		*err = failed.err
 	} else if cause != nil {
 		*err = fmt.Errorf("%w: %v\n%s", ErrPanic, cause, debug.Stack())
 	}
 }
+
+type failure struct{ err error }
+
+func (f failure) Error() string { return f.err.Error() }
+
+// Fail unwinds to the nearest Recover, which gives the error as it is. It is for a fault
+// after which no work can go on, deep in loops that otherwise cannot fail.
+func Fail(err error) { panic(failure{err}) }

@@ -24,9 +24,6 @@ type Run struct {
 	executor Executor
 }
 
-// failure carries a stage's error from Execute up to Drive.
-type failure struct{ err error }
-
 // Drive calls steps with a new run, whose stages are expected to take so long.
 //
 // No method can go on after a stage has failed. So Execute returns no error: it
@@ -34,14 +31,6 @@ type failure struct{ err error }
 // on the way, in a merge for one, becomes an error too.
 func Drive(ctx context.Context, j *Job, executor Executor, work []StageTime, progress func(Progress), steps func(*Run)) (err error) {
 	defer parallel.Recover(&err)
-	defer func() {
-		cause := recover()
-		if failed, ok := cause.(failure); ok {
-			err = failed.err
-		} else if cause != nil {
-			panic(cause)
-		}
-	}()
 	steps(&Run{Job: j, Meter: newMeter(work, progress), ctx: ctx, executor: executor})
 	return nil
 }
@@ -101,7 +90,7 @@ func Execute[T any](r *Run, stage StageOf[T]) []T {
 		err = fmt.Errorf("the %s stage got the outputs of %d of its %d tiles", name, done, tiles)
 	}
 	if err != nil {
-		panic(failure{cmp.Or(r.ctx.Err(), err)})
+		parallel.Fail(cmp.Or(r.ctx.Err(), err))
 	}
 	return outputs
 }
