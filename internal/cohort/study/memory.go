@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"runtime/debug"
 	"runtime/metrics"
 	"time"
 
 	"github.com/plearn/plearn/internal/base/interrupt"
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/words"
 	"github.com/plearn/plearn/pkg/dataset"
 )
@@ -18,11 +18,10 @@ import (
 // included, to its share of the machine until restore is called.
 func (m Machine) Use() (restore func()) {
 	threads := runtime.GOMAXPROCS(min(m.Threads, runtime.NumCPU()))
-	memory := debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(memory, m.MemoryLimit()/10*8))
+	lift := pages.Limit(m.MemoryLimit(), m.scratchFolder())
 	return func() {
 		runtime.GOMAXPROCS(threads)
-		debug.SetMemoryLimit(memory)
+		lift()
 	}
 }
 

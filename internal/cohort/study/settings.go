@@ -33,6 +33,7 @@ type Machine struct {
 	Title     string `json:"title" help:"names the study in the report (default: from the inputs)"`
 	Threads   int    `json:"threads" help:"cores to use (default: all)"`
 	MaxMemory string `json:"max-memory" help:"memory that the run may use, such as 8GiB (default: the machine's, or the container's limit)"`
+	Scratch   string `json:"scratch" path:"true" help:"folder on a disk for data that do not fit in memory (default: plearn in the user's cache folder)"`
 }
 
 // Cluster holds the settings of a job on a cluster, which other commands ignore.

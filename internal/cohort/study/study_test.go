@@ -171,7 +171,7 @@ func TestSomeFlagsAreThoseWantedAlone(t *testing.T) {
 	AddSomeFlags(set, []string{GroupMachine, "fdr"}, "out", "title")
 	var names []string
 	set.VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	if got := strings.Join(names, " "); got != "threads max-memory fdr" {
+	if got := strings.Join(names, " "); got != "threads max-memory scratch fdr" {
 		t.Error(got)
 	}
 }
