@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
+	"github.com/plearn/plearn/internal/base/pages"
 )
 
 // bulkGain is how many pairs a panel multiplies in the time that one takes
@@ -35,7 +36,7 @@ func (c *Correlator) Correlations(dst []float32, v, end int32, candidates []Cand
 		return dst
 	}
 	if column < c.packed.From || column >= c.packed.To {
-		next := Range{column, min(column+kernel.PanelWidth, s.first[end])}
+		next := Range{column, min(column+kernel.PanelWidth, s.first[min(end, s.PartVariables(s.PartOf(v)).To)])}
 		if c.Exact || bulkGain*len(candidates)*next.Len() < kernel.PanelWidth*s.Columns() {
 			c.columns = c.columns[:0]
 			for _, candidate := range candidates {
@@ -44,7 +45,7 @@ func (c *Correlator) Correlations(dst []float32, v, end int32, candidates []Cand
 			kernel.Cross32(dst, s.Column(v, 0), c.columns)
 			return dst
 		}
-		c.multiply(next)
+		c.multiply(v, next)
 	}
 	for i, candidate := range candidates {
 		dst[i] = c.gram[s.first[candidate.Variable]][column-c.packed.From]
@@ -52,11 +53,19 @@ func (c *Correlator) Correlations(dst []float32, v, end int32, candidates []Cand
 	return dst
 }
 
-func (c *Correlator) multiply(columns Range) {
-	all := c.Space.coarse()
-	c.packed, c.gram = columns, slices.Grow(c.gram[:0], all.Rows+kernel.RowGroup)[:all.Rows]
-	c.panel.Pack(all, int(columns.From), columns.Len())
-	for from := 0; from < all.Rows; from += rowBlock {
-		c.panel.Multiply(c.gram[from:min(from+rowBlock, all.Rows)], all, from)
+// multiply takes columns that begin with those of v.
+func (c *Correlator) multiply(v int32, columns Range) {
+	s := c.Space
+	c.packed, c.gram = columns, slices.Grow(c.gram[:0], s.Columns()+kernel.RowGroup)[:s.Columns()]
+	own, row := s.coarseOf(v)
+	c.panel.Pack(own, row, columns.Len())
+	gram := c.gram
+	for part := range s.Parts() {
+		rows := s.coarse.At(part)
+		for from := 0; from < rows.Rows; from += rowBlock {
+			c.panel.Multiply(gram[from:min(from+rowBlock, rows.Rows)], rows, from)
+		}
+		gram = gram[rows.Rows:]
+		pages.Check()
 	}
 }

@@ -24,7 +24,7 @@ type Estimate struct {
 // columns besides the covariates, into an Estimate. width is the number of
 // columns that stood for the response.
 func (s *Space) estimate(share float32, given int, response, predictor int32, width int) Estimate {
-	if ratio, ok := s.patterns.ratio(response, predictor); ok {
+	if ratio, ok := s.ratio(response, predictor); ok {
 		return Estimate{Root: math.Sqrt(s.effective * float64(share) * ratio), DF: 1}
 	}
 	directions := float64(min(width, s.Width(predictor)))
@@ -75,48 +75,20 @@ func (e Estimate) Score(margin float64) float64 {
 	return table.scores[i] + (place-float64(i))*(table.scores[i+1]-table.scores[i])
 }
 
-// patterns holds two-valued responses as bit sets. Correlation estimates
-// Pearson's chi-squared, which for two rare variables can be many times their
-// deviance; their 2×2 table tells by how much.
-type patterns struct {
-	samples, words int
-	bits           []uint64
-	counts         []int32 // 0 for a variable with no pattern
-	xLogX          []float64
-}
-
-func newPatterns(samples, variables int) patterns {
-	p := patterns{samples: samples, words: (samples + 63) / 64, counts: make([]int32, variables), xLogX: make([]float64, samples+1)}
-	p.bits = make([]uint64, variables*p.words)
-	for x := 1; x <= samples; x++ {
-		p.xLogX[x] = float64(x) * math.Log(float64(x))
-	}
-	return p
-}
-
-// SetPattern marks v as a logistic response, with this 0/1 column.
-func (s *Space) SetPattern(v int32, indicator []float32) {
-	p := &s.patterns
-	for i := range p.of(v) {
-		var word uint64
-		for bit, value := range indicator[64*i : min(64*i+64, p.samples)] {
-			word |= uint64(math.Float32bits(value)>>23&1) << (bit & 63) // 1 has an odd exponent
-		}
-		p.of(v)[i] = word
-		p.counts[v] += int32(bits.OnesCount64(word))
-	}
-}
-
-func (p *patterns) of(v int32) []uint64 { return p.bits[int(v)*p.words:][:p.words] }
-
 // ratio returns the G statistic over Pearson's, if both variables have patterns.
-func (p *patterns) ratio(v, w int32) (float64, bool) {
-	a, b, n := int(p.counts[v]), int(p.counts[w]), p.samples
-	if a == 0 || b == 0 {
+// Correlation estimates the latter, which for two rare variables can be many times
+// their deviance; their 2×2 table tells by how much.
+func (s *Space) ratio(v, w int32) (float64, bool) {
+	own, a := s.partOf(v).pattern(v)
+	if a == 0 {
 		return 0, false
 	}
-	both, other := 0, p.of(w)
-	for i, word := range p.of(v) {
+	other, b := s.partOf(w).pattern(w)
+	if b == 0 {
+		return 0, false
+	}
+	both, n := 0, s.samples
+	for i, word := range own {
 		both += bits.OnesCount64(word & other[i])
 	}
 	excess := float64(both*n - a*b)
@@ -124,7 +96,7 @@ func (p *patterns) ratio(v, w int32) (float64, bool) {
 	if !(pearson > 0.01) {
 		return 1, true
 	}
-	t := p.xLogX
+	t := s.xLogX
 	g := 2 * (t[both] + t[a-both] + t[b-both] + t[n-a-b+both] + t[n] - t[a] - t[n-a] - t[b] - t[n-b])
 	return g / pearson, true
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/plearn/plearn/internal/base/kernel"
 )
 
-// Estimator estimates single tests of a Screen. It is not safe for concurrent use.
+// Estimator estimates single tests from their null models. It is not safe for concurrent use.
 type Estimator struct {
-	*Screen
+	*NullModels
 	columns      [][]float32
 	dots, masked []float32
 }
@@ -16,16 +16,16 @@ type Estimator struct {
 // Estimate estimates one test. Unlike Sweep, it takes the variance of each end
 // from only those samples that the other has, which may be a cohort of their own.
 func (s *Estimator) Estimate(response, predictor int32) Estimate {
-	node := &s.nodes[s.places[response]]
+	node := s.node(response)
 	if len(node.regressions) == 0 {
 		return Estimate{DF: 1}
 	}
 	given := len(node.regressions[0].Rows) - 1
 	s.columns = s.columns[:0]
 	for _, row := range node.regressions[0].Rows[:given] {
-		s.columns = append(s.columns, s.rows[row])
+		s.columns = append(s.columns, s.memberColumn(row))
 	}
-	s.columns = append(s.columns, s.rows[node.response:][:len(node.regressions)]...)
+	s.columns = s.appendResponse(s.columns, node)
 	s.dots = slices.Grow(s.dots[:0], len(s.columns))[:len(s.columns)]
 	var share, explained float32
 	for c := range s.space.Width(predictor) {
@@ -38,7 +38,7 @@ func (s *Estimator) Estimate(response, predictor int32) Estimate {
 			share, explained = share+one/variance, max(explained, 1-left)
 		}
 	}
-	e := s.estimate(node, share/s.residualVariance(node, s.nodes[s.places[predictor]].missing), predictor)
+	e := s.estimate(node, share/s.residualVariance(node, s.node(predictor).missing), predictor)
 	e.Explained = explained
 	return e
 }
@@ -71,13 +71,13 @@ func (s *Estimator) narrowing(node *screenNode) float32 {
 }
 
 // residualVariance is the response's outside these samples, relative to that in
-// all of its model's, and at most 1.
+// all of its model's, and at most 1. The response's columns must be the last of s.columns.
 func (s *Estimator) residualVariance(node *screenNode, missing []int32) float32 {
 	if len(missing) == 0 {
 		return 1
 	}
 	least := float32(1)
-	for _, residual := range s.rows[node.response:][:len(node.regressions)] {
+	for _, residual := range s.columns[len(s.columns)-len(node.regressions):] {
 		squares, count := float32(1), node.usedCount
 		for _, sample := range missing {
 			squares -= residual[sample] * residual[sample]
@@ -94,8 +94,8 @@ func (s *Estimator) residualVariance(node *screenNode, missing []int32) float32 
 
 // Member estimates the test of a member of the response's blanket, given the
 // others. It cannot for one of several columns, or one that the others span.
-func (s *Screen) Member(response, member int32) (e Estimate, ok bool) {
-	node := &s.nodes[s.places[response]]
+func (s *NullModels) Member(response, member int32) (e Estimate, ok bool) {
+	node := s.node(response)
 	var share float32
 	for _, regression := range node.regressions {
 		given := len(regression.Rows) - 1

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
+	"github.com/plearn/plearn/internal/base/pages"
 )
 
 // rowBlock is the number of rows multiplied at a time: their products stay in
@@ -43,11 +44,13 @@ func (s *Space) Strongest(ctx context.Context, tile, size int, floor float64, ma
 		}
 		partners = s.nextBlock(partners.To)
 		rows := s.columns(partners)
+		coarse, first := s.coarseOf(partners.From)
+		pages.Check()
 		for i := range sweeps {
 			if !slices.ContainsFunc(s.mask.class[partners.From:partners.To], sweeps[i].open) {
 				continue
 			}
-			sweeps[i].panel.Multiply(gram[:rows.Len()], s.coarse(), int(rows.From))
+			sweeps[i].panel.Multiply(gram[:rows.Len()], coarse, first)
 			kernel.Exceeds(masks, gram[:rows.Len()], &sweeps[i].bounds)
 			sweeps[i].collect(partners, gram, masks)
 		}
@@ -55,9 +58,9 @@ func (s *Space) Strongest(ctx context.Context, tile, size int, floor float64, ma
 	return lists, nil
 }
 
-// nextBlock returns the variables from one on whose columns fit in a rowBlock.
+// nextBlock returns the variables from one on whose columns fit in a rowBlock, within one part.
 func (s *Space) nextBlock(from int32) Range {
-	to := min(from+rowBlock, s.Variables())
+	to := min(from+rowBlock, s.PartVariables(s.PartOf(from)).To)
 	for s.first[to]-s.first[from] > rowBlock {
 		to--
 	}

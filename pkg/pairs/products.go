@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/parallel"
 )
 
@@ -63,7 +64,7 @@ func (s *Space) tabulate() []float32 {
 	if !Tabulates(s.samples, size) {
 		return nil
 	}
-	table, columns := make([]float32, size*size), s.allColumns()
+	table, columns := pages.OwnedBy(s).Floats(size*size), s.columnsOf(Range{To: s.Variables()})
 	parallel.Ranges(size, func(from, to int) {
 		var m multiplier
 		// Each block is done by the range that holds its first column.

@@ -5,10 +5,11 @@ package pairs
 
 import (
 	"math"
+	"math/bits"
 	"sync"
 
+	"github.com/plearn/plearn/internal/base/blocks"
 	"github.com/plearn/plearn/internal/base/kernel"
-	"github.com/plearn/plearn/internal/base/parallel"
 )
 
 // Range is the half-open interval [From, To).
@@ -17,45 +18,53 @@ type Range struct{ From, To int32 }
 // Len returns the number of integers in the range.
 func (r Range) Len() int { return int(r.To - r.From) }
 
-// blockColumns is how many columns are allocated together. Small blocks fit in
-// memory that was used before, which is far cheaper than fresh pages.
-const blockColumns = 256
-
 // Space holds the variables as the screens see them: each as orthonormal
 // float32 columns, with the intercept and covariates projected out, so that a
-// dot product is a partial correlation.
+// dot product is a partial correlation. The columns lie in parts, each of which is
+// asked for only once it is read.
 type Space struct {
 	samples   int
-	effective float64               // the number of independent samples that they are worth
-	free      float64               // residual degrees of freedom, given the covariates
-	stride    int                   // the padded length of a column
-	unit      [][]float32           // in blocks of blockColumns
-	coarse    func() *kernel.Matrix // unit for the bulk products, made once all is Set
-	table     func() []float32      // as tabulate gives it, likewise
-	first     []int32               // each variable's first column, then the total
-	panels    []Range               // of variables
-	patterns  patterns
+	effective float64 // the number of independent samples that they are worth
+	free      float64 // residual degrees of freedom, given the covariates
+	stride    int     // the padded length of a column
+	partBits  int     // the logarithm of the variables in a part
+	part      func(int) *Part
+	coarse    *blocks.Table[kernel.Matrix] // each part, for the bulk products
+	table     func() []float32             // as tabulate gives it, made once all is Set
+	first     []int32                      // each variable's first column, then the total
+	panels    []Range                      // of variables, each within one part
+	xLogX     []float64                    // for every count of samples
 	mask      *Mask
 }
 
-// NewSpace returns a Space for variables of these numbers of columns, each at
+// NewSpace returns a Space of zeros, for variables of these numbers of columns, each at
 // most kernel.PanelWidth. Screens are fastest if those of one column come first.
 func NewSpace(samples, covariateColumns int, widths []int, mask *Mask) *Space {
-	s := &Space{mask: mask, samples: samples, effective: float64(samples), free: float64(samples - 1 - covariateColumns), first: make([]int32, len(widths)+1)}
+	s := SpaceOf(samples, covariateColumns, widths, mask, nil)
+	s.part = blocks.NewTable(s.Parts(), nil, s.NewPart).At
+	return s
+}
+
+// SpaceOf is NewSpace for parts that the caller holds.
+func SpaceOf(samples, covariateColumns int, widths []int, mask *Mask, part func(int) *Part) *Space {
+	s := &Space{
+		mask: mask, samples: samples, effective: float64(samples), free: float64(samples - 1 - covariateColumns), stride: kernel.Padded(samples),
+		partBits: bits.TrailingZeros(uint(blocks.Columns(samples))), part: part, first: make([]int32, len(widths)+1), xLogX: make([]float64, samples+1),
+	}
 	for v, width := range widths {
 		s.first[v+1] = s.first[v] + int32(width)
 		last := len(s.panels) - 1
-		if last < 0 || s.first[v+1]-s.first[s.panels[last].From] > kernel.PanelWidth {
+		if v&(1<<s.partBits-1) == 0 || s.first[v+1]-s.first[s.panels[last].From] > kernel.PanelWidth {
 			s.panels = append(s.panels, Range{int32(v), int32(v)})
 			last++
 		}
 		s.panels[last].To++
 	}
-	s.stride, s.unit = kernel.Padded(samples), make([][]float32, (s.Columns()+blockColumns-1)/blockColumns)
-	parallel.Each(len(s.unit), func(b int) { s.unit[b] = make([]float32, min(blockColumns, s.Columns()-b*blockColumns)*s.stride) })
-	s.coarse = sync.OnceValue(func() *kernel.Matrix { return kernel.Coarse(s.allColumns(), samples) })
+	for x := 1; x <= samples; x++ {
+		s.xLogX[x] = float64(x) * math.Log(float64(x))
+	}
+	s.coarse = blocks.NewTable(s.Parts(), nil, func(part int) *kernel.Matrix { return kernel.Coarse(s.columnsOf(s.PartVariables(part)), samples) })
 	s.table = sync.OnceValue(s.tabulate)
-	s.patterns = newPatterns(samples, len(widths))
 	return s
 }
 
@@ -64,14 +73,11 @@ func (s *Space) Deflate(effective float64) {
 	s.free, s.effective = s.free-s.effective+effective, effective
 }
 
-// Set gives variable v its columns, from their residuals on the covariates,
-// which it overwrites. Different variables may be set concurrently.
-func (s *Space) Set(v int32, residuals [][]float64) {
-	orthonormalise(residuals)
-	for c, residual := range residuals {
-		kernel.Narrow(s.Column(v, c), residual)
-	}
-}
+// Set is that of the variable's Part.
+func (s *Space) Set(v int32, residuals [][]float64) { s.partOf(v).Set(v, residuals) }
+
+// SetPattern is that of the variable's Part.
+func (s *Space) SetPattern(v int32, indicator []float32) { s.partOf(v).SetPattern(v, indicator) }
 
 // Variables returns their number.
 func (s *Space) Variables() int32 { return int32(len(s.first) - 1) }
@@ -83,20 +89,13 @@ func (s *Space) Columns() int { return int(s.first[len(s.first)-1]) }
 func (s *Space) Width(v int32) int { return int(s.first[v+1] - s.first[v]) }
 
 // Column returns one of a variable's columns, which the caller must not change.
-func (s *Space) Column(v int32, c int) []float32 { return s.column(uint(s.first[v]) + uint(c)) }
-
-func (s *Space) column(c uint) []float32 {
-	return s.unit[c/blockColumns][int(c%blockColumns)*s.stride:][:s.stride:s.stride]
+func (s *Space) Column(v int32, c int) []float32 {
+	part := s.partOf(v)
+	return part.column(int(s.first[v]-part.start) + c)
 }
 
 // Own returns all of a variable's columns.
-func (s *Space) Own(v int32) [][]float32 {
-	columns := make([][]float32, s.Width(v))
-	for c := range columns {
-		columns[c] = s.Column(v, c)
-	}
-	return columns
-}
+func (s *Space) Own(v int32) [][]float32 { return s.partOf(v).Own(v) }
 
 // Correlation returns that of two variables' first columns.
 func (s *Space) Correlation(a, b int32) float32 {
@@ -106,10 +105,12 @@ func (s *Space) Correlation(a, b int32) float32 {
 	return kernel.Dot32(s.Column(a, 0), s.Column(b, 0))
 }
 
-func (s *Space) allColumns() [][]float32 {
-	columns := make([][]float32, s.Columns())
-	for c := range columns {
-		columns[c] = s.column(uint(c))
+func (s *Space) columnsOf(variables Range) [][]float32 {
+	columns := make([][]float32, 0, s.columns(variables).Len())
+	for v := variables.From; v < variables.To; v++ {
+		for c := range s.Width(v) {
+			columns = append(columns, s.Column(v, c))
+		}
 	}
 	return columns
 }
@@ -121,15 +122,29 @@ func (s *Space) columns(variables Range) Range {
 // pack fills a panel with its variables, and reports whether each has one column.
 func (s *Space) pack(panel *kernel.Panel, variables Range) (plain bool) {
 	columns := s.columns(variables)
-	panel.Pack(s.coarse(), int(columns.From), columns.Len())
+	coarse, row := s.coarseOf(variables.From)
+	panel.Pack(coarse, row, columns.Len())
 	return columns.Len() == variables.Len()
+}
+
+// coarseOf returns the matrix that has a variable, and its first row there.
+func (s *Space) coarseOf(v int32) (coarse *kernel.Matrix, row int) {
+	part := s.PartOf(v)
+	return s.coarse.At(part), int(s.first[v] - s.first[s.PartVariables(part).From])
 }
 
 // PanelTiles returns the number of tiles of a screen. It depends on the data alone.
 func (s *Space) PanelTiles() int { return (len(s.panels) + s.panelsPerTile() - 1) / s.panelsPerTile() }
 
-// Several panels share each pass over the rows, once there are tiles to spare.
-func (s *Space) panelsPerTile() int { return min(max(len(s.panels)/64, 1), 4) }
+// Several panels share each pass over the rows, once there are tiles to spare. More do
+// where the data are so large that the rows may have to come from a disk.
+func (s *Space) panelsPerTile() int {
+	const largeValues = 1 << 30
+	if s.Columns()*s.samples > largeValues {
+		return min(max(len(s.panels)/400, 4), 16)
+	}
+	return min(max(len(s.panels)/64, 1), 4)
+}
 
 func (s *Space) panelsOf(tile int) []Range {
 	size := s.panelsPerTile()

@@ -169,7 +169,7 @@ func TestScreenReportsEveryTestThatCouldPass(t *testing.T) {
 		for v := range models {
 			models[v].Floor = floor
 		}
-		screen, hits := NewScreen(w.Space, models), map[[2]int32][]Estimate{}
+		screen, hits := NewScreen(nullModels(w.Space, models)), map[[2]int32][]Estimate{}
 		for tile := range w.PanelTiles() {
 			if err := screen.Sweep(t.Context(), tile, &gram, func(response, predictor int32, e Estimate) {
 				hits[[2]int32{response, predictor}] = append(hits[[2]int32{response, predictor}], e)
@@ -179,7 +179,7 @@ func TestScreenReportsEveryTestThatCouldPass(t *testing.T) {
 		}
 		for v := range w.Variables() {
 			for x := range w.Variables() {
-				e, hit, least, most := (&Estimator{Screen: screen}).Estimate(v, x), hits[[2]int32{v, x}], 0, 1
+				e, hit, least, most := (&Estimator{NullModels: screen.NullModels}).Estimate(v, x), hits[[2]int32{v, x}], 0, 1
 				switch score := e.Score(models[v].Margin); {
 				case !w.mask.Allows(v, x):
 					most = 0
@@ -276,4 +276,12 @@ func TestTwoPatternsAreEstimatedByTheirGTest(t *testing.T) {
 	if got := (&world{Space: space}).marginal(0, 1).Root; math.Abs(got-want) > 1e-4 {
 		t.Errorf("the root is %v, want %v", got, want)
 	}
+}
+
+func nullModels(space *Space, models []NullModel) *NullModels {
+	var blankets [][]int32
+	for _, model := range models {
+		blankets = append(blankets, model.Given)
+	}
+	return NewNullModels(space, blankets, nil, func(variables Range) []NullModel { return models[variables.From:variables.To] })
 }

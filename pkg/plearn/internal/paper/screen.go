@@ -67,6 +67,9 @@ func (s screenStage) Open(j *engine.Job) engine.TileFunc {
 	f := &filter{Job: j, Stage: s.Stage, space: j.View().Space, margins: make([]float64, j.Size())}
 	for v := range j.Size() {
 		f.widest = max(f.widest, responseMargin(j, v, 0)+f.endMargin(v))
+		for _, member := range s.Blankets[v] {
+			f.margins[v] += missingMargin(j, member)
+		}
 	}
 	return s.Sweep(j, f)
 }
@@ -86,9 +89,6 @@ func (f *filter) endMargin(v int32) float64 {
 }
 
 func (f *filter) Describe(_ *citest.Tester, v int32) pairs.NullModel {
-	for _, member := range f.Blankets[v] {
-		f.margins[v] += missingMargin(f.Job, member)
-	}
 	return pairs.NullModel{Given: f.Blankets[v], Margin: f.margins[v] + f.widest + missingMargin(f.Job, v)}
 }
 

@@ -64,34 +64,27 @@ func lostShare(samples int, null glm.Null) float32 { return 1 - float32(null.Sam
 type screenStage struct{ screen.Stage }
 
 func (s screenStage) Open(j *engine.Job) engine.TileFunc {
-	return s.Sweep(j, &filter{j.View(), s.Stage, make([]nullTraits, j.Size())})
+	return s.Sweep(j, &filter{j.View(), s.Stage})
 }
 
 // filter keeps a pair if the mean of its two orders' bounds reaches the floor.
 type filter struct {
 	*adjust.View
 	screen.Stage
-	nulls []nullTraits
-}
-
-type nullTraits struct {
-	margin     float32
-	continuous float32 // the margin for such a predictor
-	lost       float32 // the share of samples
 }
 
 func (f *filter) Describe(t *citest.Tester, v int32) pairs.NullModel {
 	variable := f.Variables[v]
 	model := pairs.NullModel{Given: f.Blankets[v], Missing: variable.Predictor.Missing, Margin: screen.RoundingMargin}
 	if f.LeastSquares(v, model.Given) {
-		f.nulls[v] = nullTraits{margin: screen.RoundingMargin, continuous: screen.RoundingMargin}
+		model.Leeway = pairs.Leeway{Discrete: screen.RoundingMargin, Continuous: screen.RoundingMargin}
 		return model
 	}
 	t.Condition(v, model.Given)
 	null := t.Model.Null()
 	margin := float32(nullMargin(null))
-	if f.nulls[v] = (nullTraits{margin, margin, lostShare(f.Samples, null)}); variable.Minority < vars.FewCarriers {
-		f.nulls[v].continuous *= 1.3 // such a predictor can nearly separate a rare response
+	if model.Leeway = (pairs.Leeway{Discrete: margin, Continuous: margin, Lost: lostShare(f.Samples, null)}); variable.Minority < vars.FewCarriers {
+		model.Leeway.Continuous *= 1.3 // such a predictor can nearly separate a rare response
 	}
 	// Given nothing, the residuals are the variable's own columns.
 	if variable.Response != variable.Predictor || len(t.Given) > 0 || null.Samples < f.Samples {
@@ -103,7 +96,7 @@ func (f *filter) Describe(t *citest.Tester, v int32) pairs.NullModel {
 	}
 	// The sweep does not know its predictors' missing values. So a pair must come
 	// up in the order in which the end with more of them responds.
-	model.Margin = float64(f.nulls[v].continuous) + lostMargin(f.Samples, f.nulls[v].lost, f.Traits[v].Missing, mostExplained)
+	model.Margin = float64(model.Leeway.Continuous) + lostMargin(f.Samples, model.Leeway.Lost, f.Traits[v].Missing, mostExplained)
 	return model
 }
 
@@ -113,19 +106,20 @@ func (f *filter) KeepMember(_ *pairs.Estimator, response, member int32) (screen.
 }
 
 func (f *filter) Keep(estimator *pairs.Estimator, response, predictor int32, e pairs.Estimate) (screen.Survivor, bool) {
-	if f.nulls[response].lost+f.Traits[predictor].Missing > 0 {
+	leeway := estimator.Leeway(response)
+	if leeway.Lost+f.Traits[predictor].Missing > 0 {
 		e = estimator.Estimate(response, predictor)
 	}
 	// If the mean of two bounds reaches the floor, the higher one does. The pair
 	// comes up in that order, or else in that whose response lacks more values.
-	margin, floor := f.margin(response, predictor, e), f.Of(f.Set, response, predictor)
+	margin, floor := f.margin(leeway, response, predictor, e), f.Of(f.Set, response, predictor)
 	bound := e.Score(margin)
 	missing := func(v int32) float64 { return lostMargin(f.Samples, 0, f.Traits[v].Missing, mostExplained) }
 	if bound < floor-max(missing(response)-missing(predictor), 0) {
 		return screen.Survivor{}, false
 	}
 	other := estimator.Estimate(predictor, response)
-	otherMargin := f.margin(predictor, response, other)
+	otherMargin := f.margin(estimator.Leeway(predictor), predictor, response, other)
 	if bound+other.Score(otherMargin) < 2*floor {
 		return screen.Survivor{}, false
 	}
@@ -138,13 +132,13 @@ func (f *filter) Keep(estimator *pairs.Estimator, response, predictor int32, e p
 	return kept, true
 }
 
-func (f *filter) margin(response, predictor int32, e pairs.Estimate) float64 {
-	null, x := f.nulls[response], f.Traits[predictor]
+func (f *filter) margin(leeway pairs.Leeway, response, predictor int32, e pairs.Estimate) float64 {
+	margin, x := leeway.Discrete, f.Traits[predictor]
 	switch {
 	case !x.Discrete:
-		null.margin = null.continuous
+		margin = leeway.Continuous
 	case x.Mutation && f.Traits[response].Mutation:
-		null.margin *= 0.9 // their estimates err high
+		margin *= 0.9 // their estimates err high
 	}
-	return float64(null.margin) + screen.WidthMargin(f.Space, predictor) + lostMargin(f.Samples, null.lost, x.Missing, e.Explained)
+	return float64(margin) + screen.WidthMargin(f.Space, predictor) + lostMargin(f.Samples, leeway.Lost, x.Missing, e.Explained)
 }

@@ -94,23 +94,31 @@ func (Stage) Valid(j *engine.Job, _ int, found []Survivor) bool {
 	return !slices.ContainsFunc(found, func(s Survivor) bool { return !j.Has(s.Response) || !j.Has(s.Predictor) || s.Response == s.Predictor })
 }
 
-// Sweep fits the null models, and returns the stage's tiles.
-func (s Stage) Sweep(j *engine.Job, filter Filter) engine.TileFunc {
-	space, models := j.View().Space, make([]pairs.NullModel, j.Size())
-	parallel.Ranges(len(models), func(from, to int) {
-		t := j.NewTester()
-		for v := int32(from); v < int32(to); v++ {
-			models[v] = filter.Describe(t, v)
-			models[v].Floor = s.lowest(j.Set, v)
-		}
+// nullModels returns the stage's, which are fitted as they are needed.
+func (s Stage) nullModels(j *engine.Job, filter Filter) *pairs.NullModels {
+	return pairs.NewNullModels(j.View().Space, s.Blankets, nil, func(variables pairs.Range) []pairs.NullModel {
+		models := make([]pairs.NullModel, variables.Len())
+		parallel.Ranges(len(models), func(from, to int) {
+			t := j.NewTester()
+			for i := from; i < to; i++ {
+				v := variables.From + int32(i)
+				models[i] = filter.Describe(t, v)
+				models[i].Floor = s.lowest(j.Set, v)
+			}
+		})
+		return models
 	})
-	screen := pairs.NewScreen(space, models)
+}
+
+// Sweep returns the stage's tiles.
+func (s Stage) Sweep(j *engine.Job, filter Filter) engine.TileFunc {
+	space, screen := j.View().Space, pairs.NewScreen(s.nullModels(j, filter))
 	grams := sync.Pool{New: func() any { return new([]kernel.Row) }}
 	return func(ctx context.Context, tile int) (any, error) {
 		gram := grams.Get().(*[]kernel.Row)
 		defer grams.Put(gram)
 		var found []Survivor
-		estimator, variables := &pairs.Estimator{Screen: screen}, space.TileVariables(tile)
+		estimator, variables := &pairs.Estimator{NullModels: screen.NullModels}, space.TileVariables(tile)
 		for v := variables.From; v < variables.To; v++ {
 			for _, member := range s.Blankets[v] {
 				if kept, ok := filter.KeepMember(estimator, v, member); ok && j.Rules.Tested.Allows(v, member) {

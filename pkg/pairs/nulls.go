@@ -1,0 +1,215 @@
+package pairs
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/plearn/plearn/internal/base/blocks"
+	"github.com/plearn/plearn/internal/base/kernel"
+	"github.com/plearn/plearn/internal/base/parallel"
+)
+
+// NullModel is what a Screen needs to know of a variable's null model.
+type NullModel struct {
+	Given []int32
+	// Residuals stand in for the variable's own columns if its model is not
+	// least squares on all samples; the estimate is then a score test's.
+	Residuals [][]float32
+	// Used is 1 at the samples that the model has and 0 elsewhere, or nil if it has all.
+	Used []float32
+	// Missing lists the samples that the variable itself lacks.
+	Missing []int32
+	// Margin is at least that of any pair with the variable as response.
+	Margin float64
+	// Floor is the lowest score of those pairs that matters.
+	Floor float64
+	// Leeway is only kept, for the caller.
+	Leeway Leeway
+}
+
+// Leeway is what a null model adds to the margins of its tests.
+type Leeway struct {
+	Discrete, Continuous float32 // for such a predictor
+	Lost                 float32 // the share of the samples that it lacks
+}
+
+// NullModels holds every variable's, in a table with a block for each part of the Space.
+type NullModels struct {
+	Table *blocks.Table[NullPart]
+
+	space *Space
+	// members lists the columns of all variables that are in some blanket. Their products
+	// with a panel are the first rows of a Gram matrix, and one batch of responses follows.
+	members   []column
+	memberRow []int32 // each variable's first place among the members, or -1
+}
+
+type column struct{ variable, place int32 }
+
+// NullPart is the null models of one part's variables.
+type NullPart struct {
+	nodes   []screenNode // in the order of the pass
+	places  []int32      // of each variable in nodes
+	batches []batch
+}
+
+type screenNode struct {
+	variable    int32
+	ownRows     bool                // the response is not among the members
+	residuals   [][]float32         // as in NullModel
+	regressions []kernel.Regression // one for each column of the response
+	used        []float32           // as in NullModel
+	missing     []int32
+	usedCount   float32
+	bound       float32
+	noise       float32 // what coarse products can take from a partial correlation
+	leeway      Leeway
+}
+
+// batch is some nodes, whose own rows fit in one rowBlock.
+type batch struct{ rows, nodes Range }
+
+// NewNullModels takes each variable's blanket, and a function that fits the models of some
+// variables, given those. That is called for each part as it is needed. The store may be nil.
+func NewNullModels(space *Space, blankets [][]int32, store blocks.Store, fit func(variables Range) []NullModel) *NullModels {
+	s := &NullModels{space: space, memberRow: slices.Repeat([]int32{-1}, len(blankets))}
+	for _, blanket := range blankets {
+		for _, member := range blanket {
+			s.memberRow[member] = 0
+		}
+	}
+	for v := range space.Variables() {
+		if s.memberRow[v] == 0 {
+			s.memberRow[v] = int32(len(s.members))
+			for c := range int32(space.Width(v)) {
+				s.members = append(s.members, column{v, c})
+			}
+		}
+	}
+	s.Table = blocks.NewTable(space.Parts(), store, func(part int) *NullPart {
+		variables := space.PartVariables(part)
+		return s.newPart(variables.From, fit(variables))
+	})
+	return s
+}
+
+func (s *NullModels) newPart(first int32, models []NullModel) *NullPart {
+	part := &NullPart{nodes: make([]screenNode, len(models)), places: make([]int32, len(models))}
+	// A class's rows are skipped together, and equal sizes side by side make the
+	// kernel's branches predictable.
+	order := make([]uint64, len(models))
+	for i, model := range models {
+		order[i] = uint64(s.space.mask.class[int(first)+i])<<48 | uint64(uint16(len(model.Given)))<<32 | uint64(i)
+	}
+	slices.Sort(order)
+
+	gramRows, open := make([]int32, len(models)), batch{}
+	for i, key := range order {
+		node, v := &part.nodes[i], first+int32(key)
+		node.variable, node.residuals = v, models[v-first].Residuals
+		part.places[v-first], gramRows[i] = int32(i), s.memberRow[v]
+		if node.ownRows = node.residuals != nil || s.memberRow[v] < 0; node.ownRows {
+			rows := len(s.appendResponse(nil, node))
+			if open.rows.Len()+rows > rowBlock {
+				part.batches = append(part.batches, open)
+				open = batch{Range{open.rows.To, open.rows.To}, Range{open.nodes.To, open.nodes.To}}
+			}
+			gramRows[i] = int32(len(s.members) + open.rows.Len())
+			open.rows.To += int32(rows)
+		}
+		open.nodes.To++
+	}
+	part.batches = append(part.batches, open)
+	parallel.Each(len(models), func(i int) { s.regress(&part.nodes[i], models[part.nodes[i].variable-first], gramRows[i]) })
+	return part
+}
+
+func (s *NullModels) node(v int32) *screenNode {
+	index := s.space.PartOf(v)
+	part := s.Table.At(index)
+	return &part.nodes[part.places[v-s.space.PartVariables(index).From]]
+}
+
+// Leeway returns that of a variable's NullModel.
+func (s *NullModels) Leeway(v int32) Leeway { return s.node(v).leeway }
+
+func (s *NullModels) memberColumn(row int32) []float32 {
+	return s.space.Column(s.members[row].variable, int(s.members[row].place))
+}
+
+// appendResponse appends the columns that stand for a node as the response.
+func (s *NullModels) appendResponse(dst [][]float32, node *screenNode) [][]float32 {
+	for c := 0; node.residuals == nil && c < s.space.Width(node.variable); c++ {
+		dst = append(dst, s.space.Column(node.variable, c))
+	}
+	return append(dst, node.residuals...)
+}
+
+// regress orthonormalises the blanket's rows and then each response row, in
+// terms of their coefficients.
+func (s *NullModels) regress(node *screenNode, model NullModel, gramRow int32) {
+	var given []int32
+	var weights []float32
+	var inverse [][]float64
+	extend := func(column []float32) (combination []float64, left float64) {
+		dots := make([]float64, len(given))
+		for i, other := range given {
+			dots[i] = float64(kernel.Dot32(column, s.memberColumn(other)))
+		}
+		combination, left = make([]float64, len(given)+1), 1.0
+		combination[len(given)] = 1
+		for _, earlier := range inverse {
+			var along float64
+			for i, weight := range earlier {
+				along += weight * dots[i]
+			}
+			for i, weight := range earlier {
+				combination[i] -= along * weight
+			}
+			left -= along * along
+		}
+		return combination, left
+	}
+	scaled := func(weights []float32, combination []float64, left float64) []float32 {
+		for i := range combination {
+			combination[i] /= math.Sqrt(left)
+			weights = append(weights, float32(combination[i]))
+		}
+		return weights
+	}
+	for _, member := range model.Given {
+		for c := range int32(s.space.Width(member)) {
+			if combination, left := extend(s.space.Column(member, int(c))); left > 1e-5 {
+				weights = scaled(weights, combination, left)
+				given, inverse = append(given, s.memberRow[member]+c), append(inverse, combination)
+			}
+		}
+	}
+	responses := s.appendResponse(nil, node)
+	for c, column := range responses {
+		// Understating what is left of the response can only raise its estimates.
+		combination, left := extend(column)
+		responses[c] = scaled(slices.Clone(weights), combination, max(left-2e-6*float64(len(given)), 1e-9))
+		node.noise += float32(kernel.CoarseError * floats.Norm(combination, 2))
+	}
+	node.used, node.missing, node.leeway, node.usedCount = model.Used, model.Missing, model.Leeway, float32(s.space.samples)
+	if node.used != nil {
+		node.usedCount = kernel.Dot32(node.used, node.used)
+	}
+	node.bound = -1
+	if root := math.Sqrt(float64(s.space.bound(model.Floor, model.Margin, len(given)))) - float64(node.noise); root > 0 {
+		node.bound = float32(root*root) * (&Estimator{NullModels: s}).narrowing(node)
+	}
+	for c, all := range responses {
+		node.regressions = append(node.regressions, kernel.NewRegression(append(slices.Clone(given), gramRow+int32(c)), all, node.bound))
+	}
+}
+
+func (s *NullModels) estimate(node *screenNode, share float32, predictor int32) Estimate {
+	if len(node.regressions) == 0 {
+		return Estimate{DF: 1}
+	}
+	return s.space.estimate(share, len(node.regressions[0].Rows)-1, node.variable, predictor, len(node.regressions))
+}
