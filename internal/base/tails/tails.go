@@ -81,6 +81,11 @@ func F(share float64, df, residualDF int) float64 {
 		return 0
 	}
 	a, b := float64(residualDF)/2, float64(df)/2
+	if df == 1 && residualDF >= 30 && share >= 0.5 {
+		if p := student(-math.Log(share), a-0.25); p > smallest {
+			return min(math.Log(p), 0)
+		}
+	}
 	if p := mathext.RegIncBeta(a, b, share); p > smallest {
 		return math.Log(p)
 	}
@@ -91,6 +96,24 @@ func F(share float64, df, residualDF int) float64 {
 		sum += term
 	}
 	return a*math.Log(share) + b*math.Log1p(-share) - mathext.Lbeta(a, b) + math.Log(sum/a)
+}
+
+// student is F's probability for one column, by the expansion of DiDonato and Morris (1992),
+// which takes a tenth of the library's time. That is the share from t up of the integral of
+// exp(-rate t)/√sinh(t/2), and each term of the latter's series gives an incomplete gamma function.
+func student(t, rate float64) float64 {
+	u, inverse := rate*t, 1/rate
+	tail, whole, edge := math.Erfc(math.Sqrt(u)), 1.0, math.Sqrt(u/math.Pi)*math.Exp(-u)
+	above, all, shape := tail, whole, 0.5
+	// The coefficients of t², t⁴ and so on in √((t/2)/sinh(t/2)).
+	for _, c := range [...]float64{-1. / 48, 1. / 2560, -61. / 7741440, 1261. / 7431782400, -79. / 20761804800, 8.7483775963154e-11} {
+		for range 2 {
+			tail, whole = (shape*tail+edge)*inverse, shape*whole*inverse
+			edge, shape = edge*t, shape+1
+		}
+		above, all = above+c*tail, all+c*whole
+	}
+	return above / all
 }
 
 func logGamma(x float64) float64 {

@@ -3,6 +3,8 @@ package tails
 import (
 	"math"
 	"testing"
+
+	"gonum.org/v1/gonum/mathext"
 )
 
 // Expected values are mpmath's, at 60 digits.
@@ -72,6 +74,14 @@ func TestF(t *testing.T) {
 		{0.988, 1, 100000, -607.400715613119}, {0.987, 15, 100000, -619.685630242819}, {0.3, 4, 100000, -60188.1770843853},
 	} {
 		check(t, "F", c, F(c.share, int(c.df), int(c.residualDF)), c.want)
+	}
+}
+
+func TestFOfOneColumnMatchesTheIncompleteBetaFunction(t *testing.T) {
+	for _, df := range []int{30, 31, 100, 285, 1000} {
+		for share := 0.5; share < 1; share += 0.0123 {
+			check(t, "F", [2]any{share, df}, F(share, 1, df), math.Log(mathext.RegIncBeta(float64(df)/2, 0.5, share)))
+		}
 	}
 }
 
