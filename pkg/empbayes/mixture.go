@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/optimize"
 
+	"github.com/plearn/plearn/internal/base/kernel"
 	"github.com/plearn/plearn/internal/base/tails"
 )
 
@@ -33,36 +34,62 @@ func (c Component) LogTail(z float64) float64 {
 	return math.Log(c.Weight) + outer
 }
 
-// addMass adds the component's share of each counted bin.
-func (c Component) addMass(mass *[len(Histogram{})]float64, h *Histogram) {
+// likelihood is that of a histogram's counts.
+type likelihood struct {
+	counts *Histogram
+	inner  []int // the inner bins that have any
+	mass   [len(Histogram{})]float64
+	points []float64 // working memory
+}
+
+func newLikelihood(h *Histogram) *likelihood {
+	l := &likelihood{counts: h, points: make([]float64, kernel.Padded(2*innerBins))}
+	for bin := 1; bin <= innerBins; bin++ {
+		if h[bin] > 0 {
+			l.inner = append(l.inner, bin)
+		}
+	}
+	return l
+}
+
+// addMass adds a component's share of each counted bin.
+func (l *likelihood) addMass(c Component) {
 	mirrored := Component{c.Weight, -c.Mu, c.Alpha, c.Beta}
-	mass[0] += math.Exp(mirrored.LogTail(0))
-	if h[innerBins+1] > 0 {
-		mass[innerBins+1] += math.Exp(c.LogTail(innerBins * BinWidth))
+	l.mass[0] += math.Exp(mirrored.LogTail(0))
+	if l.counts[innerBins+1] > 0 {
+		l.mass[innerBins+1] += math.Exp(c.LogTail(innerBins * BinWidth))
 	}
 	// Bins are narrow beside Alpha, so two Gauss points integrate one well.
 	height := c.Weight * c.Beta / (2 * c.Alpha * math.Gamma(1/c.Beta)) * BinWidth / 2
 	offset := BinWidth / (2 * math.Sqrt(3))
-	for bin := 1; bin <= innerBins; bin++ {
-		if h[bin] == 0 {
-			continue
-		}
+	points := l.points[:0]
+	for _, bin := range l.inner {
 		middle := (float64(bin)-0.5)*BinWidth - c.Mu
-		for _, z := range [2]float64{middle - offset, middle + offset} {
-			mass[bin] += height * math.Exp(-math.Exp(c.Beta*math.Log(math.Abs(z)/c.Alpha)))
-		}
+		points = append(points, math.Abs(middle-offset)/c.Alpha, math.Abs(middle+offset)/c.Alpha)
+	}
+	kernel.Logs(points)
+	points = points[:kernel.Padded(len(points))]
+	clear(points[2*len(l.inner):])
+	kernel.Scale(points, c.Beta, points)
+	kernel.Exp(points, points)
+	kernel.Scale(points, -0.25, points) // since Exp goes no lower than exp(-300)
+	kernel.Exp(points, points)
+	kernel.Product(points, points, points)
+	for i, bin := range l.inner {
+		l.mass[bin] += height * (points[2*i]*points[2*i] + points[2*i+1]*points[2*i+1])
 	}
 }
 
-// logLikelihood is that of the histogram's counts.
-func (m Mixture) logLikelihood(h *Histogram) (sum float64) {
-	var mass [len(Histogram{})]float64
-	m.Null.addMass(&mass, h)
-	m.Alternative.addMass(&mass, h)
-	for bin, count := range h {
-		if count > 0 {
-			sum += float64(count) * math.Log(max(mass[bin], 1e-300))
-		}
+// of returns the log-likelihood of a mixture.
+func (l *likelihood) of(m Mixture) (sum float64) {
+	for bin := range l.mass {
+		l.mass[bin] = 1e-300
+	}
+	l.addMass(m.Null)
+	l.addMass(m.Alternative)
+	kernel.Logs(l.mass[:])
+	for bin, count := range l.counts {
+		sum += float64(count) * l.mass[bin]
 	}
 	return sum
 }
@@ -88,22 +115,23 @@ func FitMixture(h *Histogram) Mixture {
 	median := h.median()
 	excess := min(max(h.shareAbove(median+3), 1e-4), 0.3)
 	start := []float64{math.Sqrt(median), 0.05, 0.05, math.Sqrt2, math.Sqrt(math.Sqrt2), 0.5, math.Sqrt(2 * excess / (1 - 2*excess))}
-	best := mixtureAt(climb(h, start))
+	l := newLikelihood(h)
+	best := mixtureAt(l.climb(start))
 	if best.Alternative.Mu-best.Alternative.Alpha > best.Null.Mu {
 		return best
 	}
 	// An alternative that spans the null is often a lower maximum, where it has
 	// taken the tail of a wide null and so doubles the false share. Start wide.
 	start[1], start[2], start[3], start[4] = 0.3, 0.7, 2, 0.7
-	if other := mixtureAt(climb(h, start)); other.logLikelihood(h) > best.logLikelihood(h) {
+	if other := mixtureAt(l.climb(start)); l.of(other) > l.of(best) {
 		return other
 	}
 	return best
 }
 
 // climb returns the argument of mixtureAt at a maximum near the start.
-func climb(h *Histogram, start []float64) []float64 {
-	problem := optimize.Problem{Func: func(x []float64) float64 { return -mixtureAt(x).logLikelihood(h) }}
+func (l *likelihood) climb(start []float64) []float64 {
+	problem := optimize.Problem{Func: func(x []float64) float64 { return -l.of(mixtureAt(x)) }}
 	settings := &optimize.Settings{
 		FuncEvaluations: 3000,
 		Converger:       &optimize.FunctionConverge{Absolute: 0.01, Iterations: 60},

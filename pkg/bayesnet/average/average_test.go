@@ -128,15 +128,6 @@ func TestATwinAddsNothing(t *testing.T) {
 	}
 }
 
-func TestLogarithmsMatchTheLibrarys(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 10_000 {
-		if x := math.Exp(random.NormFloat64() * 20); math.Abs(logTable().at(x)-math.Log(x)) > 1e-10 {
-			t.Fatalf("log %v is %v, want %v", x, logTable().at(x), math.Log(x))
-		}
-	}
-}
-
 // part returns one of all the variables, in which every arc and every two parents have these odds.
 func (t *table) part(parents [][]int32, arcOdds, pairOdds float32) (part Part) {
 	scorer := Scorer{Columns: t, Free: float64(t.samples)}

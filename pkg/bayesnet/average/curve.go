@@ -44,27 +44,3 @@ func atMost(i, most uint64) uint64 {
 	excess, below := bits.Sub64(i, most, 0)
 	return most + excess&-below
 }
-
-// logBits is how many leading bits of a number choose its entry of logarithms.
-const logBits = 7
-
-// logarithms gives them to about 1e-10, several times faster than math.Log.
-type logarithms [1 << logBits]struct{ inverse, log float64 }
-
-var logTable = sync.OnceValue(func() *logarithms {
-	l := new(logarithms)
-	for i := range l {
-		middle := 1 + (float64(i)+0.5)/float64(len(l))
-		l[i].inverse, l[i].log = 1/middle, math.Log(middle)
-	}
-	return l
-})
-
-// at takes a positive x.
-func (l *logarithms) at(x float64) float64 {
-	const fraction, bias = 52, 1023
-	word := math.Float64bits(x)
-	near := &l[word>>(fraction-logBits)%uint64(len(l))]
-	r := math.Float64frombits(word&(1<<fraction-1)|bias<<fraction)*near.inverse - 1
-	return float64(int64(word>>fraction)-bias)*math.Ln2 + near.log + r*(1+r*(r*(1./3)-0.5))
-}

@@ -87,8 +87,9 @@ func (c *covariance) pick(g *gram, given []int32, last ...int32) {
 	n := c.size()
 	c.left = resized(c.left, n*n)
 	for i, column := range c.columns {
-		for j := i; j < n; j++ {
-			c.left[i*n+j] = float64(g.at(column, c.columns[j]))
+		row := c.left[i*n+i:][:n-i]
+		for j, other := range c.columns[i:] {
+			row[j] = float64(g.at(column, other))
 		}
 	}
 	for variable := range given {
@@ -106,9 +107,10 @@ func (c *covariance) eliminate(dst []float64, variable int) (determinant float64
 		scale := reciprocal(pivot[column])
 		determinant *= max(pivot[column], leastVariance)
 		for i := column + 1; i < n; i++ {
-			slope, from, to := pivot[i]*scale, src[i*n:][:n], dst[i*n:][:n]
-			for j := i; j < n; j++ {
-				to[j] = from[j] - slope*pivot[j]
+			rest := pivot[i:]
+			slope, from, to := rest[0]*scale, src[i*n+i:][:len(rest)], dst[i*n+i:][:len(rest)]
+			for j, product := range rest {
+				to[j] = from[j] - slope*product
 			}
 		}
 	}

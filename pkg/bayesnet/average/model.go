@@ -40,7 +40,7 @@ type Problem struct {
 	Classes []Class
 	// Whitened says that the candidates' Excess already holds a correction of the prior.
 	Whitened bool
-	// Brief runs no more chains on a small problem than on a large one.
+	// Brief runs no more chains on a small problem than on a large one, and gives no Fit.
 	Brief bool
 	Seed  uint64
 }
@@ -243,6 +243,9 @@ func (m *Model) Observe(parts []Visits) []Check {
 		return p
 	})
 	m.likely.collect(len(m.Families), m.pairs)
+	if m.Brief && m.rounds > learningRounds {
+		return nil
+	}
 	return m.checks()
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/plearn/plearn/internal/base/kernel"
 	"github.com/plearn/plearn/internal/base/parallel"
 )
 
@@ -30,7 +31,9 @@ func (m *Model) ownOdds(v int32, c *Candidate) float32 {
 	rate := p.logFar[c.sign()]
 	if nearness, _ := m.likely.nearness(v, c.Parent); nearness > 0 {
 		far, near := p.rates.of(c.sign(), nearness)
-		rate = float32(logTable().at(far + near))
+		odds := [1]float64{far + near}
+		kernel.Logs(odds[:])
+		rate = float32(odds[0])
 	}
 	return rate + p.densities[c.class] + p.effects[c.kind][c.bin()] + p.linked - p.weight*c.Excess - p.occam*float32(c.freedom)
 }

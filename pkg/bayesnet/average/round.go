@@ -29,7 +29,7 @@ type Part struct {
 }
 
 // triangle returns the place of candidates b ≤ a, in Odds and Visits.
-func triangle(a, b int) int { return a*(a+1)/2 + b }
+func triangle(a, b int) int { return a*(a+1)>>1 + b }
 
 // describe returns the parts that hold these variables.
 func (m *Model) describe(variables [][]int32) []Part {

@@ -39,10 +39,11 @@ func (s *subsets) deviances(widths []uint8, correlations []float32, free float64
 			s.eliminate(column, 0, 0, len(fits))
 		}
 	}
-	logs := logTable()
-	for set, determinant := range fits {
-		fits[set] = -free * logs.at(determinant)
+	kernel.Logs(fits)
+	for set := range fits {
+		fits[set] *= -free
 	}
+	fits[0] = 0
 	return fits
 }
 
