@@ -102,7 +102,7 @@ type Estimate struct {
 
 // Estimate predicts a run on so many threads of this machine.
 func (j *Job) Estimate(threads int) Estimate {
-	return Estimate{cost.Slowdown(threads) * engine.Total(j.work()), j.Memory(threads)}
+	return Estimate{cost.Here(engine.Total(j.work()), threads), j.Memory(threads)}
 }
 
 // Memory is Estimate's Bytes, which take no measurement of this machine.

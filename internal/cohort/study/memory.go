@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/plearn/plearn/internal/base/interrupt"
+	"github.com/plearn/plearn/internal/base/memory"
 	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/words"
 	"github.com/plearn/plearn/pkg/dataset"
@@ -18,10 +19,11 @@ import (
 // included, to its share of the machine until restore is called.
 func (m Machine) Use() (restore func()) {
 	threads := runtime.GOMAXPROCS(min(m.Threads, runtime.NumCPU()))
-	lift := pages.Limit(m.MemoryLimit(), m.scratchFolder())
+	lift, collectAsUsual := pages.Limit(m.MemoryLimit(), m.scratchFolder()), memory.CollectSeldom()
 	return func() {
 		runtime.GOMAXPROCS(threads)
 		lift()
+		collectAsUsual()
 	}
 }
 

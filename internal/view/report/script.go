@@ -2,13 +2,7 @@ package report
 
 import (
 	"path"
-	"regexp"
 	"strings"
-)
-
-var (
-	importLine  = regexp.MustCompile(`(?m)^import \{[^}]*\} from "([^"]+)";\n`)
-	notForPages = regexp.MustCompile(`(?m)^export |^ *(//.*|/\*\*.*\*/)\n`)
 )
 
 // joinScript makes one module of a module and all that it imports, each after its
@@ -23,12 +17,27 @@ func joinScript(main string) string {
 			return
 		}
 		added[name] = true
-		source := asset(name)
-		for _, imported := range importLine.FindAllStringSubmatch(source, -1) {
-			add(path.Join(path.Dir(name), imported[1]))
+		var own strings.Builder
+		importing := false // an import may take several lines
+		for line := range strings.Lines(asset(name)) {
+			if importing = importing || strings.HasPrefix(line, "import {"); !importing {
+				own.WriteString(forPages(line))
+			} else if _, imported, ends := strings.Cut(line, `} from "`); ends {
+				add(path.Join(path.Dir(name), strings.TrimSuffix(imported, "\";\n")))
+				importing = false
+			}
 		}
-		script.WriteString(notForPages.ReplaceAllString(importLine.ReplaceAllString(source, ""), ""))
+		script.WriteString(own.String())
 	}
 	add(main)
 	return script.String()
+}
+
+// forPages leaves out a comment, and the word that exports a name.
+func forPages(line string) string {
+	text := strings.TrimLeft(line, " ")
+	if strings.HasPrefix(text, "//") || strings.HasPrefix(text, "/**") && strings.HasSuffix(text, "*/\n") {
+		return ""
+	}
+	return strings.TrimPrefix(line, "export ")
 }

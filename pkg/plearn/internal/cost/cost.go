@@ -68,10 +68,14 @@ func Conditional(j *engine.Job, pair, screen, trial, survivors float64) []engine
 	return append(stages, Stage(engine.Screen, screen), Stage(engine.Trial, trial), Stage(engine.Conditional, 0.7*survivors), Stage(engine.Confirm, 0.3*survivors))
 }
 
-// Slowdown measures how many times longer so many threads of this machine take than the reference core.
-func Slowdown(threads int) float64 {
-	const side = 1 << 10
-	return kernel.GramSeconds(side, side, max(threads, 1)) * Rate / (side * side * side)
+// Here turns seconds on the reference core into those on so many threads of this machine.
+// Measuring it takes some milliseconds of each, which a short run is spared.
+func Here(seconds float64, threads int) float64 {
+	const side, short = 1 << 10, 2
+	if seconds < short {
+		return seconds / min(max(float64(threads), 1), 2)
+	}
+	return seconds * kernel.GramSeconds(side, side, max(threads, 1)) * Rate / (side * side * side)
 }
 
 // Bytes predicts a run's peak memory on so many threads.

@@ -1,0 +1,34 @@
+package memory
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"testing"
+)
+
+func read(name string) uint64 {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+func TestOnlyASmallHeapIsCollectedSeldom(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(90))
+	restore := CollectSeldom()
+	if goal := read("/gc/heap/goal:bytes"); goal < leastHeap*3/4 {
+		t.Errorf("a small heap may grow to %d bytes", goal)
+	}
+	large := make([]byte, leastHeap)
+	for tries := 0; read("/gc/gogc:percent") != 90; tries++ {
+		if runtime.GC(); tries == 1000 {
+			t.Fatal("a large heap is not collected as usual")
+		}
+	}
+	runtime.KeepAlive(large)
+	restore()
+	runtime.GC()
+	if percent := read("/gc/gogc:percent"); percent != 90 {
+		t.Errorf("the collector is left at %d percent", percent)
+	}
+}
