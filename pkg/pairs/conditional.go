@@ -2,8 +2,6 @@ package pairs
 
 import (
 	"context"
-	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/blocks"
@@ -48,11 +46,11 @@ func NewScreen(models *NullModels) *Screen {
 }
 
 // Sweep reports each test that could reach the floor, of any response with a
-// predictor among the tile's variables. gram is working memory, which the
-// caller may pass again.
+// predictor among the tile's variables. Its estimates come from coarse products, and
+// err upward. gram is working memory, which the caller may pass again.
 func (s *Screen) Sweep(ctx context.Context, tile int, gram *[]kernel.Row, hit func(response, predictor int32, e Estimate)) error {
 	// Rows that lie in files are worth reading for several panels at once.
-	rows, panels := len(s.members)+rowBlock+kernel.RowGroup, s.space.panelsOf(tile)
+	rows, panels := len(s.members)+2*rowBlock+kernel.RowGroup, s.space.panelsOf(tile)
 	atOnce := min(max(int(pages.Working())/(4*kernel.PanelWidth*(rows+s.space.samples)), 1), len(panels))
 	if len(*gram) < atOnce*rows {
 		*gram = make([]kernel.Row, atOnce*rows)
@@ -60,9 +58,7 @@ func (s *Screen) Sweep(ctx context.Context, tile int, gram *[]kernel.Row, hit fu
 	sweeps := make([]screenSweep, atOnce)
 	for some := range slices.Chunk(panels, atOnce) {
 		for i, predictors := range some {
-			sweep := &sweeps[i]
-			sweep.Screen, sweep.predictors, sweep.gram, sweep.hit = s, predictors, (*gram)[i*rows:][:rows], hit
-			sweep.plain, sweep.shut = s.space.pack(&sweep.panel, predictors), s.space.mask.shut(predictors)
+			sweeps[i].begin(s, predictors, (*gram)[i*rows:][:rows], hit)
 		}
 		if err := s.pass(ctx, sweeps[:len(some)]); err != nil {
 			return err
@@ -78,7 +74,7 @@ func (s *Screen) pass(ctx context.Context, sweeps []screenSweep) error {
 		rows := s.memberRows.At(part)
 		for from := 0; from < rows.Rows; from += rowBlock {
 			for i := range sweeps {
-				sweeps[i].panel.Multiply(sweeps[i].gram[done+from:done+min(from+rowBlock, rows.Rows)], rows, from)
+				sweeps[i].Multiply(sweeps[i].gram[done+from:done+min(from+rowBlock, rows.Rows)], rows, from)
 			}
 		}
 		done += rows.Rows
@@ -88,7 +84,7 @@ func (s *Screen) pass(ctx context.Context, sweeps []screenSweep) error {
 		models, rows := s.Table.At(part), s.responseRows.At(part)
 		for _, b := range models.batches {
 			for i := range sweeps {
-				sweeps[i].batch(models.nodes[b.nodes.From:b.nodes.To], rows, b.rows)
+				sweeps[i].batch(models, rows, b)
 			}
 		}
 		pages.Check()
@@ -98,14 +94,21 @@ func (s *Screen) pass(ctx context.Context, sweeps []screenSweep) error {
 
 // screenSweep is the state of one panel as the rows stream past it.
 type screenSweep struct {
+	panel
 	*Screen
-	predictors   Range
-	panel        kernel.Panel
-	plain        bool // each predictor has one column
-	shut         []bool
-	gram         []kernel.Row
-	shares, more kernel.Row
-	hit          func(response, predictor int32, e Estimate)
+	gram   []kernel.Row
+	shares []kernel.Row // of a batch, each in the unit of its node
+	masks  [rowBlock]uint64
+	bounds kernel.Row // if a predictor's shares add up to a unit, the square of one passes this
+	hit    func(response, predictor int32, e Estimate)
+}
+
+func (s *screenSweep) begin(screen *Screen, predictors Range, memory []kernel.Row, hit func(response, predictor int32, e Estimate)) {
+	s.pack(screen.space, predictors)
+	s.Screen, s.shares, s.gram, s.hit = screen, memory[:rowBlock], memory[rowBlock:], hit
+	for c, place := range s.places {
+		s.bounds[c] = 1 / float32(place.Len()*place.Len())
+	}
 }
 
 func (s *screenSweep) open(nodes []screenNode) bool {
@@ -117,49 +120,35 @@ func (s *screenSweep) open(nodes []screenNode) bool {
 	return false
 }
 
-func (s *screenSweep) batch(nodes []screenNode, responses *kernel.Matrix, rows Range) {
+func (s *screenSweep) batch(part *NullPart, responses *kernel.Matrix, b batch) {
+	nodes, shares := part.nodes[b.nodes.From:b.nodes.To], s.shares[:b.regressions.Len()]
 	if !s.open(nodes) {
 		return
 	}
-	s.panel.Multiply(s.gram[len(s.members):][:rows.Len()], responses, int(rows.From))
-	used := uint64(1)<<s.predictors.Len() - 1
-	for i := range nodes {
-		node := &nodes[i]
-		if len(node.regressions) == 0 {
-			continue
+	s.Multiply(s.gram[len(s.members):][:b.rows.Len()], responses, int(b.rows.From))
+	part.regressions.Apply(shares, s.gram, b.regressions.From)
+	owners := part.firstOf[b.regressions.From:b.regressions.To]
+	for i := len(owners) - 1; b.wide && i > 0; i-- {
+		if owners[i] < 0 {
+			shares[i-1].Add(&shares[i])
 		}
-		mask := node.regressions[0].Apply(&s.shares, s.gram)
-		if !s.plain || len(node.regressions) > 1 {
-			for r := 1; r < len(node.regressions); r++ {
-				node.regressions[r].Apply(&s.more, s.gram)
-				for c := range s.shares {
-					s.shares[c] += s.more[c]
-				}
-			}
-			mask = s.space.sumByVariable(&s.shares, s.predictors, node.bound)
-		}
-		for mask &= used; mask != 0; mask &= mask - 1 {
-			c := bits.TrailingZeros64(mask)
-			if predictor := s.predictors.From + int32(c); s.space.mask.Allows(node.variable, predictor) {
-				root := float32(math.Sqrt(float64(s.shares[c]))) + node.noise
-				s.hit(node.variable, predictor, s.estimate(node, root*root, predictor))
-			}
+	}
+	kernel.Exceeds(s.masks[:], shares, &s.bounds)
+	for i, mask := range s.masks[:len(shares)] {
+		if mask != 0 && owners[i] >= 0 {
+			s.report(&part.nodes[owners[i]], &shares[i], mask)
 		}
 	}
 }
 
-// sumByVariable turns a value for each column of a panel into one for each
-// variable, and marks those above the bound.
-func (s *Space) sumByVariable(shares *kernel.Row, variables Range, bound float32) (mask uint64) {
-	start := s.first[variables.From]
-	for i := range int32(variables.Len()) {
-		var sum float32
-		for _, share := range shares[s.first[variables.From+i]-start : s.first[variables.From+i+1]-start] {
-			sum += share
+func (s *screenSweep) report(node *screenNode, shares *kernel.Row, mask uint64) {
+	for predictor, place := range s.marked(mask) {
+		var share float32
+		for _, more := range shares[place.From:place.To] {
+			share += more * node.unit
 		}
-		if shares[i] = sum; sum > bound {
-			mask |= 1 << i
+		if share > node.bounds[min(place.Len(), len(node.bounds))-1] && s.space.mask.Allows(node.variable, predictor) {
+			s.hit(node.variable, predictor, s.estimate(node, share, predictor))
 		}
 	}
-	return mask
 }

@@ -9,7 +9,7 @@ import (
 
 // bulkGain is how many pairs a panel multiplies in the time that one takes
 // alone, when its column must come from memory.
-const bulkGain = 25
+const bulkGain = 40
 
 // Correlator finds the correlations of one variable after another with lists of
 // others. It is not safe for concurrent use.
@@ -18,15 +18,24 @@ type Correlator struct {
 	// Exact forbids the coarse products of a whole panel, which are faster where lists are long.
 	Exact bool
 
+	end     int32
 	columns [][]float32
 	packed  Range // the columns whose products with all are in gram
 	panel   kernel.Panel
 	gram    []kernel.Row
 }
 
+// Begin starts a run of variables, which stops before end.
+func (c *Correlator) Begin(end int32) { c.end, c.packed = end, Range{} }
+
+// Coarse reports whether the Correlations of v come from a panel, and may be off by kernel.CoarseError.
+func (c *Correlator) Coarse(v int32) bool {
+	return c.Space.first[v] >= c.packed.From && c.Space.first[v] < c.packed.To
+}
+
 // Correlations returns, in dst's memory, those of v's first column with the
-// candidates'. The calls that follow are for the variables after v and before end.
-func (c *Correlator) Correlations(dst []float32, v, end int32, candidates []Candidate) []float32 {
+// candidates'. The calls that follow are for the variables of the run after v.
+func (c *Correlator) Correlations(dst []float32, v int32, candidates []Candidate) []float32 {
 	s, column := c.Space, c.Space.first[v]
 	dst = slices.Grow(dst[:0], len(candidates))[:len(candidates)]
 	if _, products := s.Tabled(v, 0); products != nil {
@@ -35,8 +44,8 @@ func (c *Correlator) Correlations(dst []float32, v, end int32, candidates []Cand
 		}
 		return dst
 	}
-	if column < c.packed.From || column >= c.packed.To {
-		next := Range{column, min(column+kernel.PanelWidth, s.first[min(end, s.PartVariables(s.PartOf(v)).To)])}
+	if !c.Coarse(v) {
+		next := Range{column, min(column+kernel.PanelWidth, s.first[min(c.end, s.PartVariables(s.PartOf(v)).To)])}
 		if c.Exact || bulkGain*len(candidates)*next.Len() < kernel.PanelWidth*s.Columns() {
 			c.columns = c.columns[:0]
 			for _, candidate := range candidates {

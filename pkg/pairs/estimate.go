@@ -3,6 +3,7 @@ package pairs
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"sync"
 
 	"github.com/plearn/plearn/internal/base/kernel"
@@ -35,20 +36,29 @@ func (s *Space) estimate(share float32, given int, response, predictor int32, wi
 // scale holds Bartlett's correction, which makes an F test's deviance chi-squared.
 func (s *Space) scale(given int) float64 { return max(s.free-float64(given)-1.5, 1) }
 
-// bound returns the least squared partial correlation whose estimate can reach
-// the score z with the help of this margin.
-func (s *Space) bound(z, margin float64, given int) float32 {
-	root := tails.Z(tails.Normal(z)-math.Ln2) - margin
-	if root <= 0 {
+// bound returns a share that a test of variables of these widths needs, for its estimate
+// to reach the score z with the help of this margin. It is -1 if any share might do.
+func (s *Space) bound(z, margin float64, given, width, otherWidth int) float32 {
+	root := tails.Z(tails.Normal(z) - math.Ln2)
+	if df := min(width*otherWidth, mostTabulated-1); df > 1 {
+		reaching, _ := slices.BinarySearch(scoresOf(df)[:], z)
+		if reaching > leastRoot*scoreSteps {
+			root = max(root, float64(reaching-1)/scoreSteps)
+		}
+	}
+	if root -= margin; root <= 0 {
 		return -1
 	}
-	return float32(-math.Expm1(-root * root / s.scale(given)))
+	directions := float64(max(min(width, otherWidth), 1))
+	return float32(-directions * math.Expm1(-root*root/(directions*s.scale(given))))
 }
 
 const (
 	scoreSteps    = 16 // table entries for each unit of Root
 	scoreEntries  = 24 * scoreSteps
 	mostTabulated = 256 // degrees of freedom
+	// Below leastRoot the score falls too steeply to interpolate, or to rely on.
+	leastRoot = 0.25
 )
 
 var scoreTables [mostTabulated]struct {
@@ -56,23 +66,27 @@ var scoreTables [mostTabulated]struct {
 	scores *[scoreEntries + 1]float64
 }
 
-// Score returns the z-score of the estimate with a margin added to its root.
-func (e Estimate) Score(margin float64) float64 {
-	exact := func(root float64) float64 { return tails.Z(tails.ChiSquared(root*root, e.DF)) }
-	// Near zero the score falls too steeply to interpolate, or to rely on.
-	place := max(e.Root+margin, 0.25) * scoreSteps
-	if !(place < scoreEntries) || e.DF >= mostTabulated {
-		return exact(min(place/scoreSteps, 1e4))
-	}
-	table := &scoreTables[e.DF]
+func scoreOf(root float64, df int) float64 { return tails.Z(tails.ChiSquared(root*root, df)) }
+
+func scoresOf(df int) *[scoreEntries + 1]float64 {
+	table := &scoreTables[df]
 	table.once.Do(func() {
 		table.scores = new([scoreEntries + 1]float64)
 		for i := range table.scores {
-			table.scores[i] = exact(float64(i) / scoreSteps)
+			table.scores[i] = scoreOf(float64(i)/scoreSteps, df)
 		}
 	})
-	i := int(place)
-	return table.scores[i] + (place-float64(i))*(table.scores[i+1]-table.scores[i])
+	return table.scores
+}
+
+// Score returns the z-score of the estimate with a margin added to its root.
+func (e Estimate) Score(margin float64) float64 {
+	place := max(e.Root+margin, leastRoot) * scoreSteps
+	if !(place < scoreEntries) || e.DF >= mostTabulated {
+		return scoreOf(min(place/scoreSteps, 1e4), e.DF)
+	}
+	scores, i := scoresOf(e.DF), int(place)
+	return scores[i] + (place-float64(i))*(scores[i+1]-scores[i])
 }
 
 // ratio returns the G statistic over Pearson's, if both variables have patterns.
@@ -103,14 +117,21 @@ func (s *Space) ratio(v, w int32) (float64, bool) {
 
 // Marginal estimates the test of a and b given only the covariates.
 func (s *Space) Marginal(a, b int32) Estimate {
-	var share float32
+	share, _ := s.marginalShare(a, b)
+	return s.estimate(share, 0, a, b, s.Width(a))
+}
+
+// marginalShare also returns the product of the two first columns.
+func (s *Space) marginalShare(a, b int32) (share, correlation float32) {
 	for i := range s.Width(a) {
 		for j := range s.Width(b) {
 			r := kernel.Dot32(s.Column(a, i), s.Column(b, j))
-			share += r * r
+			if share += r * r; i+j == 0 {
+				correlation = r
+			}
 		}
 	}
-	return s.estimate(share, 0, a, b, s.Width(a))
+	return share, correlation
 }
 
 // Given estimates the test of a and b given k. ab, ak and bk are the

@@ -17,12 +17,12 @@ type Estimator struct {
 // from only those samples that the other has, which may be a cohort of their own.
 func (s *Estimator) Estimate(response, predictor int32) Estimate {
 	node := s.node(response)
-	if len(node.regressions) == 0 {
+	if node.regressions.Len() == 0 {
 		return Estimate{DF: 1}
 	}
-	given := len(node.regressions[0].Rows) - 1
+	given := int(node.given)
 	s.columns = s.columns[:0]
-	for _, row := range node.regressions[0].Rows[:given] {
+	for _, row := range s.regression(node, 0).Rows()[:given] {
 		s.columns = append(s.columns, s.memberColumn(row))
 	}
 	s.columns = s.appendResponse(s.columns, node)
@@ -32,9 +32,9 @@ func (s *Estimator) Estimate(response, predictor int32) Estimate {
 		x := s.space.Column(predictor, c)
 		kernel.Cross32(s.dots, x, s.columns)
 		variance := s.varianceWhereUsed(node, x)
-		for r := range node.regressions {
+		for r := range node.regressions.Len() {
 			s.dots[given] = s.dots[given+r]
-			one, left := node.regressions[r].One(s.dots[:given+1])
+			one, left := s.regression(node, r).One(s.dots[:given+1])
 			share, explained = share+one/variance, max(explained, 1-left)
 		}
 	}
@@ -77,7 +77,7 @@ func (s *Estimator) residualVariance(node *screenNode, missing []int32) float32 
 		return 1
 	}
 	least := float32(1)
-	for _, residual := range s.columns[len(s.columns)-len(node.regressions):] {
+	for _, residual := range s.columns[len(s.columns)-node.regressions.Len():] {
 		squares, count := float32(1), node.usedCount
 		for _, sample := range missing {
 			squares -= residual[sample] * residual[sample]
@@ -97,9 +97,9 @@ func (s *Estimator) residualVariance(node *screenNode, missing []int32) float32 
 func (s *NullModels) Member(response, member int32) (e Estimate, ok bool) {
 	node := s.node(response)
 	var share float32
-	for _, regression := range node.regressions {
-		given := len(regression.Rows) - 1
-		place := slices.Index(regression.Rows[:given], s.memberRow[member])
+	for r := range node.regressions.Len() {
+		regression, given := s.regression(node, r), int(node.given)
+		place := slices.Index(regression.Rows()[:given], s.memberRow[member])
 		if place < 0 || s.space.Width(member) > 1 {
 			return e, false
 		}
@@ -107,7 +107,7 @@ func (s *NullModels) Member(response, member int32) (e Estimate, ok bool) {
 		// one column add up to a diagonal entry of the precision matrix.
 		var precision, square float32
 		for row := place; row <= given; row++ {
-			weight := regression.Weights[row*(row+1)/2+place]
+			weight := regression.Weights()[row*(row+1)/2+place]
 			square = weight * weight
 			precision += square
 		}

@@ -41,8 +41,8 @@ func Example() {
 		if err != nil {
 			log.Fatal(err)
 		}
-		for i := range lists {
-			for _, partner := range lists[i].Sorted() {
+		for i, partners := range lists {
+			for _, partner := range partners {
 				fmt.Println(space.TileVariables(tile).From+int32(i), "goes with", partner.Variable)
 			}
 		}

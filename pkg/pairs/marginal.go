@@ -2,16 +2,12 @@ package pairs
 
 import (
 	"context"
-	"math/bits"
+	"math"
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
 	"github.com/plearn/plearn/internal/base/pages"
 )
-
-// rowBlock is the number of rows multiplied at a time: their products stay in
-// the first-level cache until they are read.
-const rowBlock = 16 * kernel.RowGroup
 
 // Margins bound how far an exact test's root may exceed its Estimate's.
 type Margins struct {
@@ -24,18 +20,21 @@ type Margins struct {
 // NoMargins takes estimates as they are.
 var NoMargins = Margins{func(_, _ int32) float64 { return 0 }, func(int32) float64 { return 0 }}
 
-// Strongest screens the marginal tests of a tile's variables against all
-// others. It returns for each the size partners whose scores could be highest,
+// Partner is a Candidate with its Correlation.
+type Partner struct {
+	Candidate
+	R float32
+}
+
+// Strongest screens the marginal tests of a tile's variables against all others. It
+// returns for each the size partners whose scores could be highest, strongest first and
 // with those upper bounds, leaving out any that cannot reach the floor.
-func (s *Space) Strongest(ctx context.Context, tile, size int, floor float64, margins Margins) ([]Shortlist, error) {
-	variables := s.TileVariables(tile)
-	lists := make([]Shortlist, variables.Len())
+//
+// Coarse products only rule partners out. The scores are those of Marginal.
+func (s *Space) Strongest(ctx context.Context, tile, size int, floor float64, margins Margins) ([][]Partner, error) {
 	sweeps := make([]marginalSweep, len(s.panelsOf(tile)))
-	for i, panel := range s.panelsOf(tile) {
-		sweep := &sweeps[i]
-		sweep.Space, sweep.margins, sweep.variables = s, margins, panel
-		sweep.lists = lists[panel.From-variables.From : panel.To-variables.From]
-		sweep.begin(size, floor)
+	for i, variables := range s.panelsOf(tile) {
+		sweeps[i].begin(s, variables, size, floor, margins)
 	}
 	gram, masks := make([]kernel.Row, rowBlock), make([]uint64, rowBlock)
 	for partners := (Range{}); partners.To < s.Variables(); {
@@ -43,97 +42,150 @@ func (s *Space) Strongest(ctx context.Context, tile, size int, floor float64, ma
 			return nil, err
 		}
 		partners = s.nextBlock(partners.To)
-		rows := s.columns(partners)
+		rows := s.columns(partners).Len()
 		coarse, first := s.coarseOf(partners.From)
 		pages.Check()
 		for i := range sweeps {
-			if !slices.ContainsFunc(s.mask.class[partners.From:partners.To], sweeps[i].open) {
-				continue
+			if sweep := &sweeps[i]; rows > 0 && slices.ContainsFunc(s.mask.class[partners.From:partners.To], sweep.open) {
+				sweep.expect(s.Width(partners.From))
+				sweep.Multiply(gram[:rows], coarse, first)
+				kernel.Exceeds(masks, gram[:rows], &sweep.bounds)
+				sweep.collect(partners.From, gram, masks[:rows])
 			}
-			sweeps[i].panel.Multiply(gram[:rows.Len()], coarse, first)
-			kernel.Exceeds(masks, gram[:rows.Len()], &sweeps[i].bounds)
-			sweeps[i].collect(partners, gram, masks)
 		}
+	}
+	lists := make([][]Partner, 0, s.TileVariables(tile).Len())
+	for i := range sweeps {
+		for v := sweeps[i].variables.From; v < sweeps[i].variables.To; v++ {
+			lists = append(lists, sweeps[i].finish(v, size, float32(floor)))
+		}
+		pages.Check()
 	}
 	return lists, nil
 }
 
-// nextBlock returns the variables from one on whose columns fit in a rowBlock, within one part.
+// nextBlock returns the variables from one on that have its width and its part, and fit in a rowBlock.
 func (s *Space) nextBlock(from int32) Range {
-	to := min(from+rowBlock, s.PartVariables(s.PartOf(from)).To)
-	for s.first[to]-s.first[from] > rowBlock {
-		to--
+	width, to := s.Width(from), from+1
+	for end := min(from+int32(rowBlock/max(width, 1)), s.PartVariables(s.PartOf(from)).To); to < end && s.Width(to) == width; {
+		to++
 	}
 	return Range{from, to}
 }
 
 // marginalSweep is the state of one panel as the rows stream past it.
 type marginalSweep struct {
-	*Space
-	margins   Margins
-	variables Range
-	lists     []Shortlist
-	panel     kernel.Panel
-	owner     [kernel.PanelWidth]int32 // the variable of each column
-	bounds    kernel.Row
-	shut      []bool
+	panel
+	space   *Space
+	margins Margins
+	races   []race     // of each variable
+	width   int        // of the partners at hand
+	noise   float32    // what a coarse product may be off by
+	bounds  kernel.Row // one of a pair's squared products must pass this
+}
+
+// race finds one variable's strongest partners from a low and a high bound on each score.
+type race struct {
+	lows  Shortlist
+	highs []Candidate // of every partner that reached the floor of the lows
+}
+
+func (r *race) dropBeaten() {
+	r.highs = slices.DeleteFunc(r.highs, func(c Candidate) bool { return c.Score < r.lows.Floor() })
+}
+
+func (m *marginalSweep) begin(s *Space, variables Range, size int, floor float64, margins Margins) {
+	m.pack(s, variables)
+	m.space, m.margins, m.races, m.noise = s, margins, make([]race, variables.Len()), float32(kernel.CoarseError(s.samples))
+	for i := range m.races {
+		m.races[i].lows.Reset(size, float32(floor))
+	}
 }
 
 func (m *marginalSweep) open(class int32) bool { return !m.shut[class] }
 
-func (m *marginalSweep) begin(size int, floor float64) {
-	m.pack(&m.panel, m.variables)
-	m.shut = m.mask.shut(m.variables)
-	for c := range m.bounds {
-		m.bounds[c] = 2 // no product reaches this in an unused column
-	}
-	for v := m.variables.From; v < m.variables.To; v++ {
-		m.lists[v-m.variables.From].Reset(size, float32(floor))
-		m.raise(v)
-	}
-}
+func (m *marginalSweep) race(v int32) *race { return &m.races[v-m.variables.From] }
 
-func (m *marginalSweep) place(v int32) Range {
-	start := m.first[m.variables.From]
-	return Range{m.first[v] - start, m.first[v+1] - start}
-}
-
-// raise sets the bounds of v's columns from its list's floor. If a sum of
-// squares reaches a bound, one of its terms reaches its share.
-func (m *marginalSweep) raise(v int32) {
-	bound := m.bound(float64(m.lists[v-m.variables.From].Floor()), m.margins.Most(v), 0)
-	place := m.place(v)
-	for c := place.From; c < place.To; c++ {
-		m.bounds[c], m.owner[c] = bound/float32(place.Len()), v
-	}
-}
-
-func (m *marginalSweep) collect(partners Range, gram []kernel.Row, masks []uint64) {
-	everyColumn := uint64(1)<<m.columns(m.variables).Len() - 1
-	start := m.first[partners.From]
-	for partner := partners.From; partner < partners.To; partner++ {
-		rows := gram[m.first[partner]-start : m.first[partner+1]-start]
-		mask := masks[m.first[partner]-start]
-		if len(rows) > 1 {
-			mask = everyColumn
+// expect sets the bounds for partners of this width.
+func (m *marginalSweep) expect(width int) {
+	if width != m.width {
+		m.width = width
+		for v := m.variables.From; v < m.variables.To; v++ {
+			m.raise(v)
 		}
-		for mask != 0 {
-			v := m.owner[bits.TrailingZeros64(mask)]
-			place := m.place(v)
-			mask &^= 1<<place.To - 1
+	}
+}
+
+// raise sets the bounds of v's columns from its floor. If a sum of squares reaches a
+// bound, one of its terms reaches its share.
+func (m *marginalSweep) raise(v int32) {
+	place := m.space.place(m.variables, v)
+	share := m.space.bound(float64(m.race(v).lows.Floor()), m.margins.Most(v), 0, place.Len(), m.width)
+	root := sqrt32(max(share, 0)/float32(place.Len()*m.width)) - m.noise
+	for c := place.From; c < place.To; c++ {
+		m.bounds[c] = root * max(root, -root)
+	}
+}
+
+func sqrt32(x float32) float32 { return float32(math.Sqrt(float64(x))) }
+
+// collect takes the products and masks of the partners from one on.
+func (m *marginalSweep) collect(first int32, gram []kernel.Row, masks []uint64) {
+	for row := 0; row < len(masks); row++ {
+		if masks[row] == 0 {
+			continue
+		}
+		partner := row / m.width
+		var mask uint64
+		for _, more := range masks[partner*m.width:][:m.width] {
+			mask |= more
+		}
+		rows := gram[partner*m.width:][:m.width]
+		for v, place := range m.marked(mask) {
 			var share float32
 			for i := range rows {
 				for _, r := range rows[i][place.From:place.To] {
 					share += r * r
 				}
 			}
-			if share <= m.bounds[place.From]*float32(place.Len()) || !m.mask.Allows(v, partner) {
-				continue
-			}
-			score := m.estimate(share, 0, v, partner, place.Len()).Score(m.margins.Pair(v, partner))
-			if m.lists[v-m.variables.From].Add(Candidate{partner, float32(score)}) {
-				m.raise(v)
+			if terms := float32(place.Len() * m.width); share > m.bounds[place.From]*terms {
+				m.offer(v, first+int32(partner), sqrt32(share), m.noise*sqrt32(terms))
 			}
 		}
+		row = (partner+1)*m.width - 1
 	}
+}
+
+// offer takes the root of a pair's share, and how far that may be off.
+func (m *marginalSweep) offer(v, partner int32, root, noise float32) {
+	if !m.space.mask.Allows(v, partner) {
+		return
+	}
+	r, high, low := m.race(v), root+noise, max(root-noise, 0)
+	if score := m.score(v, partner, high*high); score >= r.lows.Floor() {
+		r.highs = append(r.highs, Candidate{partner, score})
+		if r.lows.Add(Candidate{partner, m.score(v, partner, low*low)}) {
+			r.dropBeaten()
+			m.raise(v)
+		}
+	}
+}
+
+func (m *marginalSweep) score(v, partner int32, share float32) float32 {
+	return float32(m.space.estimate(share, 0, v, partner, m.space.Width(v)).Score(m.margins.Pair(v, partner)))
+}
+
+// finish scores the partners that are still in v's race from their float32 columns.
+func (m *marginalSweep) finish(v int32, size int, floor float32) []Partner {
+	r := m.race(v)
+	r.lows.trim()
+	r.dropBeaten()
+	partners := make([]Partner, len(r.highs))
+	for i, c := range r.highs {
+		share, correlation := m.space.marginalShare(v, c.Variable)
+		partners[i] = Partner{Candidate{c.Variable, m.score(v, c.Variable, share)}, correlation}
+	}
+	partners = slices.DeleteFunc(partners, func(p Partner) bool { return p.Score < floor })
+	slices.SortFunc(partners, func(a, b Partner) int { return Stronger(a.Candidate, b.Candidate) })
+	return partners[:min(len(partners), size)]
 }

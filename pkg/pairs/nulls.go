@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/plearn/plearn/internal/base/blocks"
 	"github.com/plearn/plearn/internal/base/kernel"
 	"github.com/plearn/plearn/internal/base/parallel"
@@ -23,6 +21,8 @@ type NullModel struct {
 	Missing []int32
 	// Margin is at least that of any pair with the variable as response.
 	Margin float64
+	// WideMargin is added to it for a predictor of several columns.
+	WideMargin float64
 	// Floor is the lowest score of those pairs that matters.
 	Floor float64
 	// Leeway is only kept, for the caller.
@@ -53,23 +53,37 @@ type NullPart struct {
 	nodes   []screenNode // in the order of the pass
 	places  []int32      // of each variable in nodes
 	batches []batch
+	// regressions has one for each column of each response, and firstOf gives the node
+	// whose first that is, or -1.
+	regressions kernel.Regressions
+	firstOf     []int32
 }
 
 type screenNode struct {
 	variable    int32
-	ownRows     bool                // the response is not among the members
-	residuals   [][]float32         // as in NullModel
-	regressions []kernel.Regression // one for each column of the response
-	used        []float32           // as in NullModel
+	ownRows     bool        // the response is not among the members
+	residuals   [][]float32 // as in NullModel
+	regressions Range       // in its part
+	given       int32       // the number of columns that they are given
+	used        []float32   // as in NullModel
 	missing     []int32
 	usedCount   float32
-	bound       float32
-	noise       float32 // what coarse products can take from a partial correlation
-	leeway      Leeway
+	// bounds are the shares that predictors of one column, two, and so on need. The last serves for any more.
+	bounds [4]float32
+	unit   float32 // the least of them, but positive
+	leeway Leeway
 }
 
-// batch is some nodes, whose own rows fit in one rowBlock.
-type batch struct{ rows, nodes Range }
+// batch is some nodes, whose regressions fit in one rowBlock.
+type batch struct {
+	rows, nodes, regressions Range // the rows are those that are not members
+	wide                     bool  // some node has several regressions
+}
+
+func (b batch) next() batch {
+	after := func(r Range) Range { return Range{r.To, r.To} }
+	return batch{rows: after(b.rows), nodes: after(b.nodes), regressions: after(b.regressions)}
+}
 
 // NewNullModels takes each variable's blanket, and a function that fits the models of some
 // variables, given those. That is called for each part as it is needed. The store may be nil.
@@ -110,20 +124,32 @@ func (s *NullModels) newPart(first int32, models []NullModel) *NullPart {
 		node, v := &part.nodes[i], first+int32(key)
 		node.variable, node.residuals = v, models[v-first].Residuals
 		part.places[v-first], gramRows[i] = int32(i), s.memberRow[v]
-		if node.ownRows = node.residuals != nil || s.memberRow[v] < 0; node.ownRows {
-			rows := len(s.appendResponse(nil, node))
-			if open.rows.Len()+rows > rowBlock {
-				part.batches = append(part.batches, open)
-				open = batch{Range{open.rows.To, open.rows.To}, Range{open.nodes.To, open.nodes.To}}
-			}
-			gramRows[i] = int32(len(s.members) + open.rows.Len())
-			open.rows.To += int32(rows)
+		width := int32(len(s.appendResponse(nil, node)))
+		if open.regressions.Len()+int(width) > rowBlock {
+			part.batches, open = append(part.batches, open), open.next()
 		}
-		open.nodes.To++
+		if node.ownRows = node.residuals != nil || s.memberRow[v] < 0; node.ownRows {
+			gramRows[i] = int32(len(s.members) + open.rows.Len())
+			open.rows.To += width
+		}
+		node.regressions = Range{open.regressions.To, open.regressions.To + width}
+		open.nodes.To, open.regressions.To, open.wide = open.nodes.To+1, node.regressions.To, open.wide || width > 1
 	}
 	part.batches = append(part.batches, open)
-	parallel.Each(len(models), func(i int) { s.regress(&part.nodes[i], models[part.nodes[i].variable-first], gramRows[i]) })
+	regressions := make([]kernel.Regression, open.regressions.To)
+	part.firstOf = slices.Repeat([]int32{-1}, len(regressions))
+	parallel.Each(len(models), func(i int) {
+		if node := &part.nodes[i]; copy(regressions[node.regressions.From:], s.regress(node, models[node.variable-first], gramRows[i])) > 0 {
+			part.firstOf[node.regressions.From] = int32(i)
+		}
+	})
+	part.regressions = kernel.Join(regressions)
 	return part
+}
+
+// regression returns that of one of a node's columns.
+func (s *NullModels) regression(node *screenNode, column int) kernel.Regression {
+	return s.Table.At(s.space.PartOf(node.variable)).regressions.At(node.regressions.From + int32(column))
 }
 
 func (s *NullModels) node(v int32) *screenNode {
@@ -149,7 +175,7 @@ func (s *NullModels) appendResponse(dst [][]float32, node *screenNode) [][]float
 
 // regress orthonormalises the blanket's rows and then each response row, in
 // terms of their coefficients.
-func (s *NullModels) regress(node *screenNode, model NullModel, gramRow int32) {
+func (s *NullModels) regress(node *screenNode, model NullModel, gramRow int32) (regressions []kernel.Regression) {
 	var given []int32
 	var weights []float32
 	var inverse [][]float64
@@ -192,24 +218,37 @@ func (s *NullModels) regress(node *screenNode, model NullModel, gramRow int32) {
 		// Understating what is left of the response can only raise its estimates.
 		combination, left := extend(column)
 		responses[c] = scaled(slices.Clone(weights), combination, max(left-2e-6*float64(len(given)), 1e-9))
-		node.noise += float32(kernel.CoarseError * floats.Norm(combination, 2))
 	}
 	node.used, node.missing, node.leeway, node.usedCount = model.Used, model.Missing, model.Leeway, float32(s.space.samples)
 	if node.used != nil {
 		node.usedCount = kernel.Dot32(node.used, node.used)
 	}
-	node.bound = -1
-	if root := math.Sqrt(float64(s.space.bound(model.Floor, model.Margin, len(given)))) - float64(node.noise); root > 0 {
-		node.bound = float32(root*root) * (&Estimator{NullModels: s}).narrowing(node)
-	}
+	node.given = int32(len(given))
+	s.setBounds(node, model)
 	for c, all := range responses {
-		node.regressions = append(node.regressions, kernel.NewRegression(append(slices.Clone(given), gramRow+int32(c)), all, node.bound))
+		unit := float64(node.unit)
+		regressions = append(regressions, kernel.NewRegression(append(given, gramRow+int32(c)), all, s.space.samples, unit, unit/float64(len(responses))))
 	}
+	return regressions
+}
+
+func (s *NullModels) setBounds(node *screenNode, model NullModel) {
+	const tiny = 1e-13 // which every share passes
+	given, width := int(node.given), node.regressions.Len()
+	plain, narrowing := s.space.bound(model.Floor, model.Margin, given, 1, 1), (&Estimator{NullModels: s}).narrowing(node)
+	for i := range node.bounds {
+		bound := plain
+		if s.space.Columns() > int(s.space.Variables()) || width > 1 {
+			bound = max(plain, s.space.bound(model.Floor, model.Margin+float64(min(i, 1))*model.WideMargin, given, width, i+1))
+		}
+		node.bounds[i] = bound * narrowing
+	}
+	node.unit = max(slices.Min(node.bounds[:]), tiny)
 }
 
 func (s *NullModels) estimate(node *screenNode, share float32, predictor int32) Estimate {
-	if len(node.regressions) == 0 {
+	if node.regressions.Len() == 0 {
 		return Estimate{DF: 1}
 	}
-	return s.space.estimate(share, len(node.regressions[0].Rows)-1, node.variable, predictor, len(node.regressions))
+	return s.space.estimate(share, int(node.given), node.variable, predictor, node.regressions.Len())
 }

@@ -119,14 +119,6 @@ func (s *Space) columns(variables Range) Range {
 	return Range{s.first[variables.From], s.first[variables.To]}
 }
 
-// pack fills a panel with its variables, and reports whether each has one column.
-func (s *Space) pack(panel *kernel.Panel, variables Range) (plain bool) {
-	columns := s.columns(variables)
-	coarse, row := s.coarseOf(variables.From)
-	panel.Pack(coarse, row, columns.Len())
-	return columns.Len() == variables.Len()
-}
-
 // coarseOf returns the matrix that has a variable, and its first row there.
 func (s *Space) coarseOf(v int32) (coarse *kernel.Matrix, row int) {
 	part := s.PartOf(v)

@@ -110,7 +110,7 @@ func TestStrongestAgreesWithEveryPair(t *testing.T) {
 	for seed, s := range shapes {
 		w := newWorld(t, rand.New(rand.NewPCG(uint64(seed), 2)), s)
 		for size, floor := range map[int]float64{3: -6, 8: 2, 300: 3} {
-			var lists []Shortlist
+			var lists [][]Partner
 			for tile := range w.PanelTiles() {
 				more, err := w.Strongest(t.Context(), tile, size, floor, margins)
 				if err != nil {
@@ -127,12 +127,10 @@ func TestStrongestAgreesWithEveryPair(t *testing.T) {
 				}
 				slices.SortFunc(want, Stronger)
 				want = want[:min(size, len(want))]
-				// Coarse products may swap partners that are all but tied.
-				near := func(got, want Candidate) bool {
-					own := w.marginal(v, got.Variable).Score(margins.Pair(v, got.Variable))
-					return math.Abs(float64(got.Score-want.Score)) < 5e-3 && math.Abs(float64(got.Score)-own) < 5e-3
+				near := func(got Partner, want Candidate) bool {
+					return got.Variable == want.Variable && math.Abs(float64(got.Score-want.Score)) < 1e-4 && got.R == kernel.Dot32(w.Column(v, 0), w.Column(got.Variable, 0))
 				}
-				if got := lists[v].Sorted(); !slices.EqualFunc(got, want, near) {
+				if got := lists[v]; !slices.EqualFunc(got, want, near) {
 					t.Fatalf("%+v, variable %d: got %v, want %v", s, v, got, want)
 				}
 				for _, c := range want {
@@ -160,7 +158,7 @@ func (w *world) nullModels(r *rand.Rand) []NullModel {
 }
 
 func TestScreenReportsEveryTestThatCouldPass(t *testing.T) {
-	const floor = 2.5
+	const floor, rounding = 2.5, 0.3 // what coarse products may add to a root
 	var gram []kernel.Row
 	for seed, s := range shapes {
 		r := rand.New(rand.NewPCG(uint64(seed), 3))
@@ -192,10 +190,10 @@ func TestScreenReportsEveryTestThatCouldPass(t *testing.T) {
 					w.checkEstimate(t, "the screen's estimate", e, v, x, models[v].Given)
 					if score > floor+1e-3 {
 						least = 1
-					} else if score < floor-0.02 && e.DF == 1 {
+					} else if score < floor-rounding && e.DF == 1 {
 						most = 0
 					}
-					if len(hit) > 0 && (hit[0].Root < e.Root-1e-6 || hit[0].Root > e.Root*1.02) {
+					if len(hit) > 0 && (hit[0].Root < e.Root-1e-6 || hit[0].Root > e.Root*1.05+rounding) {
 						t.Fatalf("%+v: %d by %d is %v in bulk and %v alone", s, v, x, hit[0], e)
 					}
 				}
@@ -241,14 +239,15 @@ func TestCorrelatorAgreesWithDotProducts(t *testing.T) {
 		r := rand.New(rand.NewPCG(uint64(seed), 5))
 		w := newWorld(t, r, s)
 		correlator := Correlator{Space: w.Space}
+		correlator.Begin(w.Variables())
 		for v := range w.Variables() {
 			// Long lists make it multiply a whole panel.
 			candidates := make([]Candidate, r.IntN(1+int(v)%20))
 			for i := range candidates {
 				candidates[i].Variable = r.Int32N(w.Variables())
 			}
-			for i, got := range correlator.Correlations(nil, v, w.Variables(), candidates) {
-				if want := kernel.Dot32(w.Column(v, 0), w.Column(candidates[i].Variable, 0)); math.Abs(float64(got-want)) > kernel.CoarseError {
+			for i, got := range correlator.Correlations(nil, v, candidates) {
+				if want := kernel.Dot32(w.Column(v, 0), w.Column(candidates[i].Variable, 0)); math.Abs(float64(got-want)) > kernel.CoarseError(s.samples) || got != want && !correlator.Coarse(v) && !Tabulates(s.samples, w.Columns()) {
 					t.Fatalf("%+v: %d and %d have %v, want %v", s, v, candidates[i].Variable, got, want)
 				}
 			}

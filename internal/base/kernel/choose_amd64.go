@@ -14,6 +14,6 @@ func vectorSets() []*instructionSet {
 		return []*instructionSet{&setAVX512, &setAVX2}
 	}
 	vnni := setAVX512
-	vnni.name, vnni.multiplyPairs = "avx512-vnni", multiplyPairsVNNI
+	vnni.name, vnni.multiplyBytes = "avx512-vnni", multiplyBytesVNNI
 	return []*instructionSet{&vnni, &setAVX512, &setAVX2}
 }

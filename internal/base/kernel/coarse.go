@@ -1,54 +1,82 @@
 package kernel
 
 import (
+	"math"
 	"runtime"
 	"unsafe"
 
 	"github.com/plearn/plearn/internal/base/parallel"
 )
 
+// A coarse row holds a byte for each value, and then two words: what the offset of
+// another row's bytes adds to a product with it, and the worth of one step.
 const (
-	// coarseUnit is the integer that stands for 1. The dot product of two unit
-	// vectors, and every partial sum of it, then fits in 31 bits.
-	coarseUnit = 32000
-	// CoarseError bounds the error of a product of Coarse vectors, at five
-	// standard deviations, whatever their length. Where they stay floats, a sum
-	// of n terms may instead be off by n/2²⁴ of itself, which no margin notices.
-	CoarseError = 1e-4
+	// levels is the largest integer of a row, and the offset that makes its bytes
+	// unsigned. Two products of a signed and an unsigned one then fit in 16 bits,
+	// which AVX2 needs.
+	levels = 90
+	// longest is the most length of a row's integers, so that a product fits in 31 bits.
+	longest      = 45000
+	trailerWords = 2
+	// usesBytes is false where no kernel multiplies them, and coarse rows stay floats.
+	usesBytes = runtime.GOARCH == "amd64"
 )
 
-// Coarse copies padded vectors of at most unit length into a Matrix that is
-// good only for Pack and Multiply. On amd64 it holds them as 16-bit integers,
-// which multiply twice as fast as floats, and exactly alike on any processor.
-func Coarse(vectors [][]float32, n int) *Matrix {
-	if runtime.GOARCH != "amd64" {
-		m := NewMatrix(len(vectors), n)
-		for i, vector := range vectors {
-			copy(m.Row(i), vector)
-		}
-		return m
+// CoarseError bounds the error of a product of Coarse vectors of n values, at five
+// standard deviations, whatever the vectors. It is about 0.08/√n.
+func CoarseError(n int) float64 {
+	if !usesBytes {
+		return floatError
 	}
-	stride := Padded(n) / 2
+	size := float64(Padded(n))
+	peak := math.Sqrt(2 * math.Log(2*size))                             // in standard deviations; most scrambled vectors have less
+	length := max(peak/levels, math.Sqrt(size)/longest) / math.Sqrt(12) // of one vector's error
+	// The errors of copies agree, and their product is the larger term from 100,000 samples.
+	return max(5*length*math.Sqrt(2/size), 2*length*length)
+}
+
+// Coarse copies padded vectors of at most unit length into a Matrix that is good
+// only for Pack and Multiply. On amd64 it holds them as 8-bit integers, which
+// multiply up to four times as fast as floats, and exactly alike on any processor.
+func Coarse(vectors [][]float32, n int) *Matrix {
+	if !usesBytes {
+		return MatrixOf(vectors, n)
+	}
+	stride := Padded(n)/4 + trailerWords
 	m := &Matrix{Rows: len(vectors), Stride: stride, values: make([]float32, (len(vectors)+RowGroup-1)*stride), coarse: true}
 	parallel.Ranges(len(vectors), func(from, to int) {
+		s := newScrambler(n)
 		for i := from; i < to; i++ {
-			roundInTurn(words(m.Row(i)), vectors[i][:n])
+			round(m.Row(i), s.scramble(vectors[i][:n]))
 		}
 	})
 	return m
 }
 
-// roundInTurn packs the values in pairs. Each takes over the last one's rounding
-// error. Otherwise all samples of a binary variable would err alike, and errors
-// would add up.
-func roundInTurn(pairs []int32, values []float32) {
-	const point = 16 // binary places
-	halves := unsafe.Slice((*int16)(unsafe.Pointer(&pairs[0])), 2*len(pairs))[:len(values)]
-	sum, rounded := int64(1)<<(point-1), int64(0)
-	for k, value := range values {
-		sum += int64(value * (coarseUnit << point))
-		halves[k], rounded = int16(sum>>point-rounded), sum>>point
+// round fills a coarse row. It needs as much capacity again after the values.
+func round(row, values []float32) {
+	const rounder = 0x1.8p23 + levels // adding it leaves the byte in the low bits
+	squares := Dot32(values, values)
+	if !(squares > 1e-30) {
+		clear(row)
+		return
 	}
+	factor := min(levels/active.maxAbs32(values), longest/float32(math.Sqrt(float64(squares))))
+	bytes := unsafe.Slice((*uint8)(unsafe.Pointer(&row[0])), len(values))
+	whole, sum := values[len(values):2*len(values)], -levels*len(values)
+	for k, value := range values {
+		rounded := float32(value*factor) + rounder
+		level := uint8(math.Float32bits(rounded))
+		bytes[k], whole[k], sum = level, rounded-rounder, sum+int(level)
+	}
+	// This step leaves the error at right angles to the vector, so near copies err least.
+	words(row)[len(row)-2], row[len(row)-1] = int32(-levels*sum), squares/Dot32(values, whole)
+}
+
+// signed takes the offset from each of a word's bytes.
+func signed(word int32) int32 {
+	const each = 0x01010101
+	return int32((uint32(word) + (128-levels)*each) ^ 128*each)
 }
 
 // words returns the bits of the values.

@@ -8,7 +8,13 @@ package kernel
 func multiplyStripAVX512(out, rows []float32, stride int, strip []float32, resume int)
 
 //go:noescape
-func partialAVX512(out *Row, gram []Row, rows []int32, weights []float32, limits *[4]float32) (mask uint64)
+func partialAVX512(out, gram []Row, code []float32)
+
+//go:noescape
+func rotateAVX512(a, b, cosines, sines []float32)
+
+//go:noescape
+func maxAbs32AVX512(a []float32) (largest float32)
 
 //go:noescape
 func exceedsAVX512(masks []uint64, gram []Row, bounds *Row)
@@ -30,6 +36,9 @@ func productAVX512(dst, a, b []float64)
 
 //go:noescape
 func product32AVX512(dst, a, b []float32)
+
+//go:noescape
+func sum32AVX512(dst, a, b []float32)
 
 //go:noescape
 func quotientAVX512(dst, a, b []float64)
@@ -83,13 +92,15 @@ func quadraticFormsAVX512(dst [][]float64, coefficients []float64, stride int, c
 func logisticAVX512(residual, weight, sign, eta, constants []float64) (sum, product float64)
 
 //go:noescape
-func multiplyPairsAVX512(out, rows []float32, stride int, strip []float32, resume, finish int, scale float32)
+func multiplyBytesAVX512(out, rows []float32, stride int, strip []float32, resume, finish int)
 
 var setAVX512 = instructionSet{
 	name:             "avx512",
 	strip:            64,
 	multiplyStrip:    multiplyStripAVX512,
 	partial:          partialAVX512,
+	rotate:           rotateAVX512,
+	maxAbs32:         maxAbs32AVX512,
 	exceeds:          exceedsAVX512,
 	dot32:            dot32AVX512,
 	dot:              dotAVX512,
@@ -97,6 +108,7 @@ var setAVX512 = instructionSet{
 	scale:            scaleAVX512,
 	product:          productAVX512,
 	product32:        product32AVX512,
+	sum32:            sum32AVX512,
 	quotient:         quotientAVX512,
 	subtractProducts: subtractProductsAVX512,
 	multiplyAll:      multiplyAllAVX512,
@@ -114,14 +126,20 @@ var setAVX512 = instructionSet{
 	gramTile:         gramTileAVX512,
 	quadraticForms:   quadraticFormsAVX512,
 	logistic:         logisticAVX512,
-	multiplyPairs:    multiplyPairsAVX512,
+	multiplyBytes:    multiplyBytesAVX512,
 }
 
 //go:noescape
 func multiplyStripAVX2(out, rows []float32, stride int, strip []float32, resume int)
 
 //go:noescape
-func partialAVX2(out *Row, gram []Row, rows []int32, weights []float32, limits *[4]float32) (mask uint64)
+func partialAVX2(out, gram []Row, code []float32)
+
+//go:noescape
+func rotateAVX2(a, b, cosines, sines []float32)
+
+//go:noescape
+func maxAbs32AVX2(a []float32) (largest float32)
 
 //go:noescape
 func exceedsAVX2(masks []uint64, gram []Row, bounds *Row)
@@ -143,6 +161,9 @@ func productAVX2(dst, a, b []float64)
 
 //go:noescape
 func product32AVX2(dst, a, b []float32)
+
+//go:noescape
+func sum32AVX2(dst, a, b []float32)
 
 //go:noescape
 func quotientAVX2(dst, a, b []float64)
@@ -196,13 +217,15 @@ func quadraticFormsAVX2(dst [][]float64, coefficients []float64, stride int, col
 func logisticAVX2(residual, weight, sign, eta, constants []float64) (sum, product float64)
 
 //go:noescape
-func multiplyPairsAVX2(out, rows []float32, stride int, strip []float32, resume, finish int, scale float32)
+func multiplyBytesAVX2(out, rows []float32, stride int, strip []float32, resume, finish int)
 
 var setAVX2 = instructionSet{
 	name:             "avx2",
 	strip:            16,
 	multiplyStrip:    multiplyStripAVX2,
 	partial:          partialAVX2,
+	rotate:           rotateAVX2,
+	maxAbs32:         maxAbs32AVX2,
 	exceeds:          exceedsAVX2,
 	dot32:            dot32AVX2,
 	dot:              dotAVX2,
@@ -210,6 +233,7 @@ var setAVX2 = instructionSet{
 	scale:            scaleAVX2,
 	product:          productAVX2,
 	product32:        product32AVX2,
+	sum32:            sum32AVX2,
 	quotient:         quotientAVX2,
 	subtractProducts: subtractProductsAVX2,
 	multiplyAll:      multiplyAllAVX2,
@@ -227,8 +251,8 @@ var setAVX2 = instructionSet{
 	gramTile:         gramTileAVX2,
 	quadraticForms:   quadraticFormsAVX2,
 	logistic:         logisticAVX2,
-	multiplyPairs:    multiplyPairsAVX2,
+	multiplyBytes:    multiplyBytesAVX2,
 }
 
 //go:noescape
-func multiplyPairsVNNI(out, rows []float32, stride int, strip []float32, resume, finish int, scale float32)
+func multiplyBytesVNNI(out, rows []float32, stride int, strip []float32, resume, finish int)

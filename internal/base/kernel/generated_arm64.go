@@ -8,7 +8,13 @@ package kernel
 func multiplyStripNEON(out, rows []float32, stride int, strip []float32, resume int)
 
 //go:noescape
-func partialNEON(out *Row, gram []Row, rows []int32, weights []float32, limits *[4]float32) (mask uint64)
+func partialNEON(out, gram []Row, code []float32)
+
+//go:noescape
+func rotateNEON(a, b, cosines, sines []float32)
+
+//go:noescape
+func maxAbs32NEON(a []float32) (largest float32)
 
 //go:noescape
 func exceedsNEON(masks []uint64, gram []Row, bounds *Row)
@@ -30,6 +36,9 @@ func productNEON(dst, a, b []float64)
 
 //go:noescape
 func product32NEON(dst, a, b []float32)
+
+//go:noescape
+func sum32NEON(dst, a, b []float32)
 
 //go:noescape
 func quotientNEON(dst, a, b []float64)
@@ -87,6 +96,8 @@ var setNEON = instructionSet{
 	strip:            16,
 	multiplyStrip:    multiplyStripNEON,
 	partial:          partialNEON,
+	rotate:           rotateNEON,
+	maxAbs32:         maxAbs32NEON,
 	exceeds:          exceedsNEON,
 	dot32:            dot32NEON,
 	dot:              dotNEON,
@@ -94,6 +105,7 @@ var setNEON = instructionSet{
 	scale:            scaleNEON,
 	product:          productNEON,
 	product32:        product32NEON,
+	sum32:            sum32NEON,
 	quotient:         quotientNEON,
 	subtractProducts: subtractProductsNEON,
 	multiplyAll:      multiplyAllNEON,

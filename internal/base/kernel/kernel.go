@@ -13,14 +13,17 @@ type instructionSet struct {
 	strip int // the columns of a panel that multiplyStrip covers
 
 	multiplyStrip func(out, rows []float32, stride int, strip []float32, resume int)
-	multiplyPairs func(out, rows []float32, stride int, strip []float32, resume, finish int, scale float32)
-	partial       func(out *Row, gram []Row, rows []int32, weights []float32, limits *[4]float32) uint64
+	multiplyBytes func(out, rows []float32, stride int, strip []float32, resume, finish int)
+	rotate        func(a, b, cosines, sines []float32)
+	maxAbs32      func(a []float32) float32
+	partial       func(out, gram []Row, code []float32)
 	exceeds       func(masks []uint64, gram []Row, bounds *Row)
 	dot32         func(a, b []float32) float32
 	dot           func(a, b []float64) float64
 	addScaled     func(dst, a, b []float64, scale float64)
 	product       func(dst, a, b []float64)
 	product32     func(dst, a, b []float32)
+	sum32         func(dst, a, b []float32)
 	maximum       func(dst, a, b []float64)
 	exp           func(dst, a, constants []float64)
 	maxAbs        func(a []float64) float64

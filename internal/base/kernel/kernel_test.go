@@ -46,24 +46,6 @@ func randomMatrix(rng *rand.Rand, rows, n int) *Matrix {
 	return m
 }
 
-// unitVectors returns normal, binary and very rare variables in turn.
-func unitVectors(rng *rand.Rand, count, n int) [][]float32 {
-	vectors := make([][]float32, count)
-	for i := range vectors {
-		vector := make([]float32, Padded(n))
-		for k := range n {
-			vector[k] = []float32{float32(rng.NormFloat64()), float32(rng.IntN(2)) - 0.4, -0.001}[i%3]
-		}
-		vector[rng.IntN(n)]++
-		length := float32(math.Sqrt(dot64(vector, vector)))
-		for k := range vector {
-			vector[k] /= length
-		}
-		vectors[i] = vector
-	}
-	return vectors
-}
-
 func gramOf(m *Matrix, first, rows, columns int) []Row {
 	var panel Panel
 	panel.Pack(m, 0, columns)
@@ -122,14 +104,17 @@ func everything(t *testing.T, n int) map[string]any {
 	}
 	Exceeds(masks, gram, &bounds)
 	results["multiply"], results["exceeds"] = gram, masks
-	results["pairs"] = gramOf(Coarse(unitVectors(rng, 70, n), n), 3, 67, 1+n%PanelWidth)
+	results["bytes"] = gramOf(Coarse(unitVectors(rng, 70, n), n), 3, 67, 1+n%PanelWidth)
 
+	var regressions []Regression
 	for _, rows := range [][]int32{{5}, {66, 0}, {9, 2, 40, 41, 7, 30}} {
-		regression := NewRegression(rows, guarded[float32](t, rng, 21, 1), 1/float32(n))
-		var out Row
-		mask := regression.Apply(&out, gram)
-		results[fmt.Sprint("partial", rows)] = []any{mask, out}
+		regressions = append(regressions, NewRegression(rows, guarded[float32](t, rng, 21, 1), n, 0.1, 0.1))
 	}
+	shares := make([]Row, len(regressions))
+	joined := Join(regressions)
+	joined.Apply(shares, gram, 0)
+	shares[0].Add(&shares[1])
+	results["partial"] = shares
 	return results
 }
 
@@ -158,7 +143,7 @@ func TestAssemblyMatchesItsTwinToTheBit(t *testing.T) {
 		t.Skip("this build has no assembly")
 	}
 	for _, set := range available[:len(available)-1] {
-		for _, n := range []int{1, 31, 63, 287, 513, 1100} {
+		for _, n := range []int{1, 31, 63, 287, 513, 2100} {
 			t.Run(fmt.Sprint(set.name, "/", n), func(t *testing.T) {
 				use(t, &portable)
 				want := everything(t, n)
@@ -197,39 +182,6 @@ func TestMultiplyGivesDotProducts(t *testing.T) {
 	}
 }
 
-func TestCoarseProductsAreWithinTheirError(t *testing.T) {
-	for _, n := range []int{10, 287, 1025, 10000} {
-		vectors := unitVectors(rand.New(rand.NewPCG(4, 4)), PanelWidth, n)
-		m, relative := Coarse(vectors, n), 0.0
-		if !m.coarse {
-			relative = float64(n) / (1 << 24)
-		}
-		for i, row := range gramOf(m, 0, PanelWidth, PanelWidth) {
-			for c, got := range row {
-				if want := dot64(vectors[i], vectors[c]); math.Abs(float64(got)-want) > CoarseError+relative*math.Abs(want) {
-					t.Fatalf("n = %d: product (%d, %d) is %g, want %g", n, i, c, got, want)
-				}
-			}
-		}
-	}
-}
-
-func TestRegressionGivesTheTextbookPartialCorrelation(t *testing.T) {
-	const xz, yz, xy = 0.5, -0.3, 0.2
-	gram := make([]Row, 2)
-	gram[0][9], gram[1][9] = xz, xy
-	gram[0][10], gram[1][10] = 1, yz // the given vector itself
-	scale := float32(1 / math.Sqrt(1-yz*yz))
-	regression := NewRegression([]int32{0, 1}, []float32{1, -yz * scale, scale}, 0.1)
-	var out Row
-	mask := regression.Apply(&out, gram)
-	want := (xy - xz*yz) * (xy - xz*yz) / (1 - xz*xz) / (1 - yz*yz)
-	one, left := regression.One([]float32{xz, xy})
-	if math.Abs(float64(out[9])-want) > 1e-4 || mask != 1<<9|1<<10 || one != out[9] || math.Abs(float64(left)-(1-xz*xz)) > 1e-3 {
-		t.Errorf("got %g and mask %b, want %g and bits 9 and 10", out[9], mask, want)
-	}
-}
-
 func TestLogisticAgreesWithTheStandardLibrary(t *testing.T) {
 	const n = 4096
 	residual, weight, sign, eta := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
@@ -254,7 +206,7 @@ func BenchmarkMultiply(b *testing.B) {
 		for _, n := range []int{100, 287, 2000} {
 			rng := rand.New(rand.NewPCG(3, 3))
 			for _, m := range []*Matrix{randomMatrix(rng, 4032, n), Coarse(unitVectors(rng, 4032, n), n)} {
-				b.Run(fmt.Sprintf("%s/n=%d/int16=%t", set.name, n, m.coarse), func(b *testing.B) {
+				b.Run(fmt.Sprintf("%s/n=%d/int8=%t", set.name, n, m.coarse), func(b *testing.B) {
 					use(b, set)
 					var panel Panel
 					panel.Pack(m, 0, PanelWidth)

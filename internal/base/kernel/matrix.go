@@ -14,12 +14,15 @@ const (
 // Row holds one value for each vector of a Panel.
 type Row [PanelWidth]float32
 
+// Add adds another row to this one.
+func (r *Row) Add(other *Row) { active.sum32(r[:], r[:], other[:]) }
+
 // Matrix holds vectors of one padded length as rows, followed by enough zero
 // rows that any row can begin a RowGroup.
 type Matrix struct {
 	Rows, Stride int
 	values       []float32
-	coarse       bool // each value is the bits of two 16-bit integers
+	coarse       bool // the rows are as coarse.go describes
 }
 
 // NewMatrix returns zero rows with room for n values each.
@@ -47,8 +50,15 @@ func (p *Panel) Pack(m *Matrix, first, count int) {
 	width := active.strip
 	for column := range count {
 		strip := words(p.values[column/width*width*p.depth+column%width:])
-		for k, value := range words(m.Row(first + column)) {
-			strip[k*width] = value
+		row, bytes := words(m.Row(first+column)), 0
+		if m.coarse {
+			bytes = len(row) - trailerWords
+		}
+		for k, word := range row {
+			if k < bytes {
+				word = signed(word)
+			}
+			strip[k*width] = word
 		}
 	}
 }
@@ -79,15 +89,19 @@ func (p *Panel) Multiply(out []Row, m *Matrix, first int) {
 	out = out[:groups*RowGroup]
 	flat := unsafe.Slice(&out[0][0], len(out)*PanelWidth)
 	rows := m.values[first*m.Stride : (first+len(out))*m.Stride]
-	width := active.strip
-	for k := 0; k < p.depth; k += maxDepth {
-		depth := min(maxDepth, p.depth-k)
+	width, length := active.strip, p.depth
+	if p.coarse {
+		length -= trailerWords
+	}
+	for k := 0; k < length; k += maxDepth {
+		depth := min(maxDepth, length-k)
+		finish := (k + depth) / length
 		for row := 0; row < len(out); row += RowGroup {
 			for column := 0; column < PanelWidth; column += width {
 				strip := p.values[column*p.depth+k*width:][:depth*width]
 				sums, group := flat[row*PanelWidth+column:], rows[row*m.Stride+k:]
 				if p.coarse {
-					active.multiplyPairs(sums, group, m.Stride*4, strip, k, (k+depth)/p.depth, 1.0/(coarseUnit*coarseUnit))
+					active.multiplyBytes(sums, group, m.Stride*4, strip, k, finish)
 				} else {
 					active.multiplyStrip(sums, group, m.Stride*4, strip, k)
 				}

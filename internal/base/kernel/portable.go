@@ -7,11 +7,12 @@ import "math"
 // rounds separately.
 var portable = instructionSet{
 	name: "portable", strip: PanelWidth,
-	multiplyStrip: multiplyStripPortable, multiplyPairs: multiplyPairsPortable,
+	multiplyStrip: multiplyStripPortable, multiplyBytes: multiplyBytesPortable,
+	rotate: rotatePortable, maxAbs32: maxAbsPortable[float32],
 	partial: partialPortable, exceeds: exceedsPortable,
 	dot32: dot32Portable, dot: dotPortable, addScaled: addScaledPortable, product: productPortable[float64],
-	product32: productPortable[float32],
-	maximum:   maximumPortable, exp: expPortable, maxAbs: maxAbsPortable, weigh: weighPortable,
+	product32: productPortable[float32], sum32: sum32Portable,
+	maximum: maximumPortable, exp: expPortable, maxAbs: maxAbsPortable[float64], weigh: weighPortable,
 	narrow: narrowPortable, scale: scalePortable, logistic: logisticPortable,
 	quotient: quotientPortable, subtractProducts: subtractProductsPortable, multiplyAll: multiplyAllPortable,
 	crossOne: crossOnePortable[float64], crossTwo: crossTwoPortable[float64],
@@ -53,51 +54,56 @@ func multiplyStripPortable(out, rows []float32, stride int, strip []float32, res
 	}
 }
 
-// multiplyPairsPortable takes each word as two 16-bit integers. Its sums stay
-// 32-bit integers until finish is not 0, when they become floats times scale.
-func multiplyPairsPortable(out, rows []float32, stride int, strip []float32, resume, finish int, scale float32) {
+// multiplyBytesPortable takes each word as four bytes, which are unsigned in the rows and
+// signed in the strip. Its sums stay 32-bit integers, and may wrap around, until finish is
+// not 0. The trailers that follow each row and the strip then turn them into floats.
+func multiplyBytesPortable(out, rows []float32, stride int, strip []float32, resume, finish int) {
+	depth := len(strip) / PanelWidth
 	for row := range RowGroup {
-		var sums [PanelWidth]int32
-		if resume != 0 {
-			copy(sums[:], words(out[row*PanelWidth:]))
+		sums, own := (*[PanelWidth]int32)(words(out[row*PanelWidth:])), rows[row*stride/4:]
+		if resume == 0 {
+			clear(sums[:])
 		}
-		for k, factor := range words(rows[row*stride/4:][:len(strip)/PanelWidth]) {
-			for c, value := range (*[PanelWidth]int32)(words(strip[k*PanelWidth:])) {
-				sums[c] += int32(int16(factor))*int32(int16(value)) + (factor>>16)*(value>>16)
+		for k, a := range words(own[:depth]) {
+			for c, b := range (*[PanelWidth]int32)(words(strip[k*PanelWidth:])) {
+				sums[c] += a&255*int32(int8(b)) + a>>8&255*int32(int8(b>>8)) + a>>16&255*int32(int8(b>>16)) + a>>24&255*(b>>24)
 			}
 		}
-		copy(words(out[row*PanelWidth:]), sums[:])
-		for c := 0; finish != 0 && c < PanelWidth; c++ {
-			out[row*PanelWidth+c] = float32(sums[c]) * scale
+		if finish != 0 {
+			trailer := strip[len(strip):][:trailerWords*PanelWidth]
+			for c, offset := range words(trailer[:PanelWidth]) {
+				out[row*PanelWidth+c] = float32(sums[c]+offset) * trailer[PanelWidth+c] * own[depth+1]
+			}
 		}
 	}
 }
 
-func partialPortable(out *Row, gram []Row, rows []int32, weights []float32, limits *[4]float32) (mask uint64) {
-	dots := make([]float32, len(rows))
-	for c := range out {
-		for i, row := range rows {
-			dots[i] = gram[row][c]
-		}
-		if out[c], _ = partialOne(dots, weights, limits); out[c] > limits[3] {
-			mask |= 1 << c
-		}
+func rotatePortable(a, b, cosines, sines []float32) {
+	for i := range a {
+		x, y := float32(cosines[i]*a[i]), float32(cosines[i]*b[i])
+		a[i], b[i] = x+float32(sines[i]*b[i]), y-float32(sines[i]*a[i])
 	}
-	return mask
 }
 
-// limits holds the starting variance, the least variance, the least squared
-// covariance and the bound.
-func partialOne(dots, weights []float32, limits *[4]float32) (share, left float32) {
-	variance, sum := limits[0], float32(0)
-	for i := range dots {
-		variance, sum = fma32(-sum, sum, variance), 0
-		for j, weight := range weights[:i+1] {
-			sum = fma32(weight, dots[j], sum)
+// A regression's limits are the starting variance, the least variance, a term to add to
+// the squared covariance, and a factor for the result.
+func partialPortable(out, gram []Row, code []float32) {
+	for r := range out {
+		regression, limits := Regression{code: code}, code[limitsAt:slackAt]
+		rows := regression.Rows()
+		for c := range out[r] {
+			variance, sum := limits[0], float32(0)
+			code = regression.Weights()
+			for i := range rows {
+				variance, sum = fma32(-sum, sum, variance), 0
+				for j, weight := range code[:i+1] {
+					sum = fma32(weight, gram[rows[j]][c], sum)
+				}
+				code = code[i+1:]
+			}
+			out[r][c] = fma32(sum, sum, limits[2]) * limits[3] / max(variance, limits[1])
 		}
-		weights = weights[i+1:]
 	}
-	return fma32(sum, sum, limits[2]) / max(variance, limits[1]), variance
 }
 
 func exceedsPortable(masks []uint64, gram []Row, bounds *Row) {
@@ -139,6 +145,12 @@ func productPortable[T float](dst, a, b []T) {
 	}
 }
 
+func sum32Portable(dst, a, b []float32) {
+	for i := range dst {
+		dst[i] = a[i] + b[i]
+	}
+}
+
 func maximumPortable(dst, a, b []float64) {
 	for i := range dst {
 		dst[i] = max(a[i], b[i])
@@ -165,9 +177,9 @@ func exponential(x float64, constants []float64) float64 {
 	return float64(series * math.Float64frombits(math.Float64bits(rounded)<<52))
 }
 
-func maxAbsPortable(a []float64) (largest float64) {
+func maxAbsPortable[T float](a []T) (largest T) {
 	for _, value := range a {
-		largest = max(largest, math.Abs(value))
+		largest = max(largest, value, -value)
 	}
 	return largest
 }

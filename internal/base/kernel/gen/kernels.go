@@ -2,12 +2,13 @@ package main
 
 // These match the constants of package kernel, whose tests would fail otherwise.
 const (
-	panelWidth    = 64
-	panelShift    = 8 // log2 of a panel row's bytes
-	rowGroup      = 6
-	block         = 32
-	logisticLanes = 8
-	expTerms      = 13
+	panelWidth       = 64
+	panelShift       = 8 // log2 of a panel row's bytes
+	rowGroup         = 6
+	block            = 32
+	logisticLanes    = 8
+	expTerms         = 13
+	limitsAt, rowsAt = 2, 7
 )
 
 type kernel struct {
@@ -19,7 +20,9 @@ type kernel struct {
 // The meaning of each kernel is its twin in portable.go.
 var kernels = []kernel{
 	{"multiplyStrip", "(out, rows []float32, stride int, strip []float32, resume int)", 4, multiplyStrip},
-	{"partial", "(out *Row, gram []Row, rows []int32, weights []float32, limits *[4]float32) (mask uint64)", 4, partial},
+	{"partial", "(out, gram []Row, code []float32)", 4, partial},
+	{"rotate", "(a, b, cosines, sines []float32)", 4, rotate},
+	{"maxAbs32", "(a []float32) (largest float32)", 4, maxAbs},
 	{"exceeds", "(masks []uint64, gram []Row, bounds *Row)", 4, exceeds},
 	{"dot32", "(a, b []float32) (sum float32)", 4, dot},
 	{"dot", "(a, b []float64) (sum float64)", 8, dot},
@@ -27,6 +30,7 @@ var kernels = []kernel{
 	{"scale", "(dst, a []float64, factor float64)", 8, scaled},
 	{"product", "(dst, a, b []float64)", 8, elementwise(multiply)},
 	{"product32", "(dst, a, b []float32)", 4, elementwise(multiply)},
+	{"sum32", "(dst, a, b []float32)", 4, elementwise(add)},
 	{"quotient", "(dst, a, b []float64)", 8, elementwise(divide)},
 	{"subtractProducts", "(dst, a, b, c []float64)", 8, subtractProducts},
 	{"multiplyAll", "(a, constants []float64) (product float64)", 8, multiplyAll},
@@ -59,18 +63,17 @@ func multiplyStrip(w writer) {
 	strip(w, func(sum, a, b, _ vector) { w.apply(addProduct, sum, a, b) }, nil)
 }
 
-// multiplyPairs takes each word as two 16-bit integers, which x86 multiplies
-// twice as fast as floats. NEON does not, so it has no such kernel.
-func multiplyPairs(fused bool) kernel {
-	return kernel{"multiplyPairs", "(out, rows []float32, stride int, strip []float32, resume, finish int, scale float32)", 4, func(w writer) {
+// multiplyBytes is for x86 alone. NEON's like instruction is not on every processor.
+func multiplyBytes(fused bool) kernel {
+	return kernel{"multiplyBytes", "(out, rows []float32, stride int, strip []float32, resume, finish int)", 4, func(w writer) {
 		m := w.machine.(*x86)
-		strip(w, func(sum, a, b, scratch vector) { m.addPairProducts(sum, a, b, scratch, fused) }, m.scaleIntegers)
+		strip(w, func(sum, a, b, scratch vector) { m.addByteProducts(sum, a, b, scratch, fused) }, m.addAndConvert)
 	}}
 }
 
 // strip multiplies a group of rows by a strip of a panel, with this operation.
-// scale, if not nil, turns finished sums into floats.
-func strip(w writer, accumulate func(sum, a, b, scratch vector), scale func(sum, factor vector)) {
+// convert, if not nil, adds an offset to finished sums and turns them into floats.
+func strip(w writer, accumulate func(sum, a, b, scratch vector), convert func(sum, offset vector)) {
 	const out, strip, count, ahead, stride register = rowGroup, rowGroup + 1, rowGroup + 2, rowGroup + 3, rowGroup + 4
 	const unroll = 4
 	width := stripVectors(w)
@@ -115,37 +118,64 @@ func strip(w writer, accumulate func(sum, a, b, scratch vector), scale func(sum,
 		w.addConstant(ahead, rowGroup*unroll*4)
 		w.addConstant(strip, unroll*width*w.vectorBytes())
 	})
-	if scale != nil {
+	if convert != nil {
 		w.argument(count, "finish")
-		w.unlessZero(count, func() {
-			w.floatArgument(factor, "scale")
-			eachSum(func(sum vector, _ int) { scale(sum, factor) })
+		w.unlessZero(count, func() { // every pointer has reached its trailer
+			for v := range width {
+				w.load(stripRow, strip, v*w.vectorBytes())
+				w.load(stripRow+1, strip, (width+v)*w.vectorBytes())
+				for row := range rowGroup {
+					sum := vector(row*width + v)
+					convert(sum, stripRow)
+					w.broadcast(factor, register(row), 4)
+					w.apply(multiply, sum, sum, stripRow+1)
+					w.apply(multiply, sum, sum, factor)
+				}
+			}
 		})
 	}
 	eachSum(func(sum vector, offset int) { w.store(out, offset, sum) })
 }
 
+func rotate(w writer) {
+	const a, b, cosine, sine, x, y vector = 0, 1, 2, 3, 4, 5
+	w.sweep(block/2, []string{"a", "b", "cosines", "sines"}, func(_ vector, offset int) {
+		for v := range sine + 1 {
+			w.load(v, register(v), offset)
+		}
+		w.apply(multiply, x, cosine, a)
+		w.apply(multiply, y, cosine, b)
+		w.apply(multiply, a, sine, a)
+		w.apply(multiply, b, sine, b)
+		w.apply(add, x, x, b)
+		w.apply(subtract, y, y, a)
+		w.store(0, offset, x)
+		w.store(1, offset, y)
+	})
+}
+
 func partial(w writer) {
-	const gram, index, weight, left, terms, count, row, out, limits, mask register = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
+	const gram, index, weight, left, terms, count, row, out, code, regressions register = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
 	const width = 4
 	const sums, variances, value, factor vector = 0, width, 2 * width, 2*width + 1
+	limit := func(dst vector, place int) { w.broadcast(dst, code, (limitsAt+place)*4) }
 
-	w.argument(gram, "gram_base")
-	w.argument(out, "out")
-	w.argument(limits, "limits")
-	w.set(mask, 0)
-	for first := 0; first < panelWidth; first += width * w.lanes() {
+	pass := func(first int) {
 		each := func(do func(v vector, offset int)) {
 			for v := range width {
 				do(vector(v), first*4+v*w.vectorBytes())
 			}
 		}
 		each(func(v vector, _ int) {
-			w.broadcast(variances+v, limits, 0)
+			limit(variances+v, 0)
 			w.zero(sums + v)
 		})
-		w.argument(weight, "weights_base")
-		w.argument(left, "rows_len")
+		w.loadPointer(left, code, 0)
+		w.move(weight, left)
+		w.addRegister(weight, weight)
+		w.addRegister(weight, weight)
+		w.addRegister(weight, code)
+		w.addConstant(weight, rowsAt*4)
 		w.set(terms, 0)
 		w.repeat(left, 1, func() {
 			each(func(v vector, _ int) {
@@ -154,7 +184,8 @@ func partial(w writer) {
 			})
 			w.addConstant(terms, 1)
 			w.move(count, terms)
-			w.argument(index, "rows_base")
+			w.move(index, code)
+			w.addConstant(index, rowsAt*4)
 			w.repeat(count, 1, func() {
 				w.loadIndex(row, index)
 				w.addRegister(row, gram)
@@ -168,17 +199,28 @@ func partial(w writer) {
 			})
 		})
 		each(func(v vector, offset int) {
-			w.broadcast(factor, limits, 4)
+			limit(factor, 1)
 			w.apply(maximum, variances+v, variances+v, factor)
-			w.broadcast(value, limits, 8)
+			limit(value, 2)
 			w.apply(addProduct, value, sums+v, sums+v)
+			limit(factor, 3)
+			w.apply(multiply, value, value, factor)
 			w.apply(divide, value, value, variances+v)
 			w.store(out, offset, value)
-			w.broadcast(factor, limits, 12)
-			w.markGreater(mask, value, factor, offset/4)
 		})
 	}
-	w.result("mask", mask)
+
+	w.argument(gram, "gram_base")
+	w.argument(out, "out_base")
+	w.argument(code, "code_base")
+	w.argument(regressions, "out_len")
+	w.repeat(regressions, 1, func() {
+		for first := 0; first < panelWidth; first += width * w.lanes() {
+			pass(first)
+		}
+		w.move(code, weight)
+		w.addConstant(out, panelWidth*4)
+	})
 }
 
 func exceeds(w writer) {

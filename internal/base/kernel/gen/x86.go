@@ -111,18 +111,28 @@ func (m *x86) apply(op operation, dst, a, b vector) {
 	m.emit("%s%s %s, %s, %s", x86Operations[op], m.pick("PS", "PD"), m.v(b), m.v(a), m.v(dst))
 }
 
-func (m *x86) addPairProducts(sum, a, b, scratch vector, fused bool) {
+// addByteProducts takes a's bytes as unsigned, and b's as signed.
+func (m *x86) addByteProducts(sum, a, b, scratch vector, fused bool) {
 	if fused {
-		m.emit("VPDPWSSD %s, %s, %s", m.v(b), m.v(a), m.v(sum))
+		m.emit("VPDPBUSD %s, %s, %s", m.v(b), m.v(a), m.v(sum))
 		return
 	}
-	m.emit("VPMADDWD %s, %s, %s", m.v(b), m.v(a), m.v(scratch))
+	m.emit("VPMADDUBSW %s, %s, %s", m.v(b), m.v(a), m.v(scratch))
+	m.emit("VPMADDWD ones<>(SB), %s, %[1]s", m.v(scratch))
 	m.emit("VPADDD %s, %s, %[2]s", m.v(scratch), m.v(sum))
 }
 
-func (m *x86) scaleIntegers(sum, factor vector) {
+// x86Ones declares a vector of 16-bit ones, for which AVX2 has no register to spare.
+func x86Ones() (text string) {
+	for offset := 0; offset < 64; offset += 8 {
+		text += fmt.Sprintf("\nDATA ones<>+%d(SB)/8, $0x0001000100010001", offset)
+	}
+	return text + "\nGLOBL ones<>(SB), RODATA|NOPTR, $64\n"
+}
+
+func (m *x86) addAndConvert(sum, offset vector) {
+	m.emit("VPADDD %s, %s, %[2]s", m.v(offset), m.v(sum))
 	m.emit("VCVTDQ2PS %s, %[1]s", m.v(sum))
-	m.apply(multiply, sum, sum, factor)
 }
 
 func (m *x86) shiftToExponent(v vector) { m.emit("VPSLLQ $52, %s, %[1]s", m.v(v)) }

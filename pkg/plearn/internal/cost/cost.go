@@ -42,10 +42,10 @@ func OfFit(j *engine.Job, v int32, columns float64, firth bool) Fit {
 // Width returns the mean number of a variable's columns.
 func Width(j *engine.Job) float64 { return float64(j.Columns()) / float64(j.Size()) }
 
-// Gram is the time of one product of all tested pairs in both orders, in 16-bit integers.
+// Gram is the time of one product of all tested pairs in both orders, in 8-bit integers.
 func Gram(j *engine.Job) float64 {
 	width := Width(j)
-	return float64(j.Samples) * width * width * float64(j.PairCount()) / Rate
+	return float64(j.Samples) * width * width * float64(j.PairCount()) / (2 * Rate)
 }
 
 // Stage names a time.

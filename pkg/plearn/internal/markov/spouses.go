@@ -37,15 +37,18 @@ func byPanel(j *engine.Job) engine.Tiling {
 // A share is the part of the variable's variance, given a shared neighbour, that
 // the candidate explains.
 func (s Spouses) Find(j *engine.Job, beyond [][]Link, exact bool, rescore func(f *Finder, v int32)) engine.TileFunc {
-	cleared := sync.Pool{New: func() any { return new(make([]int32, j.Size())) }}
-	return func(ctx context.Context, tile int) (any, error) {
-		places, variables, t := cleared.Get().(*[]int32), byPanel(j).Of(tile), j.NewTester()
-		f := &Finder{
+	finders := sync.Pool{New: func() any {
+		t := j.NewTester()
+		return &Finder{
 			Tester: t, neighbours: s.Neighbours, beyond: beyond, rescore: rescore, limit: j.ListLimit(j.Options.C2),
-			places: *places, correlator: pairs.Correlator{Space: t.Space, Exact: exact}, end: variables.To,
+			places: make([]int32, j.Size()), correlator: pairs.Correlator{Space: t.Space, Exact: exact},
 		}
+	}}
+	return func(ctx context.Context, tile int) (any, error) {
+		f, variables := finders.Get().(*Finder), byPanel(j).Of(tile)
+		f.correlator.Begin(variables.To)
 		lists, err := engine.Map(ctx, variables, f.superBlanket)
-		cleared.Put(places)
+		finders.Put(f)
 		return lists, err
 	}
 }
@@ -63,7 +66,6 @@ type Finder struct {
 	limit              int
 	places             []int32 // 1 + a variable's place in Candidates, or 0, or taken
 	correlator         pairs.Correlator
-	end                int32     // of the tile's variables
 	correlations       []float32 // of the candidates
 	shortlist          pairs.Shortlist
 }
@@ -101,10 +103,16 @@ func (f *Finder) superBlanket(v int32) (blanket []int32) {
 
 // score does not go through Routes, since a call for each route would cost more than its share does.
 func (f *Finder) score(v int32) {
-	f.correlations = f.correlator.Correlations(f.correlations, v, f.end, f.Candidates)
+	// A shared neighbour that leaves less than this of the two variances magnifies a coarse product's error.
+	const nearCopies = 0.1
+	f.correlations = f.correlator.Correlations(f.correlations, v, f.Candidates)
+	coarse := f.correlator.Coarse(v)
 	for _, shared := range f.neighbours[v] {
 		for _, l := range f.beyond[shared.To] {
 			if place := f.places[l.To] - 1; place >= 0 {
+				if coarse && (1-shared.R*shared.R)*(1-l.R*l.R) < nearCopies {
+					f.correlations[place] = f.Space.Correlation(v, l.To)
+				}
 				c := &f.Candidates[place]
 				if share := f.Space.Given(v, l.To, shared.To, f.correlations[place], shared.R, l.R); share > c.Score {
 					c.Score = share

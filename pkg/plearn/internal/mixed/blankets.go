@@ -50,7 +50,9 @@ func (b blankets) eachTile(use func(f *fitter, first int32, candidates [][]int32
 		lists, _ := b.space.Strongest(context.Background(), tile, partners, 1, pairs.NoMargins) // which only its context can fail
 		candidates := make([][]int32, min(len(lists), len(b.groups)-int(first)))
 		for i := range candidates {
-			candidates[i] = variablesOf(nil, &lists[i])
+			for _, partner := range lists[i] {
+				candidates[i] = append(candidates[i], partner.Variable)
+			}
 		}
 		use(&fitter{blankets: b, regression: glm.NewModel(b.Samples)}, first, candidates)
 	})

@@ -34,16 +34,16 @@ func (s marginalStage) Open(j *engine.Job) engine.TileFunc {
 		if j.Options.Exact {
 			return func(v int32) []markov.Link { return s.strongest(t, v, everyPartner(j, v), limit) }, nil
 		}
-		shortlists, err := space.Strongest(ctx, tile, spare*limit, s.Floor, margins)
-		return func(v int32) []markov.Link { return s.strongest(t, v, shortlists[v-first].Sorted(), limit) }, err
+		partners, err := space.Strongest(ctx, tile, spare*limit, s.Floor, margins)
+		return func(v int32) []markov.Link { return s.strongest(t, v, partners[v-first], limit) }, err
 	})
 }
 
-func everyPartner(j *engine.Job, v int32) []pairs.Candidate {
-	partners := make([]pairs.Candidate, 0, j.Size())
+func everyPartner(j *engine.Job, v int32) []pairs.Partner {
+	partners := make([]pairs.Partner, 0, j.Size())
 	for partner := range j.Size() {
 		if j.Rules.Tested.Allows(v, partner) {
-			partners = append(partners, pairs.Candidate{Variable: partner, Score: float32(math.Inf(1))})
+			partners = append(partners, pairs.Partner{Candidate: pairs.Candidate{Variable: partner, Score: float32(math.Inf(1))}})
 		}
 	}
 	return partners
@@ -51,14 +51,14 @@ func everyPartner(j *engine.Job, v int32) []pairs.Candidate {
 
 // strongest tests candidates, in the order of their upper bounds, until none that
 // is left could make the list.
-func (s marginalStage) strongest(t *citest.Tester, v int32, candidates []pairs.Candidate, limit int) []markov.Link {
+func (s marginalStage) strongest(t *citest.Tester, v int32, candidates []pairs.Partner, limit int) []markov.Link {
 	links := make([]markov.Link, 0, min(limit, len(candidates))+1)
 	for _, c := range candidates {
 		if len(links) == limit && c.Score < links[limit-1].Z {
 			break
 		}
 		c.Score = score(t.Test(v, c.Variable, nil).LogP)
-		place, _ := slices.BinarySearchFunc(links, c, func(l markov.Link, c pairs.Candidate) int {
+		place, _ := slices.BinarySearchFunc(links, c.Candidate, func(l markov.Link, c pairs.Candidate) int {
 			return pairs.Stronger(pairs.Candidate{Variable: l.To, Score: l.Z}, c)
 		})
 		if float64(c.Score) >= s.Floor && place < limit {

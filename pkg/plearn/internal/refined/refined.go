@@ -83,10 +83,11 @@ func (s marginalStage) Open(j *engine.Job) engine.TileFunc {
 		},
 	}
 	return s.Each(space, func(ctx context.Context, tile int, first int32) (func(int32) []markov.Link, error) {
-		shortlists, err := space.Strongest(ctx, tile, limit, s.Floor, margins)
+		partners, err := space.Strongest(ctx, tile, limit, s.Floor, margins)
 		return func(v int32) (links []markov.Link) {
-			for _, c := range shortlists[v-first].Sorted() {
-				links = append(links, markov.Link{To: c.Variable, Z: c.Score, R: space.Correlation(v, c.Variable)})
+			links = make([]markov.Link, len(partners[v-first]))
+			for i, p := range partners[v-first] {
+				links[i] = markov.Link{To: p.Variable, Z: p.Score, R: p.R}
 			}
 			return links
 		}, err

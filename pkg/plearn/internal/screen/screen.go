@@ -30,13 +30,14 @@ const (
 	// TableMargin is how far a 2×2 table's deviance can pass what its
 	// correlation shows. It is added until the table has been counted.
 	TableMargin = 0.7
+	wideMargin  = 0.5
 )
 
 // WidthMargin is added for a predictor of several columns, which an estimate
 // takes to stay uncorrelated given the blanket.
 func WidthMargin(space *pairs.Space, predictor int32) float64 {
 	if space.Width(predictor) > 1 {
-		return 0.5
+		return wideMargin
 	}
 	return 0
 }
@@ -46,7 +47,8 @@ type Filter interface {
 	// Describe returns what the sweep needs to know of a variable's null model.
 	// It is called for different variables at once, each with its own tester.
 	Describe(t *citest.Tester, v int32) pairs.NullModel
-	// Keep reports whether a pair could reach the floor, given the sweep's estimate of one order.
+	// Keep reports whether a pair could reach the floor, given an estimate of one order.
+	// What it drops, it must drop at any lower estimate.
 	Keep(estimator *pairs.Estimator, response, predictor int32, e pairs.Estimate) (Survivor, bool)
 	// KeepMember is Keep for a member of the response's blanket, which the sweep cannot estimate.
 	KeepMember(estimator *pairs.Estimator, response, member int32) (Survivor, bool)
@@ -103,7 +105,7 @@ func (s Stage) nullModels(j *engine.Job, filter Filter) *pairs.NullModels {
 			for i := from; i < to; i++ {
 				v := variables.From + int32(i)
 				models[i] = filter.Describe(t, v)
-				models[i].Floor = s.lowest(j.Set, v)
+				models[i].Floor, models[i].WideMargin = s.lowest(j.Set, v), wideMargin
 			}
 		})
 		return models
@@ -127,8 +129,12 @@ func (s Stage) Sweep(j *engine.Job, filter Filter) engine.TileFunc {
 			}
 		}
 		err := screen.Sweep(ctx, tile, gram, func(response, predictor int32, e pairs.Estimate) {
-			if !slices.Contains(s.Blankets[response], predictor) {
-				if kept, ok := filter.Keep(estimator, response, predictor, e); ok {
+			if slices.Contains(s.Blankets[response], predictor) {
+				return
+			}
+			// Most pairs fail even by the sweep's estimate, which spares reading their columns.
+			if _, ok := filter.Keep(estimator, response, predictor, e); ok {
+				if kept, ok := filter.Keep(estimator, response, predictor, estimator.Estimate(response, predictor)); ok {
 					found = append(found, kept)
 				}
 			}
