@@ -33,6 +33,7 @@ type discreteFit struct {
 	guess, latest coefficients
 
 	solver    solver
+	scorer    scorer
 	table     table
 	variances [][]float64
 }
@@ -62,7 +63,7 @@ func (f *discreteFit) classes() int { return len(f.y) }
 func (f *discreteFit) unknowns() int { return f.design.columns() * f.classes() }
 
 func (f *discreteFit) reset(response *Variable, warm bool) {
-	f.response, f.plain.made, f.penalised.made = response, false, false
+	f.response, f.plain.made, f.penalised.made, f.scorer.made = response, false, false, false
 	if !warm {
 		f.latest.set(nil, nil)
 	}

@@ -22,10 +22,10 @@ func (s *solver) penalisedTolerance() float64 {
 	return finePenalised
 }
 
-// penalise readies maximisePenalised at the present point. It reports false if the
-// information is singular there.
-func (f *discreteFit) penalise() bool {
-	if !f.factorise(&f.solver.own, 0) {
+// penalise readies maximisePenalised at the present point, where so many rows of the
+// factor are known. It reports false if the information is singular there.
+func (f *discreteFit) penalise(factor *factor, known int) bool {
+	if !f.factorise(factor, known) {
 		return false
 	}
 	f.score(f.adjustedResiduals(), nil)

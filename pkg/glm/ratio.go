@@ -32,16 +32,15 @@ func (f *discreteFit) test(x *Variable, firth bool, matters Matters) Result {
 		null, _ = f.null(true)
 		d.add(x)
 	}
-	s.at = &null.point
-	return f.testPenalised(tested, g)
+	return f.testPenalised(null, tested, g)
 }
 
 // testPenalised is Heinze and Schemper's penalised likelihood ratio, from the null
 // model's fit. Both of its fits carry the full model's penalty, and the restricted
 // one holds the tested coefficients at zero.
-func (f *discreteFit) testPenalised(tested span, g goal) Result {
+func (f *discreteFit) testPenalised(null *nullFit, tested span, g goal) Result {
 	s := &f.solver
-	if !f.penalise() {
+	if s.at = &null.point; !null.regular || !f.penalise(&null.factor, tested.from) {
 		return Result{DF: tested.size(), Firth: true}
 	}
 	// The restricted fit gets its last digits only if the test turns out to matter.
@@ -54,7 +53,7 @@ func (f *discreteFit) testPenalised(tested span, g goal) Result {
 	if left >= tolerance && unfinished < tolerance {
 		copy(s.step, s.firth.restricted)
 		clear(s.step[tested.from:])
-		if f.jump(); f.penalise() {
+		if f.jump(); f.penalise(&s.own, 0) {
 			restricted, _ = f.maximisePenalised(tested, tolerance, goal{})
 		}
 	}
@@ -83,7 +82,7 @@ func (f *discreteFit) testGiven(columns span, firth bool, enough float64) (Resul
 	maximum, exists := 0.0, false
 	if !firth {
 		maximum, exists = f.maximise(tested, goal{})
-	} else if exists = f.penalise(); exists {
+	} else if exists = f.penalise(&s.own, 0); exists {
 		maximum, _ = f.maximisePenalised(tested, s.penalisedTolerance(), goal{})
 	}
 	return chiSquaredResult(full.maximum-maximum, tested.size(), direction, firth), exists

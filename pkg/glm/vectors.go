@@ -28,14 +28,14 @@ func addScaled(dst []float64, scale float64, vector []float64) {
 }
 
 // resize returns count vectors of a length, reusing those that it was given.
-func resize(vectors [][]float64, count, length int) [][]float64 {
+func resize[T any](vectors [][]T, count, length int) [][]T {
 	vectors = vectors[:cap(vectors)]
 	for i := range count {
 		if i == len(vectors) {
 			vectors = append(vectors, nil)
 		}
 		if vectors[i] == nil {
-			vectors[i] = make([]float64, length)
+			vectors[i] = make([]T, length)
 		}
 	}
 	return vectors[:count]

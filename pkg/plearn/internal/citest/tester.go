@@ -93,15 +93,15 @@ func (t *Tester) matters(statistic float64, df int) bool {
 func (t *Tester) Bound(response, predictor int32, set []int32) float64 {
 	const common, rare = 0.7, 1.7
 	t.Condition(response, set)
-	statistic, df := t.Model.Score(t.Predictor(response, predictor))
-	if df == 0 {
+	statistic, ok := t.Model.Score(t.Predictor(response, predictor))
+	if !ok {
 		return math.Inf(-1)
 	}
 	root := math.Sqrt(statistic) + common
 	if t.Variables[response].Minority < vars.FewCarriers || t.Penalises(predictor, t.setColumns) {
 		root += rare - common
 	}
-	return tails.ChiSquared(root*root, df)
+	return tails.ChiSquared(root*root, 1)
 }
 
 // GainsAtLeast is glm.Model's, for the member at this place in the set.

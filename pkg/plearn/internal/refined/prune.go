@@ -55,7 +55,8 @@ func (p *pruner) prune(v int32, pool []int32) []int32 {
 	blanket := slices.Clone(p.rules.Partners[v])
 	p.Condition(v, blanket)
 	p.restart(v, pool, blanket)
-	// With missing values, tests differ in their samples, and steps could cycle.
+	// With missing values, tests differ in their samples, and steps can cycle.
+	var visited [][]int32
 	for range 3 * len(pool) {
 		if best, ok := p.bestAddition(v, pool, blanket); ok {
 			blanket = append(blanket, best)
@@ -71,6 +72,11 @@ func (p *pruner) prune(v int32, pool []int32) []int32 {
 		if len(blanket) == size {
 			break
 		}
+		members := slices.Sorted(slices.Values(blanket))
+		if slices.ContainsFunc(visited, func(earlier []int32) bool { return slices.Equal(earlier, members) }) {
+			break
+		}
+		visited = append(visited, members)
 		p.restart(v, pool, blanket)
 	}
 	return blanket
