@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/plearn/plearn/internal/base/kernel"
 	"github.com/plearn/plearn/pkg/glm"
 	"github.com/plearn/plearn/pkg/pairs"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
@@ -59,7 +60,7 @@ func (s interactionStage) Valid(_ *engine.Job, tile int, explained []bool) bool 
 func (s interactionStage) Open(j *engine.Job) engine.TileFunc {
 	view := j.View()
 	return func(ctx context.Context, tile int) (any, error) {
-		t := &strata{View: view, regression: glm.NewModel(j.Samples), of: make([]int32, j.Samples), level: make([]int32, j.Samples)}
+		t := &strata{View: view, regression: glm.NewModel(j.Samples), of: make([]int32, j.Samples), codes: make([]float64, kernel.Padded(j.Samples))}
 		return engine.Map(ctx, s.tiling().Of(tile), func(i int32) bool {
 			p := s.Pairs[i]
 			return t.explains(p, vars.Without(nil, s.Crossed[p.A], p.B)) || t.explains(p, vars.Without(nil, s.Crossed[p.B], p.A))

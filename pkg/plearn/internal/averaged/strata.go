@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/plearn/plearn/internal/base/kernel"
 	"github.com/plearn/plearn/internal/base/tails"
 	"github.com/plearn/plearn/pkg/glm"
 	"github.com/plearn/plearn/pkg/pairs"
@@ -23,7 +24,8 @@ type strata struct {
 	crossed    []*glm.Variable
 	of         []int32 // each sample's cell, or -1 if it lacks an end of the pair
 	cells      []cell
-	level      []int32 // working memory
+	codes      []float64 // each sample's
+	numbers    []int32   // each code's place in cells, plus one, and zero between calls of divide
 }
 
 // cell holds a level of each crossed variable, or absent.
@@ -35,7 +37,7 @@ const absent = -1
 type moments struct{ n, x, y, xx, yy, xy float64 }
 
 func (m *moments) add(o moments) {
-	*m = moments{m.n + o.n, m.x + o.x, m.y + o.y, m.xx + o.xx, m.yy + o.yy, m.xy + o.xy}
+	m.n, m.x, m.y, m.xx, m.yy, m.xy = m.n+o.n, m.x+o.x, m.y+o.y, m.xx+o.xx, m.yy+o.yy, m.xy+o.xy
 }
 
 // explains reports whether some two or three of the variables leave the pair
@@ -62,44 +64,55 @@ func (s *strata) explains(p pairs.Pair, crossed []int32) bool {
 	return false
 }
 
-// divide splits the cells by one variable after another, and keeps those that occur.
+// divide finds the cells that occur. A cell's code has a digit for each variable:
+// its level, or one past the last if that is absent.
 func (s *strata) divide(p pairs.Pair, crossed []int32) {
-	clear(s.of)
-	s.crossed, s.cells = s.crossed[:0], []cell{{}}
-	for i, v := range crossed {
+	var indicators [][]float32
+	var worth []float64 // of each indicator in the code
+	s.crossed, s.cells = s.crossed[:0], s.cells[:0]
+	clear(s.codes)
+	place := 1
+	for _, v := range crossed {
 		variable := s.Variables[v].Predictor
-		s.crossed = append(s.crossed, variable)
-		ways := int32(len(variable.Columns) + 2)
-		numbers, split := make([]int32, len(s.cells)*int(ways)), []cell(nil) // a number is a place in split, plus one
-		for sample, level := range s.levels(variable) {
-			number := &numbers[s.of[sample]*ways+level-absent]
-			if *number == 0 {
-				c := s.cells[s.of[sample]]
-				c[i] = level
-				split = append(split, c)
-				*number = int32(len(split))
-			}
-			s.of[sample] = *number - 1
+		s.crossed, indicators = append(s.crossed, variable), append(indicators, variable.Columns...)
+		for level := range variable.Columns {
+			worth = append(worth, float64(place*(level+1)))
 		}
-		s.cells = split
+		for _, sample := range variable.Missing {
+			s.codes[sample] += float64(place * (len(variable.Columns) + 1))
+		}
+		place *= len(variable.Columns) + 2
+	}
+	kernel.Advance(s.codes, s.codes, worth, indicators)
+	if len(s.numbers) < place {
+		s.numbers = make([]int32, place)
+	}
+	var occurring []int
+	for sample, code := range s.codes[:len(s.of)] {
+		number := &s.numbers[int(code)]
+		if *number == 0 {
+			s.cells, occurring = append(s.cells, s.decode(int(code))), append(occurring, int(code))
+			*number = int32(len(s.cells))
+		}
+		s.of[sample] = *number - 1
+	}
+	for _, code := range occurring {
+		s.numbers[code] = 0
 	}
 	for _, sample := range slices.Concat(s.Variables[p.A].Predictor.Missing, s.Variables[p.B].Predictor.Missing) {
 		s.of[sample] = -1
 	}
 }
 
-// levels returns each sample's, in memory that its next call reuses.
-func (s *strata) levels(v *glm.Variable) []int32 {
-	clear(s.level)
-	for c, indicator := range v.Columns {
-		for sample := range s.level {
-			s.level[sample] += int32(indicator[sample]) * int32(c+1)
+func (s *strata) decode(code int) (c cell) {
+	for i, v := range s.crossed {
+		ways := len(v.Columns) + 2
+		if c[i] = int32(code % ways); code%ways == ways-1 {
+			c[i] = absent
 		}
+		code /= ways
 	}
-	for _, sample := range v.Missing {
-		s.level[sample] = absent
-	}
-	return s.level
+	return c
 }
 
 // merge returns a set's variables, each cell's stratum or absent, and the number of strata.
@@ -136,7 +149,8 @@ func tabulate[T float32 | float64](s *strata, a, b [][]T) (tables [][]moments) {
 			table := make([]moments, len(s.cells))
 			for sample, c := range s.of {
 				if x, y := float64(xs[sample]), float64(ys[sample]); c >= 0 {
-					table[c].add(moments{1, x, y, x * x, y * y, x * y})
+					m := &table[c] // a call of add would build its argument in memory
+					m.n, m.x, m.y, m.xx, m.yy, m.xy = m.n+1, m.x+x, m.y+y, m.xx+x*x, m.yy+y*y, m.xy+x*y
 				}
 			}
 			tables = append(tables, table)
