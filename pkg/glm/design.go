@@ -2,6 +2,7 @@ package glm
 
 import (
 	"math"
+	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
 )
@@ -18,8 +19,7 @@ type design struct {
 	ones       []float32
 	mask       []float64   // 1 for each sample in use
 	masks      [][]float64 // the mask alone
-	unused     []int32     // the padding, then the other samples, some more than once
-	zero       []float64
+	zero, one  []float64   // in the padding too
 	loaded     []float64   // a column of the response, zero at unused samples
 	given      []*Variable // whose columns come before a tested variable's
 	x          [][]float32
@@ -31,6 +31,7 @@ type design struct {
 	grams      kernel.Grams
 	offered    [][]float32
 	products   []float64
+	gaps       [][]int32
 	kept, ends []int
 }
 
@@ -44,33 +45,34 @@ func (d *design) vectors(old [][]float64, count int) [][]float64 {
 	return resize(old, count, len(d.mask))
 }
 
+// reset puts all samples in use.
 func (d *design) reset() {
 	if d.mask == nil {
 		size := kernel.Padded(d.n)
-		d.ones, d.mask = make([]float32, size), make([]float64, size)
-		d.zero, d.loaded = make([]float64, size), make([]float64, size)
-		d.masks = [][]float64{d.mask}
+		d.ones, d.mask, d.one = make([]float32, size), make([]float64, size), slices.Repeat([]float64{1}, size)
+		d.zero, d.loaded, d.masks = make([]float64, size), make([]float64, size), [][]float64{d.mask}
 		for sample := range d.n {
-			d.ones[sample], d.mask[sample] = 1, 1
-		}
-		for sample := d.n; sample < size; sample++ {
-			d.unused = append(d.unused, int32(sample))
+			d.ones[sample] = 1
 		}
 	}
-	padding := len(d.mask) - d.n
-	for _, sample := range d.unused[padding:] {
-		d.mask[sample] = 1
+	if d.samples < d.n {
+		kernel.Weigh(d.mask, d.one, d.ones)
 	}
-	d.samples, d.unused = d.n, d.unused[:padding]
+	d.samples = d.n
 }
 
-func (d *design) exclude(samples []int32) {
-	var lost float64
-	for _, sample := range samples {
-		lost += d.mask[sample]
-		d.mask[sample] = 0
+// exclude takes the listed samples out of use.
+func (d *design) exclude(lists ...[]int32) {
+	mask, listed := d.mask, 0
+	for _, samples := range lists {
+		for _, sample := range samples {
+			mask[sample] = 0
+		}
+		listed += len(samples)
 	}
-	d.samples, d.unused = d.samples-int(lost), append(d.unused, samples...)
+	if listed > 0 {
+		d.samples = int(kernel.Dot(mask, mask))
+	}
 }
 
 // uses reports whether any of the samples is in use.

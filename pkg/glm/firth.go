@@ -1,6 +1,8 @@
 package glm
 
 import (
+	"math"
+
 	"github.com/plearn/plearn/internal/base/kernel"
 )
 
@@ -59,14 +61,25 @@ func (f *discreteFit) maximisePenalised(held span, tolerance float64, g goal) (m
 		if decrement < tolerance || g.outOfReach(objective, decrement, size) {
 			return f.conclude(objective, decrement), decrement
 		}
-		if !f.advance(size, improves) {
+		if !f.advance(damping(size), size, improves) {
 			f.factorise(&s.own, 0) // as it did when the fit came here
 			break
 		}
-		f.score(f.adjustedResiduals(), nil)
+		if f.score(f.adjustedResiduals(), nil); size > maxDrift { // such a step says little of the curvature here
+			s.secant.forget()
+		}
 	}
 	clear(s.step)
 	return f.conclude(objective, 0), 0
+}
+
+// damping returns the share of a step to try first. Where a rare class's mean must grow
+// by a factor, Newton's method asks for that factor, and the answer is its logarithm.
+func damping(size float64) float64 {
+	if size <= 3 {
+		return 1
+	}
+	return max(math.Log1p(size), 2) / size
 }
 
 // adjustedResiduals returns the residuals whose score is the gradient of the

@@ -120,11 +120,12 @@ func (m *Model) Fitted(v *Variable, given ...*Variable) *Variable {
 func (m *Model) span(response *Variable, given []*Variable, alsoMissing []int32) {
 	wasComplete := m.design.samples == m.n
 	m.design.reset()
-	m.design.exclude(response.Missing)
-	m.design.exclude(alsoMissing)
+	gaps := append(m.design.gaps[:0], response.Missing, alsoMissing)
 	for _, v := range given {
-		m.design.exclude(v.Missing)
+		gaps = append(gaps, v.Missing)
 	}
+	m.design.exclude(gaps...)
+	m.design.gaps = gaps
 	// Successive models mostly begin with the same variables, whose part of
 	// the design then stands.
 	kept := 0

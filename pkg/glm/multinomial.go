@@ -23,9 +23,8 @@ func (f *discreteFit) evaluateMultinomial(p *point) {
 		kernel.Exp(mean[a], mean[a])
 		kernel.AddScaled(total, total, 1, mean[a])
 	}
-	for _, sample := range d.unused {
-		total[sample] = 1
-	}
+	kernel.Product(total, total, d.mask)
+	kernel.Maximum(total, total, d.one) // which changes only the unused samples
 	p.logLikelihood = -kernel.Dot(top, d.mask) - kernel.SumOfLogs(total, len(mean)+1)
 	kernel.Quotient(total, d.mask, total)
 

@@ -88,7 +88,7 @@ func (f *discreteFit) maximise(held span, g goal) (maximum float64, exists bool)
 			break
 		}
 		previous, s.drift = decrement, s.drift+size
-		if least := s.at.logLikelihood - 1e-9; !f.advance(size, func() bool { return s.at.logLikelihood >= least }) {
+		if least := s.at.logLikelihood - 1e-9; !f.advance(1, size, func() bool { return s.at.logLikelihood >= least }) {
 			break
 		}
 	}
@@ -103,12 +103,12 @@ func (f *discreteFit) conclude(objective, decrement float64) float64 {
 	return objective + decrement/2
 }
 
-// advance takes the projected step, halving it until accept approves of where it ends.
-func (f *discreteFit) advance(size float64, accept func() bool) bool {
+// advance takes a share of the projected step, halving that until accept approves of where it ends.
+func (f *discreteFit) advance(length, size float64, accept func() bool) bool {
 	s := &f.solver
-	from, length := s.at, 1.0
+	from := s.at
 	if size > maxStep {
-		length = min(1, (maxStep+largest(from.eta))/size)
+		length = min(length, (maxStep+largest(from.eta))/size)
 	}
 	for range maxHalvings {
 		if length < 1 {

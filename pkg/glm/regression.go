@@ -17,12 +17,13 @@ type Regression struct {
 	Responses [][]float64
 	Weights   []float64
 
-	design   design
-	discrete discreteFit
-	basis    [][]float64 // orthonormal, in the memory of the kept Columns
-	kept     []int
-	inBasis  []float64 // a lower triangle: each kept column in terms of the basis
-	narrowed [][]float32
+	design     design
+	discrete   discreteFit
+	basis      [][]float64 // orthonormal, in the memory of the kept Columns
+	kept       []int
+	inBasis    []float64 // a lower triangle: each kept column in terms of the basis
+	narrowed   [][]float32
+	weightless []int32 // rows
 }
 
 // Reset makes room for at least so many rows, all zero.
@@ -62,11 +63,13 @@ func (r *Regression) Linear() (coefficients []float64, squares float64) {
 func (r *Regression) Logistic() (coefficients []float64, ok bool) {
 	d, f := &r.design, &r.discrete
 	d.reset()
+	r.weightless = r.weightless[:0]
 	for i, weight := range r.Weights {
 		if !(weight > 0) {
-			d.exclude([]int32{int32(i)})
+			r.weightless = append(r.weightless, int32(i))
 		}
 	}
+	d.exclude(r.weightless)
 	r.orthonormalise()
 	r.designOnBasis()
 	f.design, f.y, f.frequency = d, r.Responses, r.Weights
