@@ -28,9 +28,20 @@ func (s *Space) estimate(share float32, given int, response, predictor int32, wi
 	if ratio, ok := s.ratio(response, predictor); ok {
 		return Estimate{Root: math.Sqrt(s.effective * float64(share) * ratio), DF: 1}
 	}
-	directions := float64(min(width, s.Width(predictor)))
+	return s.linear(share, given, width, s.Width(predictor))
+}
+
+// linear is the estimate of least squares, for variables of these widths.
+func (s *Space) linear(share float32, given, width, otherWidth int) Estimate {
+	directions := float64(min(width, otherWidth))
 	left := max(1-float64(share)/directions, 1e-9)
-	return Estimate{Root: math.Sqrt(-s.scale(given) * directions * math.Log(left)), DF: width * s.Width(predictor)}
+	return Estimate{Root: math.Sqrt(-s.scale(given) * directions * math.Log(left)), DF: width * otherWidth}
+}
+
+// shareOf is the reverse, given the lesser width.
+func (s *Space) shareOf(root float64, given, width int) float32 {
+	directions := float64(max(width, 1))
+	return float32(-directions * math.Expm1(-root*root/(directions*s.scale(given))))
 }
 
 // scale holds Bartlett's correction, which makes an F test's deviance chi-squared.
@@ -49,8 +60,7 @@ func (s *Space) bound(z, margin float64, given, width, otherWidth int) float32 {
 	if root -= margin; root <= 0 {
 		return -1
 	}
-	directions := float64(max(min(width, otherWidth), 1))
-	return float32(-directions * math.Expm1(-root*root/(directions*s.scale(given))))
+	return s.shareOf(root, given, min(width, otherWidth))
 }
 
 const (
@@ -87,6 +97,11 @@ func (e Estimate) Score(margin float64) float64 {
 	}
 	scores, i := scoresOf(e.DF), int(place)
 	return scores[i] + (place-float64(i))*(scores[i+1]-scores[i])
+}
+
+func (s *Space) hasPattern(v int32) bool {
+	part := s.partOf(v)
+	return part.carriers[v-part.from] > 0
 }
 
 // ratio returns the G statistic over Pearson's, if both variables have patterns.

@@ -57,7 +57,7 @@ func (s *Space) Strongest(ctx context.Context, tile, size int, floor float64, ma
 	lists := make([][]Partner, 0, s.TileVariables(tile).Len())
 	for i := range sweeps {
 		for v := sweeps[i].variables.From; v < sweeps[i].variables.To; v++ {
-			lists = append(lists, sweeps[i].finish(v, size, float32(floor)))
+			lists = append(lists, sweeps[i].finish(v, size))
 		}
 		pages.Check()
 	}
@@ -78,13 +78,14 @@ type marginalSweep struct {
 	panel
 	space   *Space
 	margins Margins
+	floor   float64
 	races   []race     // of each variable
 	width   int        // of the partners at hand
 	noise   float32    // what a coarse product may be off by
 	bounds  kernel.Row // one of a pair's squared products must pass this
 }
 
-// race finds one variable's strongest partners from a low and a high bound on each score.
+// race finds one variable's strongest partners from a low and a high bound on each one's rank.
 type race struct {
 	lows  Shortlist
 	highs []Candidate // of every partner that reached the floor of the lows
@@ -96,9 +97,12 @@ func (r *race) dropBeaten() {
 
 func (m *marginalSweep) begin(s *Space, variables Range, size int, floor float64, margins Margins) {
 	m.pack(s, variables)
-	m.space, m.margins, m.races, m.noise = s, margins, make([]race, variables.Len()), float32(kernel.CoarseError(s.samples))
+	m.space, m.margins, m.floor, m.noise = s, margins, floor, float32(kernel.CoarseError(s.samples))
+	m.races = make([]race, variables.Len())
+	least := s.bound(floor, 0, 0, 1, 1)
 	for i := range m.races {
-		m.races[i].lows.Reset(size, float32(floor))
+		m.races[i].lows.Reset(size, least)
+		m.races[i].highs = make([]Candidate, 0, 3*size)
 	}
 }
 
@@ -120,7 +124,10 @@ func (m *marginalSweep) expect(width int) {
 // bound, one of its terms reaches its share.
 func (m *marginalSweep) raise(v int32) {
 	place := m.space.place(m.variables, v)
-	share := m.space.bound(float64(m.race(v).lows.Floor()), m.margins.Most(v), 0, place.Len(), m.width)
+	share := min(m.race(v).lows.Floor(), 1-1e-6) // nearer to 1, a rank is too rough to give a score
+	if margin := m.margins.Most(v); share > 0 && (margin != 0 || place.Len()*m.width != 1) {
+		share = m.space.bound(m.space.linear(share, 0, 1, 1).Score(0), margin, 0, place.Len(), m.width)
+	}
 	root := sqrt32(max(share, 0)/float32(place.Len()*m.width)) - m.noise
 	for c := place.From; c < place.To; c++ {
 		m.bounds[c] = root * max(root, -root)
@@ -162,30 +169,41 @@ func (m *marginalSweep) offer(v, partner int32, root, noise float32) {
 		return
 	}
 	r, high, low := m.race(v), root+noise, max(root-noise, 0)
-	if score := m.score(v, partner, high*high); score >= r.lows.Floor() {
-		r.highs = append(r.highs, Candidate{partner, score})
-		if r.lows.Add(Candidate{partner, m.score(v, partner, low*low)}) {
+	if rank := m.rank(v, partner, high*high); rank >= r.lows.Floor() {
+		r.highs = append(r.highs, Candidate{partner, rank})
+		if r.lows.Add(Candidate{partner, m.rank(v, partner, low*low)}) {
 			r.dropBeaten()
 			m.raise(v)
 		}
 	}
 }
 
-func (m *marginalSweep) score(v, partner int32, share float32) float32 {
-	return float32(m.space.estimate(share, 0, v, partner, m.space.Width(v)).Score(m.margins.Pair(v, partner)))
+// rank orders pairs as their scores do. It is the share that gives a pair's score to two
+// single columns with no margin, so for most pairs it costs nothing.
+func (m *marginalSweep) rank(v, partner int32, share float32) float32 {
+	s, margin := m.space, m.margins.Pair(v, partner)
+	if margin == 0 && m.width == 1 && s.Width(v) == 1 && !(s.hasPattern(v) && s.hasPattern(partner)) {
+		return share
+	}
+	e := s.estimate(share, 0, v, partner, s.Width(v))
+	if e.DF == 1 {
+		return s.shareOf(e.Root+margin, 0, 1)
+	}
+	return s.bound(e.Score(margin), 0, 0, 1, 1)
 }
 
 // finish scores the partners that are still in v's race from their float32 columns.
-func (m *marginalSweep) finish(v int32, size int, floor float32) []Partner {
+func (m *marginalSweep) finish(v int32, size int) []Partner {
 	r := m.race(v)
 	r.lows.trim()
 	r.dropBeaten()
 	partners := make([]Partner, len(r.highs))
 	for i, c := range r.highs {
 		share, correlation := m.space.marginalShare(v, c.Variable)
-		partners[i] = Partner{Candidate{c.Variable, m.score(v, c.Variable, share)}, correlation}
+		score := m.space.estimate(share, 0, v, c.Variable, m.space.Width(v)).Score(m.margins.Pair(v, c.Variable))
+		partners[i] = Partner{Candidate{c.Variable, float32(score)}, correlation}
 	}
-	partners = slices.DeleteFunc(partners, func(p Partner) bool { return p.Score < floor })
+	partners = slices.DeleteFunc(partners, func(p Partner) bool { return p.Score < float32(m.floor) })
 	slices.SortFunc(partners, func(a, b Partner) int { return Stronger(a.Candidate, b.Candidate) })
 	return partners[:min(len(partners), size)]
 }

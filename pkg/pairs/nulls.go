@@ -21,7 +21,8 @@ type NullModel struct {
 	Missing []int32
 	// Margin is at least that of any pair with the variable as response.
 	Margin float64
-	// WideMargin is added to it for a predictor of several columns.
+	// WideMargin is added to it for a predictor of several columns, as far as the
+	// further degrees of freedom make up for it.
 	WideMargin float64
 	// Floor is the lowest score of those pairs that matters.
 	Floor float64

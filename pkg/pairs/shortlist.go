@@ -1,9 +1,6 @@
 package pairs
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // Candidate is a variable and its score as the partner of another.
 type Candidate struct {
@@ -13,10 +10,13 @@ type Candidate struct {
 
 // Stronger is the total order of candidates: by score, then by variable.
 func Stronger(a, b Candidate) int {
-	if a.Score != b.Score {
-		return cmp.Compare(b.Score, a.Score)
+	switch {
+	case a.beats(b):
+		return -1
+	case b.beats(a):
+		return 1
 	}
-	return cmp.Compare(a.Variable, b.Variable)
+	return 0
 }
 
 func (a Candidate) beats(b Candidate) bool {
