@@ -209,6 +209,17 @@ func (m *Model) Order() []int32 { return m.order }
 // Rank is a node's place in Order.
 func (m *Model) Rank(v int32) int { return int(m.rank[v]) }
 
+// SortByRank puts some nodes in Order.
+func (m *Model) SortByRank(nodes []int32) {
+	for i, v := range nodes {
+		nodes[i] = m.rank[v]
+	}
+	slices.Sort(nodes)
+	for i, rank := range nodes {
+		nodes[i] = m.order[rank]
+	}
+}
+
 // States counts a node's states, of which a number has none.
 func (m *Model) States(v int32) int { return int(m.states[v]) }
 

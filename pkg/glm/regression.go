@@ -12,8 +12,7 @@ import (
 type Regression struct {
 	// The caller fills these after Reset. Columns must include the intercept's.
 	Columns [][]float64
-	// Responses is the one response of Linear or, for Logistic, each row's
-	// share in each class but the first.
+	// Responses has each row's share in each class but the first, for Logistic.
 	Responses [][]float64
 	Weights   []float64
 
@@ -38,23 +37,6 @@ func (r *Regression) Reset(rows, columns, responses int) {
 			clear(vector)
 		}
 	}
-}
-
-// Linear returns the least-squares coefficients and the weighted sum of squared
-// residuals. It overwrites the rows.
-func (r *Regression) Linear() (coefficients []float64, squares float64) {
-	for i, weight := range r.Weights {
-		r.Weights[i] = math.Sqrt(weight)
-	}
-	y := r.Responses[0]
-	kernel.Product(y, y, r.Weights)
-	for _, column := range r.Columns {
-		kernel.Product(column, column, r.Weights)
-	}
-	r.orthonormalise()
-	along := make([]float64, len(r.kept))
-	r.removeBasis(y, along)
-	return r.onColumns(nil, along), kernel.Dot(y, y)
 }
 
 // Logistic returns the coefficients of each class but the first, one class

@@ -25,3 +25,25 @@ func Logs(values []float64) {
 		values[i] = float64(int64(word>>fraction)-bias)*math.Ln2 + near.log + (r + square*(r*(1./3)-0.5+square*(r*0.2-0.25)))
 	}
 }
+
+// expBits is the logarithm of the number of powers, which divide one doubling.
+const expBits = 7
+
+var powers = func() (table [1 << expBits]uint64) {
+	for i := range table {
+		table[i] = math.Float64bits(math.Exp2(float64(i) / float64(len(table))))
+	}
+	return table
+}()
+
+// ExpOf is Exp for one value, and two or three times faster than math.Exp. It gives 0 below -700.
+func ExpOf(x float64) float64 {
+	const steps, rounder = 1 << expBits, 0x1.8p52 // adding it leaves a whole number in the low bits
+	if x < -700 {
+		return 0
+	}
+	whole := x*(steps/math.Ln2) + rounder
+	count, r := math.Float64bits(whole), x-(whole-rounder)*(math.Ln2/steps)
+	square := r * r
+	return math.Float64frombits(powers[count%steps]+count>>expBits<<52) * (1 + r + square*(0.5+r*(1./6)+square*(1./24)))
+}

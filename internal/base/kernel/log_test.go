@@ -16,3 +16,14 @@ func TestLogsMatchTheLibrarys(t *testing.T) {
 		}
 	}
 }
+
+func TestExpOfMatchesTheLibrarys(t *testing.T) {
+	for x := -700.0; x < 700; x += 0.0371 {
+		if got, want := ExpOf(x), math.Exp(x); !(math.Abs(got/want-1) < 1e-15*(3+math.Abs(x))) {
+			t.Fatalf("exp %v is %v, want %v", x, got, want)
+		}
+	}
+	if zero, one := ExpOf(math.Inf(-1)), ExpOf(0); zero != 0 || one != 1 {
+		t.Errorf("%v and %v, want 0 and 1", zero, one)
+	}
+}

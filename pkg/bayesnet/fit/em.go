@@ -5,12 +5,10 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/plearn/plearn/internal/base/kernel"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/bayesnet"
 	"github.com/plearn/plearn/pkg/bayesnet/infer"
@@ -23,7 +21,6 @@ const (
 	DefaultPrior = 0.5
 
 	maxIterations = 200
-	casesAtOnce   = 8
 	// leastGain, for each node that EM fits, ends it. That is a step of about a
 	// twentieth of a standard error.
 	leastGain = 1e-3
@@ -65,12 +62,8 @@ type fitter struct {
 	// open lists the nodes whose family has a missing value.
 	open  []int32
 	whole [][]uint8
-	// These are of each sample.
-	rows         [][]float32
-	chains       []map[int32]float32
-	expectations []infer.Expectation
-	// completed is the memory of all nodes' completions.
-	completed []completed
+	sums  [][]float64 // of an open node's whole samples, unless it is logistic
+	gaps  *infer.Gaps
 }
 
 // Parameters sets those of a model from data that has a column for every node.
@@ -83,39 +76,30 @@ func Parameters(ctx context.Context, m *bayesnet.Model, data *bayesnet.Data, opt
 	needsEM := slices.ContainsFunc(m.Order(), func(v int32) bool {
 		return len(m.Graph.Children(v)) > 0 && slices.ContainsFunc(data.Columns[v], isMissing)
 	})
-	if !needsEM {
-		return parameters(ctx, m, data, options, false)
-	}
-	near, nearData, old := renumbered(m, data)
-	report, err = parameters(ctx, near, nearData, options, true)
-	for i, v := range old {
-		m.Nodes[v].Table, m.Nodes[v].Weights, m.Nodes[v].SD = near.Nodes[i].Table, near.Nodes[i].Weights, near.Nodes[i].SD
-	}
-	return report, err
-}
-
-func parameters(ctx context.Context, m *bayesnet.Model, data *bayesnet.Data, options Options, needsEM bool) (report Report, err error) {
 	f := &fitter{Options: options, model: m, data: data, priors: slices.Repeat([]float64{options.Prior}, len(m.Nodes)), whole: make([][]uint8, len(m.Nodes))}
-	lacking, nodes := make([]float64, len(m.Nodes)), between(0, int32(len(m.Nodes)))
-	f.forEach(nodes, func(e *estimator, v int32) {
+	f.sums = make([][]float64, len(m.Nodes))
+	lacking, order := make([]float64, len(m.Nodes)), depthFirst(m)
+	f.forEach(order, func(e *estimator, v int32) {
 		e.markWhole(v)
 		complete := e.weigh(v)
 		if needsEM || complete == 0 {
 			lacking[v] = 1 - float64(complete)/float64(len(data.Samples))
 		}
-		if lacking[v] == 0 {
+		if e.sum(v, f.tabular(v)); lacking[v] == 0 {
 			f.estimate(e, v)
 			return
 		}
-		if complete < 10+3*m.Columns(v) {
+		if f.sums[v] = slices.Clone(e.sums); complete < 10+3*m.Columns(v) {
 			e.widen(v)
+			e.sum(v, f.tabular(v))
 		}
 		e.estimate(v, DefaultPrior, f.tabular(v)) // EM could never leave a zero
 	})
-	f.open = slices.DeleteFunc(nodes, func(v int32) bool { return lacking[v] == 0 })
+	f.open = slices.DeleteFunc(slices.Clone(order), func(v int32) bool { return lacking[v] == 0 })
 	if report.Converged = len(f.open) == 0; !report.Converged {
 		// Each step leaves about the missing share of the last one's error.
 		share := min(floats.Sum(lacking)/float64(len(f.open)), 0.85)
+		f.gaps = infer.FindGaps(m, data, order)
 		err = f.iterate(ctx, &report, 1+int(math.Ceil(math.Log(0.01)/math.Log(share))))
 	}
 	report.Separated = f.separated()
@@ -124,7 +108,7 @@ func parameters(ctx context.Context, m *bayesnet.Model, data *bayesnet.Data, opt
 
 func (f *fitter) forEach(nodes []int32, do func(*estimator, int32)) {
 	parallel.Ranges(len(nodes), func(from, to int) {
-		e := &estimator{model: f.model, data: f.data, whole: f.whole, expectations: f.expectations, regressions: map[int]*glm.Regression{}}
+		e := &estimator{model: f.model, data: f.data, whole: f.whole, gaps: f.gaps, regressions: map[int]*glm.Regression{}}
 		for _, v := range nodes[from:to] {
 			do(e, v)
 		}
@@ -148,26 +132,23 @@ func (f *fitter) separated() int {
 }
 
 func (f *fitter) iterate(ctx context.Context, report *Report, sampledSteps int) error {
-	f.chains, f.expectations = make([]map[int32]float32, len(f.data.Samples)), make([]infer.Expectation, len(f.data.Samples))
-	f.rows = bySample(f.data)
-	logPriors := make([]float64, len(f.priors))
+	shares := make([]float64, len(f.priors)) // of the objective, from each node's prior and whole samples
 	for !report.Converged && report.Iterations < maxIterations {
-		completions, logLikelihood, exact, err := f.expect(ctx, report.Iterations)
+		step, err := f.gaps.Expect(ctx, f.Seed, report.Iterations)
 		if err != nil {
 			return err
 		}
 		separated := f.separated()
+		report.Iterations, report.Sampled = report.Iterations+1, report.Sampled || !step.Exact
 		f.forEach(f.open, func(e *estimator, v int32) {
-			if exact {
-				logPriors[v] = e.logPrior(v, f.priors[v])
+			if !report.Sampled {
+				shares[v] = e.logPrior(v, f.priors[v]) + e.logLikelihood(v)
 			}
-			e.weigh(v)
-			if e.complete(completions[v]); floats.Sum(e.weights) > 0 {
+			if e.complete(v, f.sums[v]) {
 				f.estimate(e, v)
 			}
 		})
-		report.Iterations, report.Sampled = report.Iterations+1, report.Sampled || !exact
-		report.Trace = append(report.Trace, logLikelihood+floats.Sum(logPriors))
+		report.Trace = append(report.Trace, step.LogLikelihood+floats.Sum(shares))
 		switch last := len(report.Trace) - 1; {
 		case report.Sampled:
 			report.Trace, report.Converged = nil, report.Iterations >= sampledSteps
@@ -178,62 +159,4 @@ func (f *fitter) iterate(ctx context.Context, report *Report, sampledSteps int) 
 		}
 	}
 	return nil
-}
-
-// complete takes the E-step of some samples from the first on, in the memory of cases.
-func (f *fitter) complete(cases []infer.Case, first, iteration int) error {
-	for i := range cases {
-		c, sample := &cases[i], first+i
-		if c.Values == nil {
-			c.Values = f.model.Unknown()
-		}
-		if kernel.Widen(c.Values, f.rows[sample]); f.chains[sample] == nil {
-			f.chains[sample] = map[int32]float32{}
-		}
-		c.Chain, c.Random = f.chains[sample], rand.New(rand.NewPCG(f.Seed, uint64(iteration)<<32|uint64(sample)))
-	}
-	err := infer.Complete(f.model, cases)
-	for i, c := range cases {
-		// A copy takes no more memory than it needs.
-		e := &f.expectations[first+i]
-		c.Completions, c.Entries = append(e.Completions[:0], c.Completions...), append(e.Entries[:0], c.Entries...)
-		for k := 0; k < len(f.open) && c.Exact; k++ {
-			if v := f.open[k]; f.whole[v][first+i] == 1 {
-				c.LogLikelihood += f.model.LogDensity(v, c.Values)
-			}
-		}
-		*e = c.Expectation
-	}
-	return err
-}
-
-// expect takes the E-step, and returns its completions by node.
-func (f *fitter) expect(ctx context.Context, iteration int) (completions [][]completed, logLikelihood float64, exact bool, err error) {
-	faults := make([]error, len(f.chains))
-	parallel.Ranges(len(f.chains), func(from, to int) {
-		cases := make([]infer.Case, casesAtOnce)
-		for first := from; first < to && ctx.Err() == nil; first += casesAtOnce {
-			faults[first] = f.complete(cases[:min(casesAtOnce, to-first)], first, iteration)
-		}
-	})
-	counts, total := make([]int, len(f.priors)), 0
-	for _, e := range f.expectations {
-		for _, c := range e.Completions {
-			counts[c.Family]++
-		}
-		total += len(e.Completions)
-	}
-	f.completed = slices.Grow(f.completed[:0], total)
-	completions, exact = make([][]completed, len(f.priors)), true
-	room := f.completed[:total]
-	for v, count := range counts {
-		completions[v], room = room[:0], room[count:]
-	}
-	for sample, e := range f.expectations {
-		logLikelihood, exact = logLikelihood+e.LogLikelihood, exact && e.Exact
-		for _, c := range e.Completions {
-			completions[c.Family] = append(completions[c.Family], completed{int32(sample), c.Rows, c.Start})
-		}
-	}
-	return completions, logLikelihood, exact, cmp.Or(ctx.Err(), cmp.Or(faults...))
 }

@@ -3,6 +3,7 @@ package fit
 import (
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -124,5 +125,28 @@ func TestSeparationFallsBackOnThePrior(t *testing.T) {
 	slope := nodes[1].Weights[1]
 	if score := 4*tail(2*slope) + 4*tail(slope) + tail(slope) - 0.5; err != nil || report.Separated != 1 || math.Abs(score) > 1e-5 {
 		t.Errorf("%v, %+v, weights %v", err, report, nodes[1].Weights)
+	}
+}
+
+func TestEMIsTheSameOnAnyThreads(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	truth := testnet.Random(rng, testnet.Shape{Discrete: 80, Numbers: 80, Parents: 2, Soft: true})
+	data := testnet.Data(rng, truth, 200, 0.15)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	one, report := refit(t, truth, data, Options{Prior: DefaultPrior})
+	runtime.GOMAXPROCS(5)
+	if five, _ := refit(t, truth, data, Options{Prior: DefaultPrior}); !report.Sampled || !slices.Equal(parametersOf(one), parametersOf(five)) {
+		t.Errorf("the parameters differ, or nothing was drawn: %+v", report)
+	}
+}
+
+// y is 1 + 2x, with residuals of ±1 that x does not explain.
+func TestACopyOfAParentGetsNoWeight(t *testing.T) {
+	nodes := []bayesnet.Node{{Name: "x"}, {Name: "copy"}, {Name: "y", Parents: []int32{0, 1}}}
+	m, _ := bayesnet.Structure(nodes)
+	x := []float32{0, 0, 3, 3}
+	_, err := Parameters(t.Context(), m, &bayesnet.Data{Samples: make([]string, 4), Columns: [][]float32{x, x, {0, 2, 6, 8}}}, Options{})
+	if got := append(nodes[2].Weights, nodes[2].SD); err != nil || !floats.EqualApprox(got, []float64{1, 2, 0, 1}, 1e-9) {
+		t.Errorf("%v, %v", got, err)
 	}
 }

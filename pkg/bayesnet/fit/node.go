@@ -20,36 +20,34 @@ const (
 	leastSD = 1e-4
 )
 
-// completed is what EM expects of one sample's family.
-type completed struct {
-	sample, rows int32
-	start        int
-}
-
 // estimator fits one node after another in the same memory.
 type estimator struct {
 	model *bayesnet.Model
 	data  *bayesnet.Data
 	whole [][]uint8 // by node and sample: 1 if the family has no gap
 
-	// The current node's rows are one for each sample, and then the completions'.
-	weights      []float64
-	completions  []completed
-	expectations []infer.Expectation
+	gaps *infer.Gaps
+
+	// sums are all that a table or a linear node needs of its rows: see sum.
+	sums []float64
+	// A logistic node's rows are one for each sample, and then the completions'.
+	weights     []float64
+	completions []infer.Completion
 	// taken counts the entries of each completion that have been gathered.
 	taken       []int32
+	summing     summing
+	batch       *bayesnet.Batch
 	newton      newton
 	gathered    []float64
-	entries     []int                   // of a table, for each row
 	regressions map[int]*glm.Regression // by size
 }
 
 // weigh gives a weight of one to the samples that are complete in a family, and
 // counts them.
 func (e *estimator) weigh(v int32) (complete int) {
-	e.weights, e.completions = e.weights[:0], nil
-	for _, whole := range e.whole[v] {
-		e.weights, complete = append(e.weights, float64(whole)), complete+int(whole)
+	e.weights, e.completions = slices.Grow(e.weights[:0], len(e.whole[v]))[:len(e.whole[v])], nil
+	for sample, whole := range e.whole[v] {
+		e.weights[sample], complete = float64(whole), complete+int(whole)
 	}
 	return complete
 }
@@ -72,6 +70,10 @@ func knownMask(value float32) uint32 {
 	return uint32((int32(math.Float32bits(value)&math.MaxInt32) - infinity - 1) >> 31)
 }
 
+func orZero(value float32) float32 {
+	return math.Float32frombits(math.Float32bits(value) & knownMask(value))
+}
+
 // widen adds the samples that lack only parents, for a first guess.
 func (e *estimator) widen(v int32) {
 	for sample, value := range e.data.Columns[v] {
@@ -81,13 +83,24 @@ func (e *estimator) widen(v int32) {
 	}
 }
 
-func (e *estimator) complete(completions []completed) {
-	e.completions = completions
-	for _, c := range completions {
-		for _, weight := range e.expectations[c.sample].Entries[c.start:][:c.rows] {
+// complete adds a node's completions to its whole samples, which have these sums, or none
+// if it is logistic. It reports whether there is anything to estimate from.
+func (e *estimator) complete(v int32, sums []float64) bool {
+	if e.sums = append(e.sums[:0], sums...); len(sums) > 0 && e.model.States(v) == 0 {
+		e.completeProducts(v)
+		return e.sums[0] > 0
+	} else if len(sums) > 0 {
+		e.completeCounts(v)
+		return floats.Sum(e.sums) > 0
+	}
+	e.weigh(v)
+	e.completions = e.gaps.Of(v)
+	for _, c := range e.completions {
+		for _, weight := range e.gaps.Entries(c)[:c.Rows] {
 			e.weights = append(e.weights, float64(weight))
 		}
 	}
+	return floats.Sum(e.weights) > 0
 }
 
 // gather writes a node's value in every row, with 0 where it is missing. An
@@ -96,20 +109,20 @@ func (e *estimator) gather(v int32, into []float64) []float64 {
 	column := e.data.Columns[v]
 	into = slices.Grow(into[:0], len(e.weights))[:len(e.weights)]
 	for sample, value := range column {
-		into[sample] = float64(math.Float32frombits(math.Float32bits(value) & knownMask(value)))
+		into[sample] = float64(orZero(value))
 	}
 	rest := into[len(column):]
 	for i, c := range e.completions {
-		rows := rest[:c.rows]
-		if value := column[c.sample]; isMissing(value) {
-			e.taken[i] += c.rows
-			kernel.Widen(rows, e.expectations[c.sample].Entries[c.start+int(e.taken[i]):])
+		rows := rest[:c.Rows]
+		if value := column[c.Sample]; isMissing(value) {
+			e.taken[i] += c.Rows
+			kernel.Widen(rows, e.gaps.Entries(c)[e.taken[i]:])
 		} else {
 			for row := range rows {
 				rows[row] = float64(value)
 			}
 		}
-		rest = rest[c.rows:]
+		rest = rest[c.Rows:]
 	}
 	return into
 }
@@ -129,36 +142,38 @@ func (e *estimator) expand(v int32, columns [][]float64) [][]float64 {
 	return columns[e.model.Predictors(v):]
 }
 
-// estimate maximises the rows' likelihood times the prior. It reports false if
-// a logistic fit has no maximum, which a prior would give it.
-func (e *estimator) estimate(v int32, prior float64, tabular bool) (ok bool) {
+// rows returns a node's rows, with room for so many more.
+func (e *estimator) rows(v int32, more int) *glm.Regression {
 	e.taken = append(e.taken[:0], make([]int32, len(e.completions))...)
-	if tabular {
-		e.table(v, prior)
-		return true
-	}
-	m, node := e.model, &e.model.Nodes[v]
-	if m.States(v) == 1 { // it does not vary in these samples, so there is nothing to estimate
-		return true
-	}
-	rows, columns := len(e.weights), m.Columns(v)
-	r := e.regression(rows+columns, columns, m.Predictors(v))
+	r := e.regression(len(e.weights)+more, e.model.Columns(v), e.model.Predictors(v))
 	copy(r.Weights, e.weights)
-	for row := range rows {
-		r.Columns[0][row] = 1
+	intercept, rest := r.Columns[0][:len(e.weights)], r.Columns[1:]
+	for row := range intercept {
+		intercept[row] = 1
 	}
-	rest := r.Columns[1:]
-	for _, parent := range node.Parents {
+	for _, parent := range e.model.Nodes[v].Parents {
 		rest = e.expand(parent, rest)
 	}
 	e.expand(v, r.Responses)
-	states := float64(m.States(v))
-	if states == 0 {
-		var squares float64
-		node.Weights, squares = r.Linear()
-		node.SD = max(math.Sqrt(squares/max(floats.Sum(e.weights)-e.spent(v, prior), 0.5)), leastSD)
+	return r
+}
+
+// estimate maximises the likelihood of the sums or rows times the prior. It reports
+// false if a logistic fit has no maximum, which a prior would give it.
+func (e *estimator) estimate(v int32, prior float64, tabular bool) (ok bool) {
+	m, node := e.model, &e.model.Nodes[v]
+	switch {
+	case tabular:
+		e.table(v, prior)
+		return true
+	case m.States(v) == 0:
+		e.linear(v, prior)
+		return true
+	case m.States(v) == 1: // it does not vary in these samples, so there is nothing to estimate
 		return true
 	}
+	rows, columns, states := len(e.weights), m.Columns(v), float64(m.States(v))
+	r := e.rows(v, columns)
 	if states == 2 && prior > 0 {
 		if weights := e.newton.climb(r, rows, prior, node.Weights); weights != nil {
 			node.Weights = weights
@@ -204,27 +219,30 @@ func (e *estimator) spent(v int32, prior float64) float64 {
 	return float64(min(e.model.Columns(v), known/2))
 }
 
-func (e *estimator) table(v int32, prior float64) {
-	m, node := e.model, &e.model.Nodes[v]
-	e.entries = append(e.entries[:0], make([]int, len(e.weights))...)
-	entries := e.entries
-	for _, member := range append(slices.Clone(node.Parents), v) {
-		e.gathered = e.gather(member, e.gathered)
-		states := m.States(member)
-		for row, state := range e.gathered {
-			entries[row] = entries[row]*states + int(state)
+// logLikelihood is that of a node in its whole samples.
+func (e *estimator) logLikelihood(v int32) (sum float64) {
+	if e.batch == nil {
+		e.batch = e.model.NewBatch(len(e.data.Samples), func(v int32) []float32 { return e.data.Columns[v] }, nil)
+	}
+	column := e.data.Columns[v]
+	if sd := e.model.Nodes[v].SD; e.model.States(v) == 0 {
+		constant := math.Log(sd * math.Sqrt2 * math.SqrtPi)
+		for sample, mean := range e.batch.Means(v) {
+			if z := (float64(column[sample]) - mean) / sd; e.whole[v][sample] == 1 {
+				sum -= z*z/2 + constant
+			}
+		}
+		return sum
+	}
+	chances := e.batch.Probabilities(v)
+	e.gathered = e.gathered[:0]
+	for sample, whole := range e.whole[v] {
+		if whole == 1 {
+			e.gathered = append(e.gathered, chances[int(column[sample])][sample])
 		}
 	}
-	node.Table = slices.Repeat([]float64{prior}, m.Rows(v)*m.States(v))
-	for row, entry := range entries {
-		node.Table[entry] += e.weights[row]
-	}
-	for row := range slices.Chunk(node.Table, m.States(v)) {
-		if floats.Sum(row) == 0 {
-			floats.AddConst(1, row)
-		}
-		floats.Scale(1/floats.Sum(row), row)
-	}
+	kernel.Logs(e.gathered)
+	return floats.Sum(e.gathered)
 }
 
 // logPrior is what estimate adds to a node's log-likelihood.

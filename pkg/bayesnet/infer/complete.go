@@ -1,14 +1,13 @@
 package infer
 
 import (
-	"iter"
+	"cmp"
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/plearn/plearn/pkg/bayesnet"
 )
 
 const (
@@ -21,91 +20,137 @@ const (
 // Completion is the distribution of what one sample lacks of a family, as
 // weighted rows.
 type Completion struct {
-	Family, Rows int32
-	// Start is its place in the Expectation's Entries. They hold the rows' weights, and then their
-	// values of each member that is missing: the parents in their order, and last the family's own node.
-	Start int
+	Sample, Rows int32
+	block, start int32
 }
 
-// Expectation is EM's E-step for one sample.
+// Of returns a family's completions from the last E-step. They leave out the
+// samples in which no known value depends on it.
+func (g *Gaps) Of(family int32) []Completion {
+	return g.completions[g.starts[family]:g.starts[family+1]]
+}
+
+// Entries returns a list that begins with the rows' weights, and then has their values of each
+// member that is missing: the parents in their order, and last the family's own node.
+func (g *Gaps) Entries(c Completion) []float32 { return g.blocks[c.block].entries[c.start:] }
+
+// Expectation sums up an E-step.
 type Expectation struct {
-	// Completions leave out the families that no known value depends on.
-	Completions []Completion
-	Entries     []float32
 	// Exact is true if the rows have exactly the posterior's probabilities, means and
-	// covariances. They are otherwise draws or a quadrature, and LogLikelihood is unset.
+	// covariances. They are otherwise draws or a quadrature, and LogLikelihood means nothing.
 	Exact bool
 	// LogLikelihood is the share of the families that were completed.
 	LogLikelihood float64
 }
 
-// Case is a sample in an E-step.
-type Case struct {
-	Expectation
-	Values []float64
-	// Chain holds the values that Gibbs sampling left the last time, and at first is empty.
-	Chain  map[int32]float32
-	Random *rand.Rand
+// Expect takes EM's E-step at the model's present parameters. Each needs a number of its own.
+func (g *Gaps) Expect(ctx context.Context, seed uint64, step int) (Expectation, error) {
+	parts, faults := make([]Expectation, len(g.blocks)), make([]error, len(g.blocks))
+	g.eachBlock(func() func(int) {
+		source := new(rand.PCG)
+		c := &completer{Gaps: g, values: g.model.Unknown(), rng: rand.New(source)}
+		return func(i int) {
+			source.Seed(seed, uint64(step)<<32|uint64(i))
+			faults[i] = c.completeBlock(ctx, i)
+			parts[i] = c.Expectation
+		}
+	})
+	all := Expectation{Exact: true}
+	for _, part := range parts {
+		all = Expectation{all.Exact && part.Exact, all.LogLikelihood + part.LogLikelihood}
+	}
+	return all, cmp.Or(faults...)
 }
 
-// Complete sets the cases' Expectations, in the memory of the last. It takes them through
-// a stretch of nodes at a time, so that all but the first find those in the cache.
-func Complete(m *bayesnet.Model, cases []Case) error {
-	const stretch = 512
-	problems := make([]iter.Seq[*problem], len(cases))
-	for i := range cases {
-		c := &cases[i]
-		c.Expectation = Expectation{Completions: c.Completions[:0], Entries: c.Entries[:0], Exact: true}
-		problems[i] = split(m, c.Values, nil)
-	}
-	var small grid
-	for from := 0; from < len(m.Nodes); from += stretch {
-		for i := range cases {
-			for p := range problems[i] {
-				if err := cases[i].add(p, &small); err != nil {
-					return err
-				} else if int(slices.Min(p.unknown)) >= from+stretch {
-					break
-				}
+// completer takes one block after another in the same memory.
+type completer struct {
+	*Gaps
+	Expectation
+	values  []float64 // of the present problem's families
+	rng     *rand.Rand
+	block   int32
+	entries []float32
+	// The present case is this sample, whose completions have these places.
+	sample int32
+	places []int32
+
+	problem problem
+	members []int32
+	grid    grid
+	chain   chain
+	table   []float32
+}
+
+func (c *completer) completeBlock(ctx context.Context, i int) error {
+	b, p := &c.blocks[i], &c.problem
+	c.Expectation, c.block, c.entries = Expectation{Exact: true}, int32(i), c.entries[:0]
+	for s := range b.shapes {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		*p = problem{model: c.model, values: c.values, unknown: s.unknown, families: s.families}
+		c.members = append(c.members[:0], s.families...)
+		for _, family := range s.families {
+			c.members = append(c.members, c.model.Graph.Parents(family)...)
+		}
+		small := c.grid.lay(p)
+		for own := range slices.Chunk(s.cases, 1+len(s.families)) {
+			c.sample, c.places = own[0], own[1:]
+			for _, v := range c.members {
+				c.values[v] = float64(c.data.Columns[v][c.sample])
+			}
+			if err := c.complete(p, small); err != nil {
+				return err
 			}
 		}
 	}
+	b.entries = append(b.entries[:0], c.entries...)
 	return nil
 }
 
-func (c *Case) add(p *problem, small *grid) error {
-	if small.lay(p, c.Random) {
-		c.addGrid(small)
+func (c *completer) complete(p *problem, small bool) error {
+	if g := &c.grid; small && g.fill(c.rng) {
+		if c.Exact = c.Exact && g.exact(); c.Exact {
+			c.LogLikelihood += g.logEvidence()
+		}
+		c.addTable(p, g.columns, len(g.kept))
 		return nil
 	}
 	if _, soft := p.firstSoft(); !soft {
+		p.factors, p.factorOf = nil, nil // of another sample
 		if tree, _ := p.plan(math.MaxInt32, completionWork); tree != nil {
 			return c.addExact(p, tree)
 		}
 	}
 	c.Exact = false
-	c.addDraws(p, c.Chain, c.Random)
+	c.addDraws(p)
 	return nil
 }
 
-func (e *Expectation) addGrid(g *grid) {
-	e.Exact, e.LogLikelihood = e.Exact && g.exact(), e.LogLikelihood+g.logEvidence
-	if len(g.unknown) == 1 { // all its families have the same entries
-		for _, family := range g.families {
-			e.Completions = append(e.Completions, Completion{family, int32(len(g.kept)), len(e.Entries)})
+// begin starts the completion of one of the problem's families, whose entries come next.
+func (c *completer) begin(family, rows int) {
+	c.completions[c.places[family]] = Completion{c.sample, int32(rows), c.block, int32(len(c.entries))}
+}
+
+// addTable completes every family from one table: the rows' weights, then their values of each unknown node.
+func (c *completer) addTable(p *problem, table []float32, rows int) {
+	if len(p.unknown) == 1 { // all its families have the same entries
+		for k := range p.families {
+			c.begin(k, rows)
 		}
-		e.Entries = append(e.Entries, g.columns...)
+		c.entries = append(c.entries, table...)
 		return
 	}
 	add := func(member int32) {
-		if i := slices.Index(g.unknown, member); i >= 0 {
-			e.Entries = append(e.Entries, g.column(i)...)
+		if isUnknown(p.values[member]) {
+			i, _ := p.place(member)
+			c.entries = append(c.entries, table[(1+i)*rows:][:rows]...)
 		}
 	}
-	for _, family := range g.families {
-		e.Completions = append(e.Completions, Completion{family, int32(len(g.kept)), len(e.Entries)})
-		e.Entries = append(e.Entries, g.column(-1)...)
-		for _, parent := range g.model.Nodes[family].Parents {
+	for k, family := range p.families {
+		c.begin(k, rows)
+		c.entries = append(c.entries, table[:rows]...)
+		for _, parent := range p.model.Nodes[family].Parents {
 			add(parent)
 		}
 		add(family)
@@ -114,12 +159,13 @@ func (e *Expectation) addGrid(g *grid) {
 
 // rowWriter collects a completion, row after row.
 type rowWriter struct {
-	family  int32
+	family  int // among the problem's
 	missing []int32
 	rows    []float32
 }
 
-func (p *problem) newRowWriter(family int32, rows int) rowWriter {
+func (p *problem) newRowWriter(k, rows int) rowWriter {
+	family := p.families[k]
 	var missing []int32
 	for _, v := range p.model.Nodes[family].Parents {
 		if isUnknown(p.values[v]) {
@@ -129,7 +175,7 @@ func (p *problem) newRowWriter(family int32, rows int) rowWriter {
 	if isUnknown(p.values[family]) {
 		missing = append(missing, family)
 	}
-	return rowWriter{family, missing, make([]float32, 0, rows*(1+len(missing)))}
+	return rowWriter{k, missing, make([]float32, 0, rows*(1+len(missing)))}
 }
 
 func (c *rowWriter) add(weight float64, values []float64) {
@@ -139,31 +185,31 @@ func (c *rowWriter) add(weight float64, values []float64) {
 	}
 }
 
-func (e *Expectation) keep(writers []rowWriter) {
+func (c *completer) keep(writers []rowWriter) {
 	for _, w := range writers {
 		width := 1 + len(w.missing)
-		e.Completions = append(e.Completions, Completion{w.family, int32(len(w.rows) / width), len(e.Entries)})
+		c.begin(w.family, len(w.rows)/width)
 		for column := range width {
 			for at := column; at < len(w.rows); at += width {
-				e.Entries = append(e.Entries, w.rows[at])
+				c.entries = append(c.entries, w.rows[at])
 			}
 		}
 	}
 }
 
-func (e *Expectation) addExact(p *problem, tree *regionGraph) error {
+func (c *completer) addExact(p *problem, tree *regionGraph) error {
 	defer p.forget()
 	b := p.newBeliefs(tree)
 	logEvidence, err := b.calibrate()
 	if err != nil {
 		return err
 	}
-	e.LogLikelihood += logEvidence
+	c.LogLikelihood += logEvidence
 	// Families of one factor have the same rows, but for the order of their columns.
 	sharing := make([][]rowWriter, len(p.factors))
-	for k, family := range p.families {
+	for k := range p.families {
 		s := p.factors[p.factorOf[k]].scope
-		sharing[p.factorOf[k]] = append(sharing[p.factorOf[k]], p.newRowWriter(family, int(s.discrete().size())*max(1, 2*len(s.numbers()))))
+		sharing[p.factorOf[k]] = append(sharing[p.factorOf[k]], p.newRowWriter(k, int(s.discrete().size())*max(1, 2*len(s.numbers()))))
 	}
 	for i, f := range p.factors {
 		q, _, err := b.of(tree.homes[i], f.scope)
@@ -174,7 +220,7 @@ func (e *Expectation) addExact(p *problem, tree *regionGraph) error {
 			q.scope.assign(p.values, k)
 			addCell(sharing[i], q.scope.numbers(), q.cell(k), p.values)
 		}
-		e.keep(sharing[i])
+		c.keep(sharing[i])
 	}
 	return nil
 }
@@ -209,42 +255,37 @@ func addCell(writers []rowWriter, numbers scope, cell, values []float64) {
 	}
 }
 
-func (e *Expectation) addDraws(p *problem, state map[int32]float32, rng *rand.Rand) {
-	defer p.forget()
-	writers := make([]rowWriter, len(p.families))
-	for k, family := range p.families {
-		writers[k] = p.newRowWriter(family, completionDraws)
+// addDraws goes on with the problem's chain from the last step, if it had one.
+func (c *completer) addDraws(p *problem) {
+	b, burnIn := &c.blocks[c.block], 1
+	c.chain.set(p, c.rng)
+	state, started := b.chains[c.places[0]]
+	for i, last := range state {
+		p.values[p.unknown[i]] = float64(last)
 	}
-	known := slices.DeleteFunc(slices.Clone(p.families), func(v int32) bool { return isUnknown(p.values[v]) })
-	if p.tooLargeForGibbs() {
-		d := p.weigh(p.unknown, known, 10*completionDraws, rng)
-		for k, weight := range d.weights {
-			for i, v := range d.nodes {
-				p.values[v] = d.values[i][k]
-			}
-			addRow(writers, weight/max(floats.Sum(d.weights), 1), p.values)
+	if !started {
+		if !p.start(slices.DeleteFunc(slices.Clone(p.families), func(v int32) bool { return isUnknown(p.values[v]) }), c.rng) {
+			p.forget()
+			c.addTable(p, nil, 0)
+			return
 		}
-		e.keep(writers)
-		return
-	}
-	c, burnIn := p.newChain(rng), 1
-	for _, v := range p.unknown {
-		last, ok := state[v]
-		if p.values[v] = float64(last); !ok {
-			burnIn = 2 * completionDraws
+		if b.chains == nil {
+			b.chains = map[int32][]float32{}
 		}
+		state, burnIn = make([]float32, len(p.unknown)), 2*completionDraws
+		b.chains[c.places[0]] = state
 	}
-	if burnIn > 1 && !p.start(known, rng) {
-		return
-	}
-	c.begin()
+	c.chain.begin()
+	c.table = append(c.table[:0], make([]float32, (1+len(p.unknown))*completionDraws)...)
 	for step := -burnIn; step < completionDraws; step++ {
-		if c.sweep(); step >= 0 {
-			addRow(writers, 1.0/completionDraws, p.values)
+		if c.chain.sweep(); step >= 0 {
+			c.table[step] = 1.0 / completionDraws
+			for i, v := range p.unknown {
+				state[i] = float32(p.values[v])
+				c.table[(1+i)*completionDraws+step] = state[i]
+			}
 		}
 	}
-	for _, v := range p.unknown {
-		state[v] = float32(p.values[v])
-	}
-	e.keep(writers)
+	p.forget()
+	c.addTable(p, c.table, completionDraws)
 }

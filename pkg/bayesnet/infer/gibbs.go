@@ -4,132 +4,285 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"github.com/plearn/plearn/pkg/bayesnet"
 )
 
-// tooLargeForGibbs reports whether some number lacks a factor to be drawn from.
-func (p *problem) tooLargeForGibbs() bool {
-	return slices.ContainsFunc(p.unknown, func(v int32) bool { return p.model.States(v) == 0 && p.isSoft(v, p.scopeOf(v)) })
-}
-
-// chain is a Gibbs sampler, whose state is the problem's values.
+// chain is a Gibbs sampler, whose state is the problem's values. It takes one problem
+// after another in the same memory.
+//
+// An unknown number has a column, and any other unknown node an indicator for each state. The
+// linear families add up to one quadratic form in those, however many they are, and a family
+// with one unknown member that has states joins it. The others are computed at each step.
 type chain struct {
 	*problem
-	rng      *rand.Rand
-	mentions [][]mention // of each unknown node
-	softOf   [][]int     // indexes of soft
-	work     float64     // of a sweep
-	// chances holds the probability of each binary soft family's state, and tried the same after moves.
-	chances, tried []float64
-	room           []float64
-	likelihoods    []product
+	rng     *rand.Rand
+	sites   []site // of each unknown node
+	columns []column
+	z       []float64 // each column's value
+	curves  []logistic
+	work    float64 // of a sweep
+
+	terms       []coefficient // working memory
+	members     []int
+	tried       []logistic
+	likelihoods []product
+	shares      []float64
 }
 
+// site is an unknown node, and the families outside the quadratic form that mention it.
+type site struct {
+	node           int32
+	states, first  int // the latter is a column
+	curves         []mention
+	tables, others []int32
+}
+
+// mention is a node's coefficients in a logistic family, or nil in its own.
 type mention struct {
-	factor *factor
-	row    int // of a number
+	curve  int
+	slopes []float64
 }
 
-func (p *problem) newChain(rng *rand.Rand) *chain {
-	p.build()
-	c := &chain{problem: p, rng: rng, mentions: make([][]mention, len(p.unknown)), softOf: make([][]int, len(p.unknown)), chances: make([]float64, len(p.soft))}
-	for _, f := range p.factors {
-		for k, v := range f.scope {
-			i := p.index(v)
-			c.mentions[i] = append(c.mentions[i], mention{f, k + f.side - len(f.scope)})
-			c.work += float64(20 + f.side + int(v.states)*f.side*f.side)
+// logistic is a binary family's log odds, and one over the chance of its state.
+type logistic struct {
+	family        int32
+	odds, divisor float64
+}
+
+// column has z(pull - Σ couplings) - curvature z²/2 as its share of the log density.
+type column struct {
+	pull, curvature float64
+	couplings       []coefficient
+}
+
+type coefficient struct {
+	column int
+	weight float64
+}
+
+// extended returns the list with one more entry, which keeps the memory that it had before.
+func extended[T any](list []T) ([]T, *T) {
+	list = slices.Grow(list, 1)[:len(list)+1]
+	return list, &list[len(list)-1]
+}
+
+func (c *chain) set(p *problem, rng *rand.Rand) {
+	c.problem, c.rng, c.sites, c.columns, c.curves, c.work = p, rng, c.sites[:0], c.columns[:0], c.curves[:0], 0
+	for _, v := range p.unknown {
+		var s *site
+		c.sites, s = extended(c.sites)
+		*s = site{v, p.model.States(v), len(c.columns), s.curves[:0], s.tables[:0], s.others[:0]}
+		for range max(s.states, 1) {
+			var own *column
+			c.columns, own = extended(c.columns)
+			*own = column{couplings: own.couplings[:0]}
 		}
 	}
-	for k, family := range p.soft {
-		for _, v := range p.scopeOf(family) {
-			i := p.index(v)
-			c.softOf[i] = append(c.softOf[i], k)
-			c.work += 4 * p.workOf(p.soft[k:k+1])
+	for _, v := range p.families {
+		c.enter(v)
+	}
+	c.z = zeroed(c.z, len(c.columns))
+	for _, own := range c.columns {
+		c.work += float64(50 + 2*len(own.couplings))
+	}
+}
+
+// enter takes in a family.
+func (c *chain) enter(v int32) {
+	m, node, at := c.model, &c.model.Nodes[v], 1
+	c.members, c.terms = c.members[:0], c.terms[:0]
+	for _, parent := range node.Parents {
+		if isUnknown(c.values[parent]) {
+			i, _ := c.place(parent)
+			c.members, c.terms = append(c.members, i), append(c.terms, coefficient{column: at}) // for now, of the weights
+		}
+		at += m.Predictors(parent)
+	}
+	if isUnknown(c.values[v]) {
+		i, _ := c.place(v)
+		c.members = append(c.members, i)
+	}
+	switch first := &c.sites[c.members[0]]; {
+	case m.States(v) == 0:
+		c.enterLinear(v)
+	case m.States(v) == 1:
+	case len(c.members) == 1 && first.states > 0:
+		for state := range first.states {
+			c.values[first.node] = float64(state)
+			c.columns[first.first+state].pull += m.LogDensity(v, c.values)
+		}
+		c.values[first.node] = math.NaN()
+	default:
+		c.enterApart(v)
+	}
+}
+
+func (c *chain) enterLinear(v int32) {
+	// The residual is a constant less these terms, all in standard deviations.
+	node, parents := &c.model.Nodes[v], len(c.terms)
+	inverse := 1 / node.SD
+	for k, i := range c.members {
+		s := &c.sites[i]
+		if c.values[s.node] = 0; k == parents {
+			c.terms = append(c.terms, coefficient{s.first, -inverse})
+			continue
+		}
+		for j, weight := range node.Weights[c.terms[k].column:][:c.model.Predictors(s.node)] {
+			c.terms = append(c.terms, coefficient{s.first + min(s.states, 1) + j, weight * inverse})
 		}
 	}
-	return c
+	constant := (c.values[v] - c.model.Mean(v, c.values)) * inverse
+	for _, i := range c.members {
+		c.values[c.sites[i].node] = math.NaN()
+	}
+	for _, one := range c.terms[parents:] {
+		own := &c.columns[one.column]
+		own.pull, own.curvature = own.pull+constant*one.weight, own.curvature+one.weight*one.weight
+		for _, other := range c.terms[parents:] {
+			if other.column != one.column {
+				own.couple(other.column, one.weight*other.weight)
+			}
+		}
+	}
+}
+
+func (c *column) couple(other int, weight float64) {
+	for i := range c.couplings {
+		if c.couplings[i].column == other {
+			c.couplings[i].weight += weight
+			return
+		}
+	}
+	c.couplings = append(c.couplings, coefficient{other, weight})
+}
+
+func (c *chain) enterApart(v int32) {
+	node, isCurve := &c.model.Nodes[v], c.model.States(v) == 2 && c.model.Nodes[v].Table == nil
+	for k, i := range c.members {
+		c.work += 4 * c.workOf([]int32{v})
+		switch s := &c.sites[i]; {
+		case node.Table != nil:
+			s.tables = append(s.tables, v)
+		case !isCurve:
+			s.others = append(s.others, v)
+		case k < len(c.terms):
+			s.curves = append(s.curves, mention{len(c.curves), node.Weights[c.terms[k].column:]})
+		default:
+			s.curves = append(s.curves, mention{curve: len(c.curves)})
+		}
+	}
+	if isCurve {
+		c.curves = append(c.curves, logistic{family: v})
+	}
 }
 
 // begin must follow any change to the values but a sweep's.
 func (c *chain) begin() {
-	for k, family := range c.soft {
-		if c.model.States(family) == 2 {
-			c.chances[k] = binaryChance(c.model, family, c.values)
+	clear(c.z)
+	for _, s := range c.sites {
+		if value := c.values[s.node]; s.states == 0 {
+			c.z[s.first] = value
+		} else {
+			c.z[s.first+int(value)] = 1
 		}
 	}
+	for k, curve := range c.curves {
+		c.curves[k] = c.curveAt(curve.family, c.model.Mean(curve.family, c.values))
+	}
+}
+
+func (c *chain) curveAt(family int32, odds float64) logistic {
+	return logistic{family, odds, divisor(c.values[family], odds)}
 }
 
 func (c *chain) sweep() {
-	for i, v := range c.unknown {
-		if c.tried = c.tried[:0]; c.model.States(v) == 0 {
-			c.stepNumber(i, v)
+	for i := range c.sites {
+		if s := &c.sites[i]; s.states == 0 {
+			c.stepNumber(s)
 		} else {
-			c.stepState(i, v)
+			c.stepState(s)
 		}
 	}
 }
 
-// likelihood is that of a node's soft families. Their chances go on the end of tried.
-func (c *chain) likelihood(i int, moved bool) product {
-	all := product{part: 1}
-	for _, k := range c.softOf[i] {
-		family, chance := c.soft[k], c.chances[k]
-		if c.model.States(family) != 2 {
-			all.logRest, chance = all.logRest+c.model.LogDensity(family, c.values), 1
-		} else if moved {
-			chance = binaryChance(c.model, family, c.values)
+// pullOn returns a column's slope at zero, given the others.
+func (c *chain) pullOn(own *column) float64 {
+	pull := own.pull
+	for _, other := range own.couplings {
+		pull -= other.weight * c.z[other.column]
+	}
+	return pull
+}
+
+func (c *chain) logOthers(s *site) (sum float64) {
+	for _, family := range s.others {
+		sum += c.model.LogDensity(family, c.values)
+	}
+	return sum
+}
+
+// stepNumber proposes from the quadratic form, and lets the other families accept or refuse.
+func (c *chain) stepNumber(s *site) {
+	own, old := &c.columns[s.first], c.z[s.first]
+	value := (c.pullOn(own) + c.rng.NormFloat64()*math.Sqrt(own.curvature)) / own.curvature
+	ratio := product{1, -c.logOthers(s)}
+	c.values[s.node], c.tried = value, c.tried[:0]
+	for _, m := range s.curves {
+		before := &c.curves[m.curve]
+		after := c.curveAt(before.family, before.odds+m.slopes[0]*(value-old))
+		c.tried = append(c.tried, after)
+		ratio.times(before.divisor / after.divisor)
+	}
+	if chance := ratio.over(-c.logOthers(s)); chance < 1 && chance < c.rng.Float64() {
+		c.values[s.node] = old
+		return
+	}
+	c.z[s.first] = value
+	for j, m := range s.curves {
+		c.curves[m.curve] = c.tried[j]
+	}
+}
+
+// of returns what a state adds to the log odds.
+func (m *mention) of(state int) float64 {
+	if state == 0 || m.slopes == nil {
+		return 0
+	}
+	return m.slopes[state-1]
+}
+
+func (c *chain) stepState(s *site) {
+	c.likelihoods, c.tried = c.likelihoods[:0], c.tried[:0]
+	old := int(c.values[s.node])
+	c.z[s.first+old] = 0
+	for state := range s.states {
+		c.values[s.node] = float64(state)
+		own := &c.columns[s.first+state]
+		all := product{1, c.pullOn(own) - own.curvature/2 + c.logOthers(s)}
+		for _, family := range s.tables {
+			all.times(tableChance(c.model, family, c.values))
 		}
-		all.times(chance)
-		c.tried = append(c.tried, chance)
-	}
-	return all
-}
-
-// accept keeps the chances of one of the likelihoods that this step has computed.
-func (c *chain) accept(i, which int) {
-	for j, k := range c.softOf[i] {
-		c.chances[k] = c.tried[which*len(c.softOf[i])+j]
-	}
-}
-
-// stepNumber proposes from the factors, which are Gaussian in one number, and
-// lets the soft families accept or refuse.
-func (c *chain) stepNumber(i int, v int32) {
-	var precision, slope float64
-	for _, m := range c.mentions[i] {
-		cell := m.factor.cell(m.factor.scope.configuration(c.values))
-		precision -= 2 * cell[m.row*m.factor.side+m.row]
-		slope += 2 * m.factor.rowAt(cell, m.row, c.values)
-	}
-	old, before := c.values[v], c.likelihood(i, false)
-	c.values[v] += slope/precision + c.rng.NormFloat64()/math.Sqrt(precision)
-	if after := c.likelihood(i, true).over(before.logRest); after < before.part && after < before.part*c.rng.Float64() {
-		c.values[v] = old
-	} else {
-		c.accept(i, 1)
-	}
-}
-
-func (c *chain) stepState(i int, v int32) {
-	c.likelihoods, c.room = c.likelihoods[:0], c.room[:0]
-	old, top, total := int(c.values[v]), logZero, 0.0
-	for state := range c.model.States(v) {
-		c.values[v] = float64(state)
-		all := c.likelihood(i, state != old)
-		for _, m := range c.mentions[i] {
-			all.logRest += m.factor.logAt(c.values)
+		for j := range s.curves {
+			m := &s.curves[j]
+			curve := c.curves[m.curve]
+			if state != old {
+				curve = c.curveAt(curve.family, curve.odds+m.of(state)-m.of(old))
+			}
+			c.tried = append(c.tried, curve)
+			all.times(1 / curve.divisor)
 		}
-		c.likelihoods, top = append(c.likelihoods, all), max(top, all.logRest)
+		c.likelihoods = append(c.likelihoods, all)
 	}
-	for state, all := range c.likelihoods {
-		c.room = append(c.room, all.over(top))
-		total += c.room[state]
+	var total product
+	c.shares, total = scaled(c.shares[:0], c.likelihoods)
+	state, left := old, total.part*c.rng.Float64()
+	for i, share := range c.shares {
+		if share > 0 && left >= 0 {
+			state = i
+		}
+		left -= share
 	}
-	for state := range c.room {
-		c.room[state] /= total
+	c.values[s.node], c.z[s.first+state] = float64(state), 1
+	for j, m := range s.curves {
+		c.curves[m.curve] = c.tried[state*len(s.curves)+j]
 	}
-	state := bayesnet.Choose(c.room, c.rng)
-	c.values[v] = float64(state)
-	c.accept(i, state)
 }

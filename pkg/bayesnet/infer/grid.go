@@ -38,15 +38,22 @@ type grid struct {
 	columns []float32
 }
 
-// lay reports false if the problem needs a more general method.
-func (g *grid) lay(p *problem, rng *rand.Rand) bool {
-	defer p.forget()
+// lay does all that does not depend on the known values. It reports false if the
+// problem needs a more general method.
+func (g *grid) lay(p *problem) bool {
 	if !g.set(p, mostGridCells, mostGridNumbers) {
 		return false
+	} else if !g.exact() {
+		return g.gentle() && g.layProduct()
 	}
-	if g.exact() {
-		g.layAxes()
-	} else if !g.gentle() || !g.layProduct() {
+	g.layAxes()
+	return g.cells*len(g.rule) <= mostExactPoints
+}
+
+// fill takes in the known values, and reports false if they need a more general method.
+func (g *grid) fill(rng *rand.Rand) bool {
+	defer g.forget()
+	if !g.solve() {
 		return false
 	}
 	g.weights = g.weights[:0]
@@ -55,7 +62,7 @@ func (g *grid) lay(p *problem, rng *rand.Rand) bool {
 			g.weights = append(g.weights, share*weight)
 		}
 	}
-	if g.exact() && len(g.weights) > mostExactPoints || !g.exact() && !g.weighSoft() {
+	if !g.exact() && !g.weighSoft() {
 		return false
 	}
 	g.keep(rng)
@@ -97,7 +104,7 @@ func (g *grid) layProduct() bool {
 	for range g.numbers {
 		points *= len(hermiteScores)
 	}
-	if points*len(g.shares) > mostGridPoints {
+	if points*g.cells > mostGridPoints {
 		return false
 	}
 	g.offsets, g.rule = zeroed(g.offsets, points*len(g.numbers)), g.rule[:0]
@@ -182,9 +189,4 @@ func (g *grid) tabulate() {
 			g.columns[(1+i)*rows+row] = float32(value)
 		}
 	}
-}
-
-// column returns the kept points' values of an unknown node or, for -1, their weights.
-func (g *grid) column(unknown int) []float32 {
-	return g.columns[(1+unknown)*len(g.kept):][:len(g.kept)]
 }

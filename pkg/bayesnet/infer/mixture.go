@@ -21,13 +21,16 @@ type mixture struct {
 	root []float64
 	// shares and means are by configuration.
 	shares, means []float64
-	logEvidence   float64
+	cells         int
+	masses        []product // working memory
+	// The evidence's density is the product of these two.
+	scale, total product
 }
 
 func zeroed(room []float64, size int) []float64 { return append(room[:0], make([]float64, size)...) }
 
-// set reports false if the problem has more configurations or numbers than these,
-// or no mixture. It leaves values in the unknown nodes, to be forgotten.
+// set does all that does not depend on the known values. It reports false if the
+// problem has more configurations or numbers than these, or no mixture.
 func (x *mixture) set(p *problem, mostCells, mostNumbers int) bool {
 	x.problem, x.states, x.numbers = p, x.states[:0], x.numbers[:0]
 	cells := 1
@@ -42,28 +45,25 @@ func (x *mixture) set(p *problem, mostCells, mostNumbers int) bool {
 		}
 	}
 	x.findSlopes()
-	scale, ok := x.factorise()
-	if !ok {
-		return false
-	}
-	x.shares, x.means = zeroed(x.shares, cells), zeroed(x.means, cells*len(x.numbers))
-	top, total := logZero, 0.0
-	for cell := range x.shares {
-		x.shares[cell] = x.solveCell(cell)
-		top = max(top, x.shares[cell])
-	}
-	for cell, logMass := range x.shares {
-		if x.shares[cell] = 1; logMass != top {
-			x.shares[cell] = math.Exp(logMass - top)
-		}
-		total += x.shares[cell]
-	}
-	for cell := range x.shares {
-		x.shares[cell] /= total
-	}
-	x.logEvidence = top + scale.log(total)
-	return top > logZero
+	x.cells = cells
+	return x.factorise()
 }
+
+// solve takes in the known values, and reports false if they are impossible. It leaves
+// values in the unknown nodes, to be forgotten.
+func (x *mixture) solve() bool {
+	x.masses, x.means = x.masses[:0], zeroed(x.means, x.cells*len(x.numbers))
+	for cell := range x.cells {
+		x.masses = append(x.masses, x.solveCell(cell))
+	}
+	x.shares, x.total = scaled(x.shares[:0], x.masses)
+	for cell := range x.shares {
+		x.shares[cell] /= x.total.part
+	}
+	return x.total.logRest > logZero
+}
+
+func (x *mixture) logEvidence() float64 { return x.total.logRest + x.scale.log(x.total.part) }
 
 func (x *mixture) slopesOf(family int) []float64 {
 	return x.slopes[family*len(x.numbers):][:len(x.numbers)]
@@ -91,17 +91,17 @@ func (x *mixture) findSlopes() {
 	}
 }
 
-// factorise sets root, and returns the part of the evidence's density that all configurations share.
-func (x *mixture) factorise() (scale product, ok bool) {
+// factorise sets root, and the scale that all configurations share.
+func (x *mixture) factorise() bool {
 	const rootTwoPi = math.Sqrt2 * math.SqrtPi
 	k := len(x.numbers)
-	x.root, scale.part = zeroed(x.root, k*k), 1
+	x.root, x.scale = zeroed(x.root, k*k), product{part: 1}
 	for f, v := range x.families {
 		if x.model.States(v) > 0 {
 			continue
 		}
 		inverse, slopes := 1/x.model.Nodes[v].SD, x.slopesOf(f)
-		scale.times(inverse * (1 / rootTwoPi))
+		x.scale.times(inverse * (1 / rootTwoPi))
 		for i, a := range slopes {
 			for j, b := range slopes[:i+1] {
 				x.root[i*k+j] += a * b * inverse * inverse
@@ -113,12 +113,12 @@ func (x *mixture) factorise() (scale product, ok bool) {
 		x.standardise(row[:i])
 		pivot := row[i] - dot(row[:i], row)
 		if !(pivot > leastPivot*max(row[i], 1)) {
-			return scale, false
+			return false
 		}
 		row[i] = math.Sqrt(pivot)
-		scale.times(rootTwoPi / row[i])
+		x.scale.times(rootTwoPi / row[i])
 	}
-	return scale, true
+	return true
 }
 
 // dot is for a few terms, where a call to a library would cost more than they do.
@@ -154,38 +154,39 @@ func (x *mixture) enterCell(cell int) {
 		x.values[x.numbers[i]] = mean
 	}
 	for _, v := range x.states {
-		x.values[v.node], cell = float64(cell%int(v.states)), cell/int(v.states)
+		if v.states == 2 { // which spares a division
+			x.values[v.node], cell = float64(cell&1), cell>>1
+		} else {
+			x.values[v.node], cell = float64(cell%int(v.states)), cell/int(v.states)
+		}
 	}
 }
 
-// solveCell finds a configuration's means, which are zero until then, and returns its log mass.
-func (x *mixture) solveCell(cell int) (logMass float64) {
+// solveCell finds a configuration's means, which are zero until then, and returns its mass.
+func (x *mixture) solveCell(cell int) product {
 	x.enterCell(cell)
-	m, mean, soft, chance := x.model, x.mean(cell), x.logistic, product{part: 1}
+	m, mean, soft, mass := x.model, x.mean(cell), x.logistic, product{part: 1}
 	for f, v := range x.families {
 		switch node := &m.Nodes[v]; {
 		case m.States(v) == 0:
 			residual := x.values[v] - m.Mean(v, x.values)
 			pull := residual / (node.SD * node.SD)
-			logMass -= pull * residual / 2
+			mass.logRest -= pull * residual / 2
 			for i, slope := range x.slopesOf(f) {
 				mean[i] += pull * slope
 			}
 		case len(soft) > 0 && soft[0] == f:
 			soft = soft[1:]
 		case node.Table != nil:
-			chance.times(node.Table[m.Row(v, x.values)*m.States(v)+int(x.values[v])])
+			mass.times(tableChance(m, v, x.values))
 		case m.States(v) == 2:
-			chance.times(binaryChance(m, v, x.values))
+			mass.times(1 / divisor(x.values[v], m.Mean(v, x.values)))
 		case m.States(v) > 2:
-			logMass += m.LogDensity(v, x.values)
+			mass.logRest += m.LogDensity(v, x.values)
 		}
 	}
 	x.standardise(mean)
-	logMass += dot(mean, mean) / 2
+	mass.logRest += dot(mean, mean) / 2
 	x.deviate(mean)
-	if chance == (product{part: 1}) {
-		return logMass
-	}
-	return logMass + chance.log(1)
+	return mass
 }

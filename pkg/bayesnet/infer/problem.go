@@ -27,14 +27,13 @@ type problem struct {
 	// node with an unknown continuous parent, or too large a regression.
 	factors  []*factor
 	factorOf []int // by family; -1 if it is soft
-	soft     []int32
 }
 
 func isUnknown(value float64) bool { return math.IsNaN(value) }
 
 // split prunes the unknown nodes that are neither wanted nor ancestors of a
 // known or a wanted one, since they sum to one, and divides the rest. Each
-// problem is valid until the next, and a second loop goes on where the first stopped.
+// problem is valid until the next.
 func split(m *bayesnet.Model, values []float64, wanted []int32) iter.Seq[*problem] {
 	needed, starts := make([]bool, len(values)), []int32(nil)
 	for _, v := range wanted {
@@ -62,9 +61,8 @@ func split(m *bayesnet.Model, values []float64, wanted []int32) iter.Seq[*proble
 		}
 	}
 	return func(yield func(*problem) bool) {
-		for len(starts) > 0 {
-			start := starts[0]
-			if starts = starts[1:]; taken[start] {
+		for _, start := range starts {
+			if taken[start] {
 				continue
 			}
 			*p = problem{model: m, values: values, families: p.families[:0], unknown: p.unknown[:0]}
@@ -82,7 +80,7 @@ func split(m *bayesnet.Model, values []float64, wanted []int32) iter.Seq[*proble
 					}
 				}
 			}
-			slices.SortFunc(p.families, func(a, b int32) int { return m.Rank(a) - m.Rank(b) })
+			m.SortByRank(p.families)
 			p.unknown = slices.DeleteFunc(append(p.unknown, p.families...), func(v int32) bool { return !needed[v] })
 			if !yield(p) {
 				return
@@ -123,14 +121,26 @@ func (p *problem) scopeOf(family int32) (s scope) {
 	return s
 }
 
-func (p *problem) isSoft(family int32, s scope) bool {
-	return p.model.States(family) > 0 && s.side() > 1 || p.model.Nodes[family].Table == nil && s.size() > largestFactor
+func (p *problem) isSoft(family int32) bool {
+	node, side, cells := &p.model.Nodes[family], 1.0, 1.0
+	count := func(v int32) {
+		if states := p.model.States(v); isUnknown(p.values[v]) && states == 0 {
+			side++
+		} else if isUnknown(p.values[v]) {
+			cells *= float64(states)
+		}
+	}
+	for _, parent := range node.Parents {
+		count(parent)
+	}
+	count(family)
+	return p.model.States(family) > 0 && side > 1 || node.Table == nil && cells*side*side > largestFactor
 }
 
 // firstSoft returns a family that no factor can hold, if there is one.
 func (p *problem) firstSoft() (int32, bool) {
 	for _, v := range p.families {
-		if p.model.Nodes[v].Table == nil && p.isSoft(v, p.scopeOf(v)) {
+		if p.model.Nodes[v].Table == nil && p.isSoft(v) {
 			return v, true
 		}
 	}
@@ -151,11 +161,11 @@ func (p *problem) build() {
 	byScope := map[string]int{}
 	var key []byte
 	for _, v := range p.families {
-		s := p.scopeOf(v)
-		if p.isSoft(v, s) {
-			p.soft, p.factorOf = append(p.soft, v), append(p.factorOf, -1)
+		if p.isSoft(v) {
+			p.factorOf = append(p.factorOf, -1)
 			continue
 		}
+		s := p.scopeOf(v)
 		key = key[:0]
 		for _, member := range s {
 			key = binary.AppendVarint(key, int64(member.node))

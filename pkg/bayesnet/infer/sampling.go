@@ -75,7 +75,7 @@ func (p *problem) workOf(families []int32) (work float64) {
 func (p *problem) sample(nodes []int32, count int, rng *rand.Rand) (d *draws, algorithm string, err error) {
 	known := slices.DeleteFunc(slices.Clone(p.families), func(v int32) bool { return isUnknown(p.values[v]) })
 	tables := slices.DeleteFunc(slices.Clone(known), func(v int32) bool { return p.model.Nodes[v].Table == nil })
-	if len(known)-len(tables) <= mostWeighed || p.tooLargeForGibbs() {
+	if len(known)-len(tables) <= mostWeighed {
 		d = p.weigh(nodes, known, drawCount(count, len(nodes), p.workOf(p.families)), rng)
 		enough := min(1000, float64(len(d.weights))/5)
 		if p.hasZeros() {
@@ -84,11 +84,12 @@ func (p *problem) sample(nodes []int32, count int, rng *rand.Rand) (d *draws, al
 		switch effective := d.effective(); {
 		case effective == 0:
 			return nil, "", errNoDraw
-		case effective >= enough || p.tooLargeForGibbs():
+		case effective >= enough:
 			return d, likelihoodWeighting, nil
 		}
 	}
-	c := p.newChain(rng)
+	var c chain
+	c.set(p, rng)
 	defer p.forget()
 	count = drawCount(count, len(nodes), c.work) / batches
 	d = newDraws(nodes, count*batches)

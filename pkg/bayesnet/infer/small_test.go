@@ -87,12 +87,12 @@ func TestGridHasThePosteriorMeans(t *testing.T) {
 	var g grid
 	for range repeats {
 		for p := range split(m, values, nil) {
-			if g.lay(p, rng) {
+			if g.lay(p) && g.fill(rng) {
 				laid++
 			}
-			for row, weight := range g.column(-1) {
+			for row, weight := range g.columns[:len(g.kept)] {
 				for i := range got {
-					got[i] += float64(weight*g.column(i)[row]) / repeats
+					got[i] += float64(weight*g.columns[(1+i)*len(g.kept)+row]) / repeats
 				}
 			}
 		}

@@ -71,7 +71,7 @@ func newStratifier() *stratifier { return &stratifier{cubes: [2]hypercube{{count
 // solve is the problem's own for one that is small, and reports false if it cannot answer.
 func (s *stratifier) solve(p *problem, wanted []int32, found map[int32]Marginal, o Options, rng *rand.Rand) (Report, bool) {
 	defer p.forget()
-	if !s.set(p, mostStratifiedCells, mostStratifiedNumbers) {
+	if !s.set(p, mostStratifiedCells, mostStratifiedNumbers) || !s.mixture.solve() {
 		return Report{}, false
 	}
 	if len(s.logistic) == 0 {
