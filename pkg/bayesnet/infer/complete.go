@@ -143,7 +143,7 @@ func (c *completer) addTable(p *problem, table []float32, rows int) {
 	}
 	add := func(member int32) {
 		if isUnknown(p.values[member]) {
-			i, _ := p.place(member)
+			i := p.place(member)
 			c.entries = append(c.entries, table[(1+i)*rows:][:rows]...)
 		}
 	}

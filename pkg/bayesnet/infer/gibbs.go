@@ -51,6 +51,7 @@ type logistic struct {
 // column has z(pull - Σ couplings) - curvature z²/2 as its share of the log density.
 type column struct {
 	pull, curvature float64
+	spread          float64 // one over the square root of the curvature
 	couplings       []coefficient
 }
 
@@ -81,7 +82,9 @@ func (c *chain) set(p *problem, rng *rand.Rand) {
 		c.enter(v)
 	}
 	c.z = zeroed(c.z, len(c.columns))
-	for _, own := range c.columns {
+	for i := range c.columns {
+		own := &c.columns[i]
+		own.spread = 1 / math.Sqrt(own.curvature)
 		c.work += float64(50 + 2*len(own.couplings))
 	}
 }
@@ -92,14 +95,12 @@ func (c *chain) enter(v int32) {
 	c.members, c.terms = c.members[:0], c.terms[:0]
 	for _, parent := range node.Parents {
 		if isUnknown(c.values[parent]) {
-			i, _ := c.place(parent)
-			c.members, c.terms = append(c.members, i), append(c.terms, coefficient{column: at}) // for now, of the weights
+			c.members, c.terms = append(c.members, c.place(parent)), append(c.terms, coefficient{column: at}) // for now, of the weights
 		}
 		at += m.Predictors(parent)
 	}
 	if isUnknown(c.values[v]) {
-		i, _ := c.place(v)
-		c.members = append(c.members, i)
+		c.members = append(c.members, c.place(v))
 	}
 	switch first := &c.sites[c.members[0]]; {
 	case m.States(v) == 0:
@@ -223,22 +224,27 @@ func (c *chain) logOthers(s *site) (sum float64) {
 // stepNumber proposes from the quadratic form, and lets the other families accept or refuse.
 func (c *chain) stepNumber(s *site) {
 	own, old := &c.columns[s.first], c.z[s.first]
-	value := (c.pullOn(own) + c.rng.NormFloat64()*math.Sqrt(own.curvature)) / own.curvature
-	ratio := product{1, -c.logOthers(s)}
-	c.values[s.node], c.tried = value, c.tried[:0]
-	for _, m := range s.curves {
-		before := &c.curves[m.curve]
-		after := c.curveAt(before.family, before.odds+m.slopes[0]*(value-old))
-		c.tried = append(c.tried, after)
-		ratio.times(before.divisor / after.divisor)
+	value := (c.pullOn(own)*own.spread + c.rng.NormFloat64()) * own.spread
+	if len(s.curves)+len(s.others) == 0 {
+		c.values[s.node], c.z[s.first] = value, value
+		return
 	}
-	if chance := ratio.over(-c.logOthers(s)); chance < 1 && chance < c.rng.Float64() {
+	before, after := product{1, -c.logOthers(s)}, product{part: 1} // each one over a likelihood
+	c.values[s.node], c.tried = value, slices.Grow(c.tried[:0], len(s.curves))[:len(s.curves)]
+	for j := range s.curves {
+		m := &s.curves[j]
+		curve := &c.curves[m.curve]
+		c.tried[j] = c.curveAt(curve.family, curve.odds+m.slopes[0]*(value-old))
+		before.times(curve.divisor)
+		after.times(c.tried[j].divisor)
+	}
+	if before.over(after.logRest-c.logOthers(s)) < after.part*c.rng.Float64() {
 		c.values[s.node] = old
 		return
 	}
 	c.z[s.first] = value
-	for j, m := range s.curves {
-		c.curves[m.curve] = c.tried[j]
+	for j := range s.curves {
+		c.curves[s.curves[j].curve] = c.tried[j]
 	}
 }
 

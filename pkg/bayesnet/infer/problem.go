@@ -91,15 +91,21 @@ func split(m *bayesnet.Model, values []float64, wanted []int32) iter.Seq[*proble
 
 func (p *problem) variable(v int32) variable { return variable{v, int32(p.model.States(v))} }
 
-// place returns an unknown node's index in p.unknown, and whether it is there.
-func (p *problem) place(v int32) (int, bool) {
-	return slices.BinarySearchFunc(p.unknown, p.model.Rank(v), func(u int32, rank int) int { return p.model.Rank(u) - rank })
+// place returns an unknown node's index in p.unknown.
+func (p *problem) place(v int32) int {
+	const few = 16
+	from, to := 0, len(p.unknown)
+	for to-from > few {
+		if middle := (from + to) / 2; p.model.Rank(p.unknown[middle]) > p.model.Rank(v) {
+			to = middle
+		} else {
+			from = middle
+		}
+	}
+	return from + slices.Index(p.unknown[from:to], v)
 }
 
-func (p *problem) index(v variable) int {
-	i, _ := p.place(v.node)
-	return i
-}
+func (p *problem) index(v variable) int { return p.place(v.node) }
 
 func (p *problem) forget() {
 	for _, v := range p.unknown {

@@ -12,9 +12,14 @@ type product struct{ part, logRest float64 }
 
 func (p *product) times(term float64) {
 	if p.part *= term; p.part < 1e-100 || p.part > 1e100 {
-		p.part, p.logRest = 1, p.log(1)
+		p.fold()
 	}
 }
+
+// fold is apart so that times can be inlined.
+//
+//go:noinline
+func (p *product) fold() { p.part, p.logRest = 1, p.log(1) }
 
 // log returns the logarithm of the product and one last term.
 func (p product) log(last float64) float64 { return p.logRest + math.Log(p.part*last) }

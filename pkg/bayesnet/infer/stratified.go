@@ -121,7 +121,7 @@ func (s *stratifier) column(v int32) []float32 {
 	if !isUnknown(s.values[v]) {
 		return nil
 	}
-	i, _ := s.place(v)
+	i := s.place(v)
 	count := len(s.drawn) / len(s.unknown)
 	return s.drawn[i*count:][:count]
 }

@@ -21,7 +21,7 @@ func (p *problem) weigh(nodes, known []int32, count int, rng *rand.Rand) *draws 
 		if !isUnknown(p.values[v]) {
 			return nil
 		}
-		i, _ := p.place(v)
+		i := p.place(v)
 		return drawn[i*size:][:size]
 	}
 	batch, d := p.model.NewBatch(size, column, p.values), newDraws(nodes, count)

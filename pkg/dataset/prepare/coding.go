@@ -9,8 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
+	"github.com/plearn/plearn/internal/base/kernel"
 	"github.com/plearn/plearn/internal/base/suggest"
 	"github.com/plearn/plearn/pkg/dataset"
 )
@@ -107,7 +106,7 @@ func (c *Coding) Moments(mean, sd float64) (float64, float64) {
 	}
 	// Value is straight between these points, in standard deviations from the mean.
 	const reach = 9
-	bends := []float64{-reach, reach}
+	bends := append(make([]float64, 0, 32), -reach)
 	bend := func(score float64) { bends = append(bends, max(-reach, min((score-mean)/sd, reach))) }
 	for _, score := range c.Scores {
 		bend(float64(score))
@@ -117,17 +116,22 @@ func (c *Coding) Moments(mean, sd float64) (float64, float64) {
 			bend(along(c.Values, c.Scores, float64(*level)))
 		}
 	}
+	bends = append(bends, reach)
 	slices.Sort(bends)
 	bends = slices.Compact(bends)
 	var first, second float64
-	normal := distuv.UnitNormal
-	for i, b := range bends[1:] {
-		a := bends[i]
-		start := c.Value(mean+a*sd) - middle
-		slope := (c.Value(mean+b*sd) - middle - start) / (b - a)
-		level := start - slope*a
-		m0, m1 := normal.CDF(b)-normal.CDF(a), normal.Prob(a)-normal.Prob(b)
-		m2 := m0 + a*normal.Prob(a) - b*normal.Prob(b)
+	type point struct{ at, value, below, density float64 }
+	pointAt := func(z float64) point {
+		return point{z, c.Value(mean+z*sd) - middle, math.Erfc(-z/math.Sqrt2) / 2, kernel.ExpOf(-z*z/2) / (math.Sqrt2 * math.SqrtPi)}
+	}
+	b := pointAt(bends[0])
+	for _, next := range bends[1:] {
+		a := b
+		b = pointAt(next)
+		slope := (b.value - a.value) / (b.at - a.at)
+		level := a.value - slope*a.at
+		m0, m1 := b.below-a.below, a.density-b.density
+		m2 := m0 + a.at*a.density - b.at*b.density
 		first += level*m0 + slope*m1
 		second += level*level*m0 + 2*level*slope*m1 + slope*slope*m2
 	}
@@ -183,24 +187,42 @@ func (c *Coding) Format(number float64) string {
 // missing or cannot be parsed. The fault tells of one of the latter.
 func (c *Coding) Encode(v *dataset.Variable) (numbers []float32, fault error) {
 	numbers = make([]float32, len(v.Values))
-	parsed := map[float32]float32{}
-	for i, value := range v.Values {
-		number, known := parsed[value]
-		switch {
-		case isMissing(value):
-			number = value
-		case len(c.States) == 0 && !v.HasLevels():
-			if number = float32(c.Score(v.AsGiven(value))); math.IsInf(float64(number), 0) {
-				number = float32(math.NaN())
+	if len(c.States) == 0 && !v.HasLevels() {
+		for i, value := range v.Values {
+			if numbers[i] = float32(c.Score(v.AsGiven(value))); math.IsInf(float64(numbers[i]), 0) {
+				numbers[i] = float32(math.NaN())
 			}
-		case !known:
+		}
+		return numbers, nil
+	}
+	parsed := map[float32]float32{}
+	parse := func(value float32) float32 {
+		if _, known := parsed[value]; !known {
 			code, err := c.Parse(v.Text(value))
 			if err != nil {
 				code, fault = math.NaN(), &dataset.InputError{Problem: v.Name + " " + err.Error()}
 			}
-			number, parsed[value] = float32(code), float32(code)
+			parsed[value] = float32(code)
 		}
-		numbers[i] = number
+		return parsed[value]
+	}
+	// Most values are small whole numbers, for which an array is many times quicker.
+	var small [MaxLevels]struct {
+		number float32
+		known  bool
+	}
+	for i, value := range v.Values {
+		switch whole := int(value); {
+		case isMissing(value):
+			numbers[i] = value
+		case float32(whole) != value || whole < 0 || whole >= len(small):
+			numbers[i] = parse(value)
+		default:
+			if !small[whole].known {
+				small[whole].number, small[whole].known = parse(value), true
+			}
+			numbers[i] = small[whole].number
+		}
 	}
 	return numbers, fault
 }
