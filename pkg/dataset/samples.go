@@ -3,6 +3,8 @@ package dataset
 import (
 	"cmp"
 	"slices"
+
+	"github.com/plearn/plearn/internal/base/pages"
 )
 
 // SampleOrder sorts samples by name and, where they have none, by their values,
@@ -16,6 +18,7 @@ func SampleOrder(names []string, variables []*Variable) []int {
 		c := cmp.Compare(names[a], names[b])
 		for i := 0; c == 0 && i < len(variables); i++ {
 			if values := variables[i].Values; len(values) > 0 {
+				pages.Touch()
 				c = cmp.Compare(values[a], values[b])
 			}
 		}
@@ -27,19 +30,22 @@ func SampleOrder(names []string, variables []*Variable) []int {
 // Select returns a copy of the dataset with these samples, in this order.
 func (d *Dataset) Select(samples []int) *Dataset {
 	selected := *d
-	selected.Samples, selected.Variables, selected.Covariates = pick(d.Samples, samples), slices.Clone(d.Variables), slices.Clone(d.Covariates)
+	selected.Samples, selected.Variables, selected.Covariates = pick(make([]string, len(samples)), d.Samples, samples), slices.Clone(d.Variables), slices.Clone(d.Covariates)
+	var filled []*Variable
 	for _, variables := range [][]Variable{selected.Variables, selected.Covariates} {
-		for i, v := range variables {
-			if len(v.Values) > 0 {
-				variables[i].Values = pick(v.Values, samples)
+		for i := range variables {
+			if len(variables[i].Values) > 0 {
+				filled = append(filled, &variables[i])
 			}
 		}
+	}
+	for i, values := range new(pages.Arena).Arrays(len(filled), len(samples), func(i int, values []float32) { pick(values, filled[i].Values, samples) }) {
+		filled[i].Values = values
 	}
 	return &selected
 }
 
-func pick[T any](values []T, indexes []int) []T {
-	picked := make([]T, len(indexes))
+func pick[T any](picked, values []T, indexes []int) []T {
 	for i, index := range indexes {
 		picked[i] = values[index]
 	}

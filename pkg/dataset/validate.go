@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/plearn/plearn/internal/base/pages"
 )
 
 // Discrete reports whether values of this kind index levels.
@@ -43,6 +45,7 @@ func (v *Variable) fault(samples int) string {
 	case !v.HasLevels():
 		return ""
 	}
+	pages.Touch()
 	levels := uint(len(v.Levels))
 	for _, code := range v.Values {
 		if whole := int(code); (uint(whole) >= levels || code != float32(whole)) && !math.IsNaN(float64(code)) {

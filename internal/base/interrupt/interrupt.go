@@ -1,7 +1,11 @@
 // Package interrupt stops waiting for work that does not watch its context.
 package interrupt
 
-import "context"
+import (
+	"context"
+
+	"github.com/plearn/plearn/internal/base/parallel"
+)
 
 // Run lets Ctrl-C end a command during work that may not notice it,
 // such as a wait on a pipe. The work must write no file.
@@ -10,8 +14,9 @@ func Run[T any](ctx context.Context, work func() (T, error)) (T, error) {
 	done := make(chan error, 1)
 	go func() {
 		var err error
+		defer func() { done <- err }()
+		defer parallel.Recover(&err)
 		value, err = work()
-		done <- err
 	}()
 	select {
 	case err := <-done:

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -10,6 +11,9 @@ import (
 
 	"github.com/plearn/plearn/internal/base/parallel"
 )
+
+// ErrNoRoom is in the error of an arena that cannot write its files.
+var ErrNoRoom = errors.New("the data do not fit in memory")
 
 // Arena holds arrays that are freed together. Its zero value is ready, and it is safe
 // for concurrent use. A disk that fails ends the work by parallel.Fail.
@@ -54,7 +58,7 @@ func (a *Arena) add(size int, content []byte) []byte {
 		err = f.write(offset, size, content)
 	}
 	if err != nil {
-		parallel.Fail(fmt.Errorf("the data do not fit in memory, and cannot be kept in %s: %w; make room there, or name another folder with --scratch", folder, err))
+		parallel.Fail(fmt.Errorf("%w, and cannot be kept in %s: %w; make room there, or name another folder with --scratch", ErrNoRoom, folder, err))
 	}
 	return f.slice(offset, size)
 }

@@ -40,6 +40,9 @@ func Limit(bytes int64, folder string) (lift func()) {
 	}
 }
 
+// Limited reports whether there is a limit, without which all stays on the heap.
+func Limited() bool { return current.Load() != nil }
+
 // HeapShare returns how full the heap may be, under a limit, for data still to go there.
 // The rest is for the work on them, and for the collector.
 func HeapShare(limit int64) int64 { return max(limit/10*6-512<<20, 0) }

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 )
 
 // Go calls work for every index in [0, n), each on a goroutine, and waits for all.
@@ -51,6 +52,18 @@ func Each(n int, work func(i int)) {
 	})
 }
 
+// Chunks calls work on consecutive parts of [0, n) of at most a size. No more run at once
+// than there are processors, so it suits work that takes memory.
+func Chunks(n, size int, work func(from, to int)) {
+	var next atomic.Int64
+	Go(min(runtime.GOMAXPROCS(0), (n+size-1)/size), func(int) {
+		defer next.Store(int64(n)) // after a panic, the others stop too
+		for to := int(next.Add(int64(size))); to-size < n; to = int(next.Add(int64(size))) {
+			work(to-size, min(to, n))
+		}
+	})
+}
+
 // ErrPanic is in every error that Recover makes.
 var ErrPanic = errors.New("internal error")
 
@@ -69,6 +82,12 @@ func Recover(err *error) {
 type failure struct{ err error }
 
 func (f failure) Error() string { return f.err.Error() }
+
+// IsFailure reports whether what recover returned came from Fail.
+func IsFailure(cause any) bool {
+	_, ok := cause.(failure)
+	return ok
+}
 
 // Fail unwinds to the nearest Recover, which gives the error as it is. It is for a fault
 // after which no work can go on, deep in loops that otherwise cannot fail.

@@ -85,7 +85,7 @@ func replicateIn(cmd *cobra.Command, session *study.Session, r *plearn.Result, o
 	}
 	origin.There, r.Replication.Notes = &there, slices.Concat(there.Report.Notes, r.Replication.Notes)
 	if first := study.AtHand(cmd.Context(), *origin, session.Display); first != nil {
-		r.Replication.NoteShared(replicates.Shared(loaded.Data, first))
+		r.Replication.NoteShared(replicates.Shared(loaded.Data, first.Data))
 	}
 	return cmd.Context().Err()
 }

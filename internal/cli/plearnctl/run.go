@@ -53,7 +53,7 @@ func learn(cmd *cobra.Command, link source.Link, settings study.Settings) (*plea
 	if err != nil {
 		return nil, source, err
 	}
-	return session.Learn(cmd.Context(), loaded.Data, source)
+	return session.Learn(cmd.Context(), loaded, source)
 }
 
 // finish writes a result's folder and prints its summary.

@@ -83,7 +83,11 @@ func upload(cmd *cobra.Command, link source.Link, cluster *client.Client, id str
 	if err != nil {
 		return nil, err
 	}
-	return send(cmd.Context(), cluster, id, session, loaded.Data, source)
+	job, err := send(cmd.Context(), cluster, id, session, loaded.Data, source)
+	if err == nil { // otherwise the upload may still be reading
+		loaded.Free()
+	}
+	return job, err
 }
 
 func send(ctx context.Context, cluster *client.Client, id string, session *study.Session, data *dataset.Dataset, source result.Source) (*pb.Job, error) {

@@ -58,12 +58,15 @@ func judge(ctx context.Context, machine study.Machine, display study.Display, r 
 	}
 	v, reversed = Verdicts{Real: [][2]string{}, Threshold: [][2]string{}, NotMeasured: [][2]string{}}, [][2]string{}
 	var rep *plearn.Replication
-	if data := study.AtHand(ctx, other.Source, display); data != nil {
+	if loaded := study.AtHand(ctx, other.Source, display); loaded != nil {
 		session := study.Session{Settings: study.Settings{Machine: machine, Options: other.Result.OptionsToRepeat()}, Display: display}
 		// Data that share no variable with the result still leave the two results to compare.
-		rep, err = session.Replicate(ctx, r, data)
+		rep, err = session.Replicate(ctx, r, loaded.Data)
 		if _, unusable := errors.AsType[*dataset.InputError](err); err != nil && !unusable {
 			return v, nil, err
+		}
+		if err == nil { // otherwise the work may have been given up, and still read the data
+			loaded.Free()
 		}
 	}
 	if v.Tested = rep != nil; !v.Tested {

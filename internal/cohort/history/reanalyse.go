@@ -81,13 +81,14 @@ func (h *history) analyse(ctx context.Context, s *study.Session, a Analysis, lea
 	a.Samples = slices.Sorted(slices.Values(loaded.Data.Samples))
 	o := &Outcome{Release: a.Release, Dir: a.resultDir()}
 	if learn == nil {
-		o.Result, o.Source, err = s.Learn(ctx, loaded.Data, origin)
+		o.Result, o.Source, err = s.Learn(ctx, loaded, origin)
 	} else {
 		o.Result, o.Source, err = learn(ctx, s, a.jobID(), loaded.Data, origin)
 	}
 	if err != nil {
 		return nil, err
 	}
+	loaded.Free()
 	if old != nil {
 		o.Changes = changesBetween(*h.last, a, old, o.Result)
 		now, before := Side{o.Result, origin}, Side{old, oldSource}

@@ -13,7 +13,7 @@ import (
 
 // AtHand reads again the data that a result was learnt from. It returns nil if the files
 // have moved or changed, or were a pipe.
-func AtHand(ctx context.Context, origin result.Source, display Display) *dataset.Dataset {
+func AtHand(ctx context.Context, origin result.Source, display Display) *read.Study {
 	if slices.ContainsFunc(origin.Report.Files, func(file read.File) bool {
 		info, err := os.Stat(file.Path)
 		return file.Path == "-" || err == nil && !info.Mode().IsRegular()
@@ -23,10 +23,14 @@ func AtHand(ctx context.Context, origin result.Source, display Display) *dataset
 	s := Session{Settings: Settings{Inputs: origin.Inputs}, Display: display}
 	s.Reread = true
 	loaded, _, err := s.Read(ctx)
-	if err != nil || origin.Changed(loaded.Report) != "" {
+	if err != nil {
 		return nil
 	}
-	return loaded.Data
+	if origin.Changed(loaded.Report) != "" {
+		loaded.Free()
+		return nil
+	}
+	return loaded
 }
 
 // Replicate tests a result's edges in data that were read, with the session's options.

@@ -14,7 +14,7 @@ import (
 // mergeReplicates does what a job would do anyway, but here, where the samples
 // can be named and where every command that reads the study sees the same ones.
 func mergeReplicates(loaded *read.Study) error {
-	data, groups := replicates.Merge(loaded.Data)
+	data, groups := replicates.MergeInPlace(loaded.Data)
 	loaded.Report.MergedSamples = groups.IDs(loaded.Data.Samples)
 	loaded.Data, loaded.Report.Notes = data, append(loaded.Report.Notes, groups.Notes()...)
 	if groups == nil || len(data.Samples) >= prepare.MinSamples {

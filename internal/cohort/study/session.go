@@ -112,13 +112,14 @@ func (s *Session) Prepare(ctx context.Context, data *dataset.Dataset) (*plearn.J
 // longRunSeconds is the expected time from which a run announces it.
 const longRunSeconds = 30
 
-// Learn learns from data that was read, and adds its own part to the origin.
-func (s *Session) Learn(ctx context.Context, data *dataset.Dataset, origin result.Source) (*plearn.Result, result.Source, error) {
+// Learn learns from a study that was read, which it frees, and adds its own part to the origin.
+func (s *Session) Learn(ctx context.Context, loaded *read.Study, origin result.Source) (*plearn.Result, result.Source, error) {
 	start := time.Now()
-	job, err := s.Prepare(ctx, data)
+	job, err := s.Prepare(ctx, loaded.Data)
 	if err != nil {
-		return nil, origin, err
+		return nil, origin, err // if it was interrupted, the work may still read the data
 	}
+	loaded.Free()
 	origin.Before = append(origin.Before, plearn.StageTime{Name: "prepare", Seconds: time.Since(start).Seconds()})
 	origin.Kernel, origin.Threads = kernel.Name(), s.Threads
 	estimate := job.Estimate(s.Threads)

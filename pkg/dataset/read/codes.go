@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 )
@@ -29,6 +30,7 @@ func (l *loader) readLayerCodes(y *layer) {
 				if f.Dropped != "" || f.fault != nil {
 					continue
 				}
+				pages.Touch()
 				// The numbers of batches and sites are labels.
 				if codes := find(f); len(codes) > 0 && (finder.assay || f.Kind != dataset.Continuous || !groupHeader.MatchString(f.Name)) {
 					if f.Kind == dataset.Continuous {
@@ -114,6 +116,7 @@ func (l *loader) readZeros(y *layer, features []*feature) {
 	}
 	votes := 0
 	for _, f := range features {
+		pages.Touch()
 		// Counts have a small value at once, which spares most of their cells a look.
 		if !isProtein && slices.ContainsFunc(f.Values, func(v float32) bool { return v > 0 && v < leastIntensity }) {
 			votes--
@@ -129,6 +132,7 @@ func (l *loader) readZeros(y *layer, features []*feature) {
 		return
 	}
 	for _, f := range features {
+		pages.Touch()
 		makeMissing(f.Values, []float32{0})
 	}
 	l.notef("In %s zero lies far below the other values, so it means not detected and is read as missing; --not-missing 0 keeps it.", y.described())

@@ -99,7 +99,7 @@ func (l *loader) readGDC(ctx context.Context, b *source.Bundle, sheets []sheetSo
 				return "GDC MAF", variants.readAliquot(r, file)
 			}
 			if matrices[file.layer] == nil {
-				matrices[file.layer] = &sampleFiles{layer: layer{name: file.layer, file: b.Path, matrix: true, oriented: true}, rows: map[string]int{}}
+				matrices[file.layer] = &sampleFiles{layer: layer{name: file.layer, file: b.Path, matrix: true, oriented: true, arena: l.newArena()}, rows: map[string]int{}}
 			}
 			return matrices[file.layer].read(r, file.sample, l.STARColumn)
 		})

@@ -12,9 +12,11 @@ import (
 // sampleFiles gathers a matrix from one file a sample.
 type sampleFiles struct {
 	layer
-	column  string
-	rows    map[string]int
+	column string
+	rows   map[string]int
+	// columns holds each sample's values of the features that were known by then.
 	columns [][]float32
+	listed  int // values in all the files
 }
 
 // read adds one sample. Features are matched by id, since platforms differ.
@@ -60,21 +62,21 @@ func (m *sampleFiles) read(r *table.Reader, sample, starColumn string) (layout s
 		if values[next] = r.Cell(cells[value]); table.IsWord(values[next]) {
 			return r.Errorf(line, value, "download the file again", "%q is not a number", table.Clip(string(cells[value])))
 		}
-		next++
+		next, m.listed = next+1, m.listed+1
 		return table.CheckSize(r.Name, len(m.features), 1)
 	})
 	if err != nil {
 		return "", err
 	}
-	m.column, m.samples, m.columns = column, append(m.samples, sample), append(m.columns, values)
-	return "GDC " + column, table.CheckSize(m.file, len(m.features), 2*len(m.samples)) // finish takes a copy
+	m.column, m.samples, m.columns = column, append(m.samples, sample), append(m.columns, m.arena.Copy(values))
+	return "GDC " + column, table.CheckSparse(m.file, len(m.features), len(m.samples), m.listed)
 }
 
 func (m *sampleFiles) finish() *layer {
-	for j, column := range m.columns {
-		m.columns[j] = append(column, slices.Repeat([]float32{nan}, len(m.features)-len(column))...)
-	}
-	for i, values := range transposed(len(m.samples), len(m.features), func(j int) []float32 { return m.columns[j] }) {
+	samples := rowSet{m.columns, len(m.features), m.arena.Detach()}
+	defer samples.arena.Free()
+	m.columns = nil
+	for i, values := range samples.columns(m.arena) {
 		m.features[i].Values = values
 	}
 	if m.scale = scaleCounts; strings.Contains(m.column, "pkm") || strings.HasPrefix(m.column, "tpm") {

@@ -15,7 +15,7 @@ func isSeriesMatrix(r *table.Reader) bool {
 // readSeriesSamples makes a layer of a series matrix's sample characteristics.
 // Each cell is "key: value", and one row may mix several keys.
 func (l *loader) readSeriesSamples(r *table.Reader) (*layer, error) {
-	y := &layer{layout: "GEO sample characteristics", samples: r.Header[1:], oriented: true}
+	y := &layer{layout: "GEO sample characteristics", samples: r.Header[1:], oriented: true, arena: l.newArena()}
 	columns := map[string][]string{}
 	for _, row := range r.Preamble {
 		if !strings.HasPrefix(row[0], "!Sample_characteristics_ch1") {

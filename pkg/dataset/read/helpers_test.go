@@ -3,9 +3,11 @@ package read
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -42,11 +44,29 @@ func tsv(rows ...string) string {
 	return strings.NewReplacer(" ", "\t", "~", "", "^", " ").Replace(strings.Join(rows, "\n")) + "\n"
 }
 
+// load also checks that the study is the same when all its values are kept in files.
 func load(t testing.TB, in Inputs) *Study {
 	t.Helper()
 	study, err := Load(t.Context(), in)
 	must(t, err)
+	if _, timed := t.(*testing.B); timed || slices.ContainsFunc(study.Report.Files, func(f File) bool { return f.Path == "-" }) {
+		return study
+	}
+	defer pageAll(t.TempDir())()
+	paged, err := Load(t.Context(), in)
+	must(t, err)
+	defer paged.Free()
+	if !reflect.DeepEqual(paged.Report, study.Report) || !slices.Equal(paged.Data.Samples, study.Data.Samples) ||
+		!slices.EqualFunc(slices.Concat(paged.Data.Variables, paged.Data.Covariates), slices.Concat(study.Data.Variables, study.Data.Covariates), sameVariable) {
+		t.Fatalf("kept in files, the study is\n%.2000s\nand in memory\n%.2000s", describe(paged), describe(study))
+	}
 	return study
+}
+
+func sameVariable(a, b dataset.Variable) bool {
+	sameValues := slices.EqualFunc(a.Values, b.Values, func(x, y float32) bool { return math.Float32bits(x) == math.Float32bits(y) })
+	a.Values, b.Values = nil, nil
+	return sameValues && reflect.DeepEqual(a, b)
 }
 
 // refused checks that Load fails with an InputError whose message has all the parts.

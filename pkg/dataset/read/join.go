@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 )
@@ -47,8 +47,9 @@ func (l *loader) join(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	patients := map[string]bool{}
+	orders := make([]contentOrder, len(rosters))
 	for i, r := range rosters {
-		l.report.Layers[i].Patients = len(r)
+		l.report.Layers[i].Patients, orders[i] = len(r), contentOrder{layer: l.layers[i], roster: r}
 		for patient := range r {
 			patients[patient] = true
 		}
@@ -64,7 +65,7 @@ func (l *loader) join(ctx context.Context) ([]string, error) {
 		ids = append(ids, patient)
 		codes[chosen.code]++
 		for i, y := range l.layers {
-			columns[i] = append(columns[i], l.chooseRepeat(y, rosters[i], chosen))
+			columns[i] = append(columns[i], l.chooseRepeat(y, rosters[i], chosen, &orders[i]))
 		}
 	}
 	if len(ids) == 0 {
@@ -80,8 +81,8 @@ func (l *loader) join(ctx context.Context) ([]string, error) {
 // dropEmptyRows is the whole join of a single table that names no samples.
 func (l *loader) dropEmptyRows(y *layer) []string {
 	var rows []int
-	for i := range y.samples {
-		if y.hasValues(i) {
+	for i, hasValues := range y.measured() {
+		if hasValues {
 			rows = append(rows, i)
 		} else {
 			l.report.DroppedSamples = append(l.report.DroppedSamples, DroppedSample{ID: fmt.Sprintf("row %d", i+1), Layer: y.title(), Reason: noValues})
@@ -107,7 +108,7 @@ func (l *loader) rosters(ctx context.Context) (rosters []roster, ranking []strin
 	}
 	ranking = l.rankSampleTypes()
 	for _, y := range l.layers {
-		r := roster{}
+		r, hasValues := roster{}, y.measured()
 		for j, id := range y.samples {
 			s := l.identify(id)
 			switch {
@@ -117,7 +118,7 @@ func (l *loader) rosters(ctx context.Context) (rosters []roster, ranking []strin
 				l.drop(y, j, "not in the list of samples")
 			case y.name == layerMutations && sequenced != nil && len(sequenced.find(s)) == 0:
 				l.drop(y, j, notSequenced)
-			case !y.hasValues(j):
+			case !hasValues[j]:
 				l.drop(y, j, noValues)
 			case !s.repeatable && slices.ContainsFunc(r[s.patient], func(e entry) bool { return e.aliquot == s.aliquot }):
 				return nil, nil, &dataset.InputError{File: y.file, Problem: fmt.Sprintf("sample %q appears twice", id), Remedy: "keep one, or give each its own id if they are independent"}
@@ -197,14 +198,14 @@ func (l *loader) chooseSample(patient string, rosters []roster, ranking []string
 }
 
 // chooseRepeat returns the layer's column for a sample, or -1, and drops the patient's others.
-func (l *loader) chooseRepeat(y *layer, r roster, chosen specimen) int {
+func (l *loader) chooseRepeat(y *layer, r roster, chosen specimen, byContent *contentOrder) int {
 	column := -1
 	if repeats := r.find(chosen); len(repeats) > 0 {
 		column = slices.MinFunc(repeats, func(a, b entry) int {
 			if order := compareRepeats(a.specimen, b.specimen); order != 0 {
 				return order
 			}
-			return y.compareColumns(a.column, b.column)
+			return byContent.compare(a.column, b.column)
 		}).column
 	}
 	for _, e := range r[chosen.patient] {
@@ -271,66 +272,47 @@ func (l *loader) nothingInCommon() error {
 	}
 }
 
-// hasValues is false for a sample that an assay lists but did not measure.
-func (y *layer) hasValues(column int) bool {
-	if y.name == layerClinical || y.name == layerCovariates {
-		return true
+// measured is false for each sample that an assay lists but has no value of.
+func (y *layer) measured() []bool {
+	has := slices.Repeat([]bool{true}, len(y.samples))
+	if y.name == layerClinical || y.name == layerCovariates || !slices.ContainsFunc(y.features, func(f feature) bool { return f.Values != nil }) {
+		return has
 	}
-	measured := false
-	for i := range y.features {
+	empty := indexes(len(y.samples))
+	for i := 0; i < len(y.features) && len(empty) > 0; i++ {
 		if values := y.features[i].Values; values != nil {
-			if measured = true; !isNaN(values[column]) {
-				return true
-			}
+			pages.Touch()
+			empty = slices.DeleteFunc(empty, func(j int) bool { return !isNaN(values[j]) })
 		}
 	}
-	return !measured
-}
-
-// compareColumns orders two columns of one id by their content alone: fewer
-// missing values first, then by a checksum that ignores the order of features.
-func (y *layer) compareColumns(a, b int) int {
-	var missing [2]int
-	var checksum [2]uint64
-	for i := range y.features {
-		for side, column := range [2]int{a, b} {
-			if values := y.features[i].Values; values == nil || isNaN(values[column]) {
-				missing[side]++
-			} else {
-				checksum[side] += uint64(math.Float32bits(values[column]))
-			}
-		}
+	for _, j := range empty {
+		has[j] = false
 	}
-	return cmp.Or(cmp.Compare(missing[0], missing[1]), cmp.Compare(checksum[1], checksum[0]), y.compareByName(a, b))
-}
-
-// compareByName orders two columns by the first feature, in name order, where they differ.
-func (y *layer) compareByName(a, b int) (order int) {
-	first := ""
-	for i := range y.features {
-		if f := &y.features[i]; f.Values != nil && (order == 0 || f.Name < first) {
-			if differs := cmp.Compare(f.Values[b], f.Values[a]); differs != 0 {
-				first, order = f.Name, differs
-			}
-		}
-	}
-	return order
+	return has
 }
 
 // keepSamples rearranges every feature to the given columns, with -1 for a missing sample.
 func (y *layer) keepSamples(columns []int) {
-	unchanged := len(columns) == len(y.samples) && slices.IsSorted(columns) && columns[0] == 0
+	gather := func(kept, values []float32) {
+		for k, column := range columns {
+			if kept[k] = nan; column >= 0 {
+				kept[k] = values[column]
+			}
+		}
+	}
+	grows := len(columns) > len(y.samples)
+	if grows {
+		y.remake(len(columns), gather)
+	}
+	inPlace := !grows && !slices.Equal(columns, indexes(len(y.samples)))
 	parallel.Ranges(len(y.features), func(from, to int) {
 		kept := make([]float32, len(columns))
 		for i := from; i < to; i++ {
+			pages.Touch()
 			f := &y.features[i]
-			if f.Values != nil && !unchanged {
-				for k, column := range columns {
-					if kept[k] = nan; column >= 0 {
-						kept[k] = f.Values[column]
-					}
-				}
-				f.Values = slices.Clip(append(f.Values[:0], kept...))
+			if f.Values != nil && inPlace {
+				gather(kept, f.Values)
+				f.Values = slices.Clip(f.Values[:copy(f.Values, kept)])
 			}
 			if y.name != layerMutations {
 				f.dropUnusedLevels()

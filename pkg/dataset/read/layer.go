@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plearn/plearn/internal/base/parallel"
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/naming"
 )
@@ -50,6 +50,8 @@ type layer struct {
 	// samples are as the file spells them, and empty if it names none.
 	samples  []string
 	features []feature
+	// arena holds the features' values, and those of no other layer.
+	arena *pages.Arena
 	// matrix is whether features are rows of an assay, not columns named by a person.
 	matrix bool
 	// oriented is whether the file itself showed which side the samples are on.
@@ -98,6 +100,20 @@ func (y *layer) keepColumns(columns []int) {
 	}
 }
 
+// remake gives each feature that has values new ones of a length, and frees the old.
+func (y *layer) remake(length int, fill func(values, old []float32)) {
+	var features []*feature
+	for i := range y.features {
+		if y.features[i].Values != nil {
+			features = append(features, &y.features[i])
+		}
+	}
+	defer y.arena.Detach().Free()
+	for i, values := range y.arena.Arrays(len(features), length, func(i int, values []float32) { fill(values, features[i].Values) }) {
+		features[i].Values = values
+	}
+}
+
 func layerTitle(name string) string { return cmp.Or(name, "table") }
 
 // described is the layer's name in a sentence.
@@ -111,44 +127,10 @@ func (y *layer) described() string {
 // bareName is a named feature's name without its layer.
 func (f *feature) bareName() string { return naming.Bare(f.Name, f.Layer) }
 
-// transpose swaps a numeric layer's samples and features.
-func (y *layer) transpose() {
-	columns := transposed(len(y.features), len(y.samples), func(i int) []float32 { return y.features[i].Values })
-	samples, features := make([]string, len(y.features)), make([]feature, len(y.samples))
-	for i := range y.features {
-		samples[i] = y.features[i].Name
-	}
-	for j, name := range y.samples {
-		features[j].Variable = dataset.Variable{Name: name, Kind: dataset.Continuous, Values: columns[j]}
-	}
-	y.samples, y.features = samples, features
-}
-
-// transposed returns the columns of a matrix given by its rows.
-func transposed(height, width int, row func(int) []float32) [][]float32 {
-	const tile = 64
-	all, columns := make([]float32, height*width), make([][]float32, width)
-	for j := range columns {
-		columns[j] = all[j*height : (j+1)*height : (j+1)*height]
-	}
-	across := (width + tile - 1) / tile
-	down := (height + tile - 1) / tile
-	parallel.Ranges(across*down, func(from, to int) {
-		for t := from; t < to; t++ {
-			top, left := t%down*tile, t/down*tile
-			for i := top; i < min(top+tile, height); i++ {
-				for j, value := range row(i)[left:min(left+tile, width)] {
-					all[(left+j)*height+i] = value
-				}
-			}
-		}
-	})
-	return columns
-}
-
 // moments returns the mean and variance of the values that are present, or
 // minus infinity for both if there are none.
 func moments(values []float32) (mean, variance float32) {
+	pages.Touch()
 	var n, sum, squares float64
 	for _, v := range values {
 		if !isNaN(v) {
@@ -195,12 +177,21 @@ func wordSet(words string) map[string]bool {
 	return set
 }
 
-func pick[T any](all []T, indexes []int) []T {
-	picked := make([]T, len(indexes))
-	for i, index := range indexes {
+func pick[T any](all []T, places []int) []T {
+	picked := make([]T, len(places))
+	for i, index := range places {
 		picked[i] = all[index]
 	}
 	return picked
+}
+
+// indexes returns 0 to n-1.
+func indexes(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
 }
 
 func countOf[T any](values []T, test func(T) bool) (n int) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plearn/plearn/internal/base/pages"
+	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/naming"
 	"github.com/plearn/plearn/pkg/dataset/read/internal/source"
@@ -40,12 +42,18 @@ type loader struct {
 	names  *naming.Index
 	named  []*feature
 	report Report
+	arenas []*pages.Arena
 }
 
 // Load reads a study. A fault in the inputs is a *dataset.InputError.
-func Load(ctx context.Context, in Inputs) (*Study, error) {
+func Load(ctx context.Context, in Inputs) (_ *Study, err error) {
 	l := &loader{Inputs: in.withDefaults(), loci: geneMap{}, known: map[string]specimen{}, lists: map[string][]string{}, panels: map[string]map[string]bool{}, matchedColumns: map[string]columnChoice{}}
-	var err error
+	defer func() {
+		if err != nil {
+			free(l.arenas)
+		}
+	}()
+	defer parallel.Recover(&err)
 	if l.settings, err = l.parse(); err != nil {
 		return nil, err
 	}
@@ -74,7 +82,19 @@ func Load(ctx context.Context, in Inputs) (*Study, error) {
 	slices.SortStableFunc(l.report.Files, func(a, b File) int {
 		return cmp.Or(cmp.Compare(layerOrder(a.Layer), layerOrder(b.Layer)), cmp.Compare(a.Path, b.Path))
 	})
-	return &Study{Data: data, Report: l.report, Columns: l.columnsWithoutIDs()}, nil
+	return &Study{Data: data, Report: l.report, Columns: l.columnsWithoutIDs(), arenas: l.arenas}, nil
+}
+
+// newArena returns one that is freed with the study, if not before.
+func (l *loader) newArena() *pages.Arena {
+	l.arenas = append(l.arenas, new(pages.Arena))
+	return l.arenas[len(l.arenas)-1]
+}
+
+func free(arenas []*pages.Arena) {
+	for _, arena := range arenas {
+		arena.Free()
+	}
 }
 
 func (l *loader) readLayers(ctx context.Context) error {

@@ -106,11 +106,13 @@ func (l *loader) readMarket(f *source.File, file string, lists [2][]string, name
 	if !fit(features, samples, 1) {
 		return m.fault("use the lists that were saved with it", "the matrix is %d by %d, but its lists name %d features and %d samples", m.rows, m.columns, len(lists[0]), len(lists[1]))
 	}
-	values, err := m.readValues(turned)
-	if err != nil {
+	entries := scattered{arena: l.newArena()}
+	if err := m.readEntries(&entries, turned); err != nil {
 		return err
 	}
-	y := &layer{name: name, file: f.Name, matrix: true, oriented: true}
+	y := &layer{name: name, file: f.Name, matrix: true, oriented: true, arena: l.newArena()}
+	// Repeated entries add up.
+	values := entries.matrix(y.arena, features, samples, 0, func(cell *float32, _, _, _ int, value float32) { *cell += value })
 	for _, line := range lists[1][len(lists[1])-samples:] {
 		y.samples = append(y.samples, append(listItems(line), "")[0])
 	}
@@ -121,8 +123,7 @@ func (l *loader) readMarket(f *source.File, file string, lists [2][]string, name
 	typed := marketTypes[name] != "" && slices.ContainsFunc(names, isWanted)
 	for i, line := range names {
 		if items := append(listItems(line), "", ""); !typed || isWanted(line) {
-			own := values[i*samples : (i+1)*samples : (i+1)*samples]
-			y.features = append(y.features, feature{Variable: dataset.Variable{Name: items[0], Kind: dataset.Continuous, Values: own}, symbols: items[1]})
+			y.features = append(y.features, feature{Variable: dataset.Variable{Name: items[0], Kind: dataset.Continuous, Values: values[i]}, symbols: items[1]})
 		}
 	}
 	if len(y.features) < features {
@@ -181,12 +182,12 @@ func (m *marketReader) readHeader() error {
 	if m.entries = m.rows * m.columns; !m.dense {
 		m.entries = int(sizes[2])
 	}
-	return table.CheckSize(m.name, m.rows, m.columns)
+	return table.CheckSparse(m.name, m.rows, m.columns, m.entries)
 }
 
-// readValues returns the matrix row by row, or column by column if it is turned. Repeated entries add up.
-func (m *marketReader) readValues(turned bool) ([]float32, error) {
-	values, read := make([]float32, m.rows*m.columns), 0
+// readEntries takes the rows as features, or the columns if the matrix is turned.
+func (m *marketReader) readEntries(entries *scattered, turned bool) error {
+	read := 0
 	for entry := m.next(nil); len(entry) > 0; entry = m.next(entry[:0]) {
 		if m.dense {
 			entry = slices.Insert(entry, 0, float64(read%m.rows+1), float64(read/m.rows+1))
@@ -194,17 +195,18 @@ func (m *marketReader) readValues(turned bool) ([]float32, error) {
 			entry = append(entry, 1)
 		}
 		if len(entry) != 3 || !(entry[0] >= 1 && entry[0] <= float64(m.rows) && entry[1] >= 1 && entry[1] <= float64(m.columns)) || math.IsInf(float64(float32(entry[2])), 0) {
-			return nil, m.fault("save the file again", "this is no entry of a matrix of %d by %d", m.rows, m.columns)
+			return m.fault("save the file again", "this is no entry of a matrix of %d by %d", m.rows, m.columns)
 		}
-		row, column := int(entry[0])-1, int(entry[1])-1
-		if read++; turned {
-			values[column*m.rows+row] += float32(entry[2])
-		} else {
-			values[row*m.columns+column] += float32(entry[2])
+		feature, sample := int(entry[0])-1, int(entry[1])-1
+		if turned {
+			feature, sample = sample, feature
+		}
+		if read++; entry[2] != 0 && read <= m.entries {
+			entries.add(feature, sample, m.line, float32(entry[2]))
 		}
 	}
 	if read != m.entries || m.lines.Err() != nil {
-		return nil, m.fault("check that the file is whole", "the file promises %d entries and has %d", m.entries, read)
+		return m.fault("check that the file is whole", "the file promises %d entries and has %d", m.entries, read)
 	}
-	return values, nil
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/read/internal/table"
 )
@@ -42,12 +43,12 @@ func isWord(r *table.Reader) func(string) bool {
 
 // readMatrix reads a table with one row a feature.
 func (l *loader) readMatrix(ctx context.Context, r *table.Reader, name string) (*layer, error) {
-	y := &layer{layout: cmp.Or(matrixLayout(r), layoutMatrix), matrix: true}
+	y := &layer{layout: cmp.Or(matrixLayout(r), layoutMatrix), matrix: true, arena: l.newArena()}
 	plan, err := l.planMatrix(r, y.layout, name)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := r.Rows(ctx, plan.uses)
+	rows, err := r.Rows(ctx, plan.uses, y.arena)
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +83,7 @@ func (l *loader) readMatrix(ctx context.Context, r *table.Reader, name string) (
 			continue
 		}
 		if row.HasWords {
+			pages.Touch()
 			column := l.textColumn(r, name, func(k int, remedy, problem string) error {
 				return r.Errorf(row.Line, columns[k], remedy, "%s", problem)
 			})

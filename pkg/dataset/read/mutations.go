@@ -143,16 +143,16 @@ func (l *loader) addMutations(ctx context.Context, v *variants) error {
 		}
 		v.declared, v.complete = ids, false // the join holds every layer of mutations to this list
 	}
-	y := &layer{name: layerMutations, file: v.file, oriented: true}
+	y := &layer{name: layerMutations, file: v.file, oriented: true, arena: l.newArena()}
 	columns := l.sequencedSamples(y, v)
 	if len(y.samples) == 0 {
 		return &dataset.InputError{File: v.file, Problem: "it has no variants, so it does not show who was sequenced", Remedy: "check the download, or list the sequenced samples with --sequenced"}
 	}
-	if err := table.CheckSize(v.file, len(v.carriers), len(y.samples)); err != nil {
+	if err := table.CheckSparse(v.file, len(v.carriers), len(y.samples), v.counted); err != nil {
 		return err
 	}
-	for _, gene := range slices.Sorted(maps.Keys(v.carriers)) {
-		values := make([]float32, len(y.samples))
+	genes := slices.Sorted(maps.Keys(v.carriers))
+	mutated := y.arena.Arrays(len(genes), len(y.samples), func(i int, values []float32) {
 		set := func(samples []int, value float32) {
 			for _, sample := range samples {
 				if column := columns[sample]; column >= 0 {
@@ -160,9 +160,11 @@ func (l *loader) addMutations(ctx context.Context, v *variants) error {
 				}
 			}
 		}
-		set(v.unsequenced[gene], nan)
-		set(v.carriers[gene], 1)
-		y.features = append(y.features, feature{Variable: dataset.Variable{Name: gene, Kind: dataset.Binary, Levels: []string{"0", "1"}, Values: values}})
+		set(v.unsequenced[genes[i]], nan)
+		set(v.carriers[genes[i]], 1)
+	})
+	for i, gene := range genes {
+		y.features = append(y.features, feature{Variable: dataset.Variable{Name: gene, Kind: dataset.Binary, Levels: []string{"0", "1"}, Values: mutated[i]}})
 	}
 	l.applyPanels(y, v.panels)
 	if err := l.splitMutations(y, v, columns); err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/read/internal/table"
 )
@@ -123,6 +124,7 @@ func (l *loader) applyPanels(y *layer, panelOf map[string]string) {
 
 // hideUncalled makes the zeros in some columns missing, unless enough of them have a call.
 func hideUncalled(values []float32, columns []int, enough int) (hidden int) {
+	pages.Touch()
 	for _, j := range columns {
 		if values[j] != 0 && !isNaN(values[j]) {
 			enough--

@@ -1,10 +1,12 @@
 package read
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/pkg/dataset/read/internal/table"
 )
 
@@ -66,22 +68,13 @@ func (l *loader) mergePatientRows(r *table.Reader, rows []table.Row, uses []tabl
 	isCovariate := slices.ContainsFunc(l.AdjustFor, func(name string) bool {
 		return strings.HasSuffix(strings.ToLower(name), strings.ToLower(r.Header[column]))
 	})
-	if repeated == 0 || isCovariate || len(patients) < 2 {
+	if repeated == 0 || isCovariate || len(patients) < 2 || !isGDC && repeated < 3 {
 		return rows, -1, nil
 	}
 	keepPrimaryDisease(r, patients, places)
 	varying, balance := map[int]bool{}, 0
-	for j, place := range places {
-		conflicts, values := 0, map[string]bool{}
-		for _, own := range patients {
-			from, agree := place.agreed(r, own)
-			if conflicts += boolToInt(!agree); !agree {
-				from = own[0]
-			}
-			if from != nil && len(values) <= manyDistinct {
-				values[place.text(r, from)] = true
-			}
-		}
+	for j, t := range tallies(r, patients, places) {
+		place, conflicts, values := places[j], t.conflicts, t.values
 		varying[j] = conflicts > 0 && 20*conflicts >= len(patients)
 		switch {
 		case isGDC || place.isLabel || len(values) < 2 || eventHeader.MatchString(r.Header[j]):
@@ -93,12 +86,12 @@ func (l *loader) mergePatientRows(r *table.Reader, rows []table.Row, uses []tabl
 			balance--
 		}
 	}
-	if !isGDC && (balance <= 0 || repeated < 3) {
+	if !isGDC && balance <= 0 {
 		return rows, -1, nil
 	}
 	for _, own := range patients {
-		row := *own[0]
-		row.Cells, row.Labels = slices.Clone(row.Cells), slices.Clone(row.Labels)
+		pages.Touch()
+		row := *own[0] // each cell is overwritten only once it is settled
 		for _, place := range places {
 			switch from, _ := place.agreed(r, own); {
 			case from == nil && place.isLabel:
@@ -117,6 +110,50 @@ func (l *loader) mergePatientRows(r *table.Reader, rows []table.Row, uses []tabl
 	return merged, column, varying
 }
 
+// A tally holds a column's first few values, and the number of patients whose rows disagree in it.
+type tally struct {
+	conflicts int
+	values    map[string]bool
+}
+
+// tallies yields each column's. It takes several columns in one pass over the rows, which may lie in a file.
+func tallies(r *table.Reader, patients [][]*table.Row, places []cellPlace) iter.Seq2[int, tally] {
+	const atOnce = 256
+	return func(yield func(int, tally) bool) {
+		for first := 0; first < len(places); first += atOnce {
+			some := make([]tally, min(atOnce, len(places)-first))
+			for k := range some {
+				some[k].values = map[string]bool{}
+			}
+			for _, own := range patients {
+				pages.Touch()
+				for k := range some {
+					some[k].add(r, places[first+k], own)
+				}
+			}
+			for k, t := range some {
+				if !yield(first+k, t) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (t *tally) add(r *table.Reader, place cellPlace, own []*table.Row) {
+	from, agree := own[0], true
+	if len(own) > 1 {
+		if from, agree = place.agreed(r, own); !agree {
+			from, t.conflicts = own[0], t.conflicts+1
+		}
+	}
+	if from != nil && len(t.values) <= manyDistinct {
+		if text := place.text(r, from); text != "" || !agree {
+			t.values[text] = true
+		}
+	}
+}
+
 // patientColumn returns the column that names the patients, which is the one of
 // ids unless those only number the rows.
 func patientColumn(r *table.Reader, uses []table.Use, id int) int {
@@ -125,7 +162,10 @@ func patientColumn(r *table.Reader, uses []table.Use, id int) int {
 	}
 	best, bestRank := id, 1
 	for j, use := range uses {
-		if rank := idRank(r, j, columnOf(r.Head, j)); use == table.Label && rank > bestRank {
+		if use != table.Label {
+			continue
+		}
+		if rank := idRank(r, j, columnOf(r.Head, j)); rank > bestRank {
 			best, bestRank = j, rank
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/pkg/dataset"
 )
 
@@ -13,6 +14,15 @@ type Study struct {
 	Report Report
 	// Columns chooses what Inputs.Columns did, and names no sample.
 	Columns []string
+
+	arenas []*pages.Arena
+}
+
+// Free sets Data to nil, and gives up the files that hold its values if they did not fit
+// in memory. No slice of those values may be used afterwards. A study need not be freed.
+func (s *Study) Free() {
+	free(s.arenas)
+	s.Data, s.arenas = nil, nil
 }
 
 // Report says what was read, matched and left out. It holds no measurement of

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/suggest"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/read/internal/table"
@@ -33,7 +34,9 @@ func (l *loader) readSampleRows(ctx context.Context, r *table.Reader) (*layer, e
 	if err != nil {
 		return nil, err
 	}
-	rows, err := r.Rows(ctx, uses)
+	parsed := l.newArena()
+	defer parsed.Free()
+	rows, err := r.Rows(ctx, uses, parsed)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +50,7 @@ func (l *loader) readSampleRows(ctx context.Context, r *table.Reader) (*layer, e
 	if patients >= 0 {
 		labels, id = labelColumns(rows, uses), patients
 	}
-	y := &layer{layout: "table", samples: make([]string, len(rows)), features: make([]feature, 0, len(uses)), oriented: true}
+	y := &layer{layout: "table", samples: make([]string, len(rows)), features: make([]feature, 0, len(uses)), oriented: true, arena: l.newArena()}
 	for i, cell := range labels[id] {
 		if y.samples[i] = cell; cell == "" {
 			return nil, r.Errorf(rows[i].Line, id, "fill it in or remove the row", "the row has no sample id")
@@ -56,13 +59,16 @@ func (l *loader) readSampleRows(ctx context.Context, r *table.Reader) (*layer, e
 	if err := requireDistinctIDs(r, rows, y.samples, id); err != nil {
 		return nil, err
 	}
-	if err := table.CheckSize(r.Name, len(rows), 2*len(rows[0].Cells)); err != nil { // turning it takes a copy
-		return nil, err
+	cells := rowSet{make([][]float32, len(rows)), len(rows[0].Cells), parsed}
+	for i := range rows {
+		cells.rows[i], rows[i].Cells = rows[i].Cells, nil
 	}
-	columns := transposed(len(rows), len(rows[0].Cells), func(i int) []float32 { return rows[i].Cells })
+	columns := cells.columns(y.arena)
+	parsed.Free()
 	anyWords := slices.ContainsFunc(rows, func(row table.Row) bool { return row.HasWords })
 	noneIsMissing := anyWords && hasNoneAmongNumbers(rows, columns)
 	for j, use := range uses {
+		pages.Touch()
 		text := func() textColumn {
 			column := l.textColumn(r, layerTable, func(i int, remedy, problem string) error { return r.Errorf(rows[i].Line, j, remedy, "%s", problem) })
 			column.noneIsMissing = noneIsMissing
@@ -105,6 +111,7 @@ func (l *loader) readSampleRows(ctx context.Context, r *table.Reader) (*layer, e
 
 func hasNoneAmongNumbers(rows []table.Row, columns [][]float32) bool {
 	for _, values := range columns {
+		pages.Touch()
 		for i, value := range values {
 			if table.IsWord(value) && rows[i].Word(value) == "None" {
 				if slices.ContainsFunc(values, func(v float32) bool { return !isNaN(v) }) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 )
@@ -39,6 +40,7 @@ func (y *layer) profile() (total profile) {
 			if y.features[i].Kind != dataset.Continuous {
 				continue
 			}
+			pages.Touch()
 			for _, value := range y.features[i].Values {
 				if isNaN(value) {
 					continue
@@ -87,7 +89,7 @@ func (l *loader) scaleLayers(context.Context) error {
 		case p.negatives > 0:
 			return &dataset.InputError{File: y.file, Problem: "it has negative values, so its scale is not " + scale, Remedy: "give --scale log to take the values as they are"}
 		case scale == scaleCounts:
-			logScale(features, sizeFactors(features))
+			logScale(features, sizeFactors(features, y.arena))
 			l.notef("The %s values are raw counts, so each is divided by its sample's library size and becomes log2(x+1).", y.title())
 		default:
 			logScale(features, nil)
@@ -124,14 +126,16 @@ func (y *layer) continuous() (features [][]float32) {
 // ratio of its counts to their features' geometric means (Anders and Huber,
 // 2010), which a few dominant features cannot sway. Where too few features are
 // seen in every sample, it is the sample's total over the geometric mean of totals.
-func sizeFactors(features [][]float32) []float64 {
+func sizeFactors(features [][]float32, arena *pages.Arena) []float64 {
 	complete := slices.DeleteFunc(slices.Clone(features), func(counts []float32) bool {
+		pages.Touch()
 		return slices.ContainsFunc(counts, func(count float32) bool { return count == 0 || isNaN(count) })
 	})
 	samples := len(features[0])
 	if 2*len(complete) < fewestForLibrarySize {
 		totals := make([]float64, samples)
 		for _, counts := range features {
+			pages.Touch()
 			for j, count := range counts {
 				if !isNaN(count) {
 					totals[j] += float64(count)
@@ -147,18 +151,20 @@ func sizeFactors(features [][]float32) []float64 {
 	means := make([]float64, len(complete))
 	parallel.Ranges(len(complete), func(from, to int) {
 		for i := from; i < to; i++ {
+			pages.Touch()
 			for _, count := range complete[i] {
 				means[i] += math.Log(float64(count))
 			}
 			means[i] = math.Exp(means[i] / float64(samples))
 		}
 	})
-	factors := make([]float64, samples)
-	parallel.Ranges(samples, func(from, to int) {
-		ratios := make([]float64, len(complete))
+	factors, counts := make([]float64, samples), rowSet{complete, samples, arena}
+	parallel.Chunks(samples, counts.stripWidth(), func(from, to int) {
+		ratios, strip := make([]float64, len(complete)), make([]float32, (to-from)*len(complete))
+		counts.turn(from, to, strip)
 		for j := from; j < to; j++ {
-			for i, counts := range complete {
-				ratios[i] = float64(counts[j]) / means[i]
+			for i, mean := range means {
+				ratios[i] = float64(strip[(j-from)*len(complete)+i]) / mean
 			}
 			slices.Sort(ratios)
 			factors[j] = math.Sqrt(ratios[len(ratios)/2] * ratios[(len(ratios)-1)/2])
@@ -171,6 +177,7 @@ func sizeFactors(features [][]float32) []float64 {
 func logScale(features [][]float32, factors []float64) {
 	parallel.Ranges(len(features), func(from, to int) {
 		for _, values := range features[from:to] {
+			pages.Touch()
 			for j, value := range values {
 				scaled := float64(value)
 				if factors != nil {

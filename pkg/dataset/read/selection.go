@@ -221,9 +221,14 @@ func (y *layer) keepMostVariable(most int) {
 // releaseDropped lets a mostly dropped layer's memory go: features share
 // blocks of it, which one survivor would hold.
 func (y *layer) releaseDropped() {
-	if kept := y.candidates(); y.name != layerMutations && 4*len(kept) < len(y.features) {
-		for _, f := range kept {
-			f.Values = slices.Clone(f.Values)
+	kept := y.candidates()
+	if y.name == layerMutations || len(kept) == 0 || 4*len(kept) >= len(y.features) {
+		return
+	}
+	for i := range y.features {
+		if y.features[i].Dropped != "" {
+			y.features[i].Values = nil
 		}
 	}
+	y.remake(len(kept[0].Values), func(values, old []float32) { copy(values, old) })
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 )
@@ -102,6 +103,7 @@ func (y *layer) portraits(samples []int) []portrait {
 	medians, portraits := make([]float32, len(rows)), make([]portrait, len(y.samples))
 	parallel.Ranges(len(rows), func(from, to int) {
 		for i := from; i < to; i++ {
+			pages.Touch()
 			values := make([]float64, len(samples))
 			for k, j := range samples {
 				values[k] = float64(rows[i][j])
@@ -221,10 +223,6 @@ func (l *loader) leaveOutStrangers() {
 			continue
 		}
 		strange, doubtful := y.strangers()
-		all := make([]int, len(y.samples))
-		for j := range all {
-			all[j] = j
-		}
 		for _, j := range strange {
 			l.drop(y, j, "its values are nothing like the samples'")
 		}
@@ -239,6 +237,6 @@ func (l *loader) leaveOutStrangers() {
 			l.notef("Samples of %s that are nothing like the others in the size or order of their values, by their place in it: %s of %d. They are used, so check them; --columns '!NAME' leaves one out.",
 				y.file, some(places, 8), len(y.samples))
 		}
-		y.keepColumns(without(all, strange))
+		y.keepColumns(without(indexes(len(y.samples)), strange))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/pkg/dataset"
 )
 
@@ -54,6 +55,7 @@ func hasFractionalValue(values []float32) bool {
 func (y *layer) typeMutations() error {
 	for i := range y.features {
 		f := &y.features[i]
+		pages.Touch()
 		f.Kind, f.Levels = dataset.Binary, []string{"0", "1"}
 		for k, value := range f.Values {
 			if value < 0 || !isNaN(value) && !isWhole(value) {
@@ -102,6 +104,7 @@ func (l *loader) overrideTypes(context.Context) error {
 
 // retype changes a feature's kind, or says why it cannot.
 func (l *loader) retype(f *feature, kind dataset.Kind) (problem string) {
+	pages.Touch()
 	switch f.typed = true; {
 	case f.Layer == layerMutations && kind != dataset.Binary:
 		return "mutations are binary"

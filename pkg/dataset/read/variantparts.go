@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/read/internal/table"
 )
@@ -144,21 +145,27 @@ func (l *loader) splitMutations(y *layer, v *variants, columns []int) error {
 		if parts == nil {
 			continue
 		}
+		if err := table.CheckSparse(v.file, len(y.features)+len(parts), len(y.samples), v.counted); err != nil {
+			return err
+		}
+		pages.Touch()
 		for _, part := range slices.Sorted(maps.Keys(parts)) {
 			f := whole
-			f.Name, f.Derived, f.Values = whole.Name+"|"+part, true, slices.Clone(whole.Values)
-			for sample, value := range f.Values {
-				if value == 1 && !parts[part][sample] {
-					f.Values[sample] = 0
+			f.Name, f.Derived = whole.Name+"|"+part, true
+			f.Values = y.arena.Filled(len(whole.Values), func(values []float32) {
+				for sample, value := range whole.Values {
+					if value != 1 || parts[part][sample] {
+						values[sample] = value
+					}
 				}
-			}
+			})
 			y.features, l.report.MutationParts = append(y.features, f), append(l.report.MutationParts, layerMutations+":"+f.Name)
 		}
 		y.features[i].Name, y.features[i].Dropped = whole.Name+"|"+partAny, "split by --split-mutations"
 		split++
 	}
 	l.notef("Genes whose mutations are split into parts, each named GENE|PART: %d. The others have too few carriers for that.", split)
-	return table.CheckSize(v.file, len(y.features), len(y.samples))
+	return nil
 }
 
 // addCall counts a variant of a gene in a sample. Its class or its protein change may be empty.

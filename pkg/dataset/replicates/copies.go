@@ -1,8 +1,10 @@
 package replicates
 
 import (
+	"math"
 	"slices"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/pkg/dataset"
 )
 
@@ -24,20 +26,61 @@ func exactCopies(variables []*dataset.Variable, samples []int) (groups Groups) {
 			numeric = append(numeric, variables[i])
 		}
 	}
-	candidates := map[[leastDistinct]float32][]int{} // of groups
+	// first gives each sample the first that it has been equal to so far, and copies lists those for which that is another.
+	first, byNumbers, copies := make([]int, len(samples)), map[[leastDistinct]float32]int{}, []int(nil)
 	for _, sample := range samples {
+		first[sample] = sample
 		if key, enough := firstDistinct(numeric, sample); enough {
-			same := func(group int) bool { return equal(variables, sample, groups[group][0]) }
-			if at := slices.IndexFunc(candidates[key], same); at >= 0 {
-				group := candidates[key][at]
-				groups[group] = append(groups[group], sample)
-				continue
+			if first[sample] = firstWith(byNumbers, key, sample); first[sample] != sample {
+				copies = append(copies, sample)
 			}
-			candidates[key] = append(candidates[key], len(groups))
 		}
-		groups = append(groups, []int{sample})
+	}
+	for i := 0; i < len(variables) && len(copies) > 0; i++ {
+		if values := variables[i].Values; len(values) > 0 {
+			pages.Touch()
+			copies = separate(copies, first, values)
+		}
+	}
+	places := map[int]int{}
+	for _, sample := range samples {
+		at := firstWith(places, first[sample], len(groups))
+		if at == len(groups) {
+			groups = append(groups, nil)
+		}
+		groups[at] = append(groups[at], sample)
 	}
 	return groups
+}
+
+// firstWith returns the number that a key was first given.
+func firstWith[K comparable](seen map[K]int, key K, number int) int {
+	if first, ok := seen[key]; ok {
+		return first
+	}
+	seen[key] = number
+	return number
+}
+
+// separate parts the copies that differ in a variable from their first, and returns those that still repeat a sample.
+func separate(copies, first []int, values []float32) []int {
+	type part struct {
+		from  int
+		value float32
+	}
+	value := func(sample int) float32 {
+		if present(values[sample]) {
+			return values[sample]
+		}
+		return float32(math.Inf(1))
+	}
+	parts := map[part]int{}
+	for _, sample := range copies {
+		if value(sample) != value(first[sample]) {
+			first[sample] = firstWith(parts, part{first[sample], value(sample)}, sample)
+		}
+	}
+	return slices.DeleteFunc(copies, func(sample int) bool { return first[sample] == sample })
 }
 
 // firstDistinct returns the first different numbers of a sample, if it has enough.
@@ -50,10 +93,4 @@ func firstDistinct(variables []*dataset.Variable, sample int) (numbers [leastDis
 		}
 	}
 	return numbers, count == leastDistinct
-}
-
-func equal(variables []*dataset.Variable, a, b int) bool {
-	return !slices.ContainsFunc(variables, func(v *dataset.Variable) bool {
-		return len(v.Values) > 0 && v.Values[a] != v.Values[b] && (present(v.Values[a]) || present(v.Values[b]))
-	})
 }

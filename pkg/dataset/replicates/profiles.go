@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 )
@@ -68,6 +69,7 @@ func inFixedOrder(variables []dataset.Variable) []*dataset.Variable {
 // isCoarse reports whether unrelated samples often agree in a variable: it has few
 // values, or it is a copy number, which changes by whole chromosome arms.
 func isCoarse(v *dataset.Variable) bool {
+	pages.Touch()
 	if v.Kind.Discrete() || v.Layer == dataset.LayerCopyNumber {
 		return true
 	}
@@ -93,7 +95,7 @@ func choose(variables []*dataset.Variable, units Groups, coarse bool) (columns [
 		if isCoarse(variables[i]) != coarse {
 			continue
 		}
-		if column := units.merge(variables[i]); !mostlyTied(column) {
+		if column := units.merge(make([]float32, len(units)), variables[i]); !mostlyTied(column) {
 			columns = append(columns, column)
 		}
 	}

@@ -23,6 +23,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 )
@@ -38,7 +39,13 @@ type Groups [][]int
 //
 // The dataset is not changed, and one that is not valid is returned as it is. The
 // result does not depend on the order of its samples or variables.
-func Merge(d *dataset.Dataset) (*dataset.Dataset, Groups) {
+func Merge(d *dataset.Dataset) (*dataset.Dataset, Groups) { return mergeBy(d, Groups.mergeAnew) }
+
+// MergeInPlace is Merge for a dataset that is not needed afterwards. It takes no room for
+// a second copy, since it overwrites the values, which no two variables may share.
+func MergeInPlace(d *dataset.Dataset) (*dataset.Dataset, Groups) { return mergeBy(d, Groups.mergeOver) }
+
+func mergeBy(d *dataset.Dataset, mergeValues func(Groups, []*dataset.Variable)) (*dataset.Dataset, Groups) {
 	if d.Distinct || d.Validate() != nil {
 		return d, nil
 	}
@@ -65,7 +72,8 @@ func Merge(d *dataset.Dataset) (*dataset.Dataset, Groups) {
 	if len(units) == len(d.Samples) || slices.ContainsFunc(d.Covariates, units.namedBy) {
 		return &merged, nil
 	}
-	merged.Samples, merged.Variables, merged.Covariates = nil, units.mergeAll(d.Variables), units.mergeAll(d.Covariates)
+	merged.Samples, merged.Variables, merged.Covariates = nil, slices.Clone(d.Variables), slices.Clone(d.Covariates)
+	mergeValues(units, slices.Concat(withValues(merged.Variables), withValues(merged.Covariates)))
 	for _, samples := range units {
 		merged.Samples = append(merged.Samples, d.Samples[samples[0]])
 	}
@@ -113,19 +121,33 @@ func (g Groups) namedBy(covariate dataset.Variable) bool {
 	return len(groupOf) == len(g)
 }
 
-func (g Groups) mergeAll(variables []dataset.Variable) []dataset.Variable {
-	merged := slices.Clone(variables)
-	parallel.Each(len(merged), func(i int) {
-		if len(merged[i].Values) > 0 {
-			merged[i].Values = g.merge(&variables[i])
+func withValues(variables []dataset.Variable) (filled []*dataset.Variable) {
+	for i := range variables {
+		if len(variables[i].Values) > 0 {
+			filled = append(filled, &variables[i])
 		}
-	})
-	return merged
+	}
+	return filled
 }
 
-// merge returns a variable's value in each group.
-func (g Groups) merge(v *dataset.Variable) []float32 {
-	merged := make([]float32, len(g))
+func (g Groups) mergeAnew(variables []*dataset.Variable) {
+	for i, values := range new(pages.Arena).Arrays(len(variables), len(g), func(i int, values []float32) { g.merge(values, variables[i]) }) {
+		variables[i].Values = values
+	}
+}
+
+func (g Groups) mergeOver(variables []*dataset.Variable) {
+	parallel.Ranges(len(variables), func(from, to int) {
+		merged := make([]float32, len(g))
+		for _, v := range variables[from:to] {
+			pages.Touch()
+			v.Values = slices.Clip(v.Values[:copy(v.Values, g.merge(merged, v))])
+		}
+	})
+}
+
+// merge fills merged with a variable's value in each group, and returns it.
+func (g Groups) merge(merged []float32, v *dataset.Variable) []float32 {
 	for i, samples := range g {
 		switch {
 		case len(samples) == 1:

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/read"
 	"github.com/plearn/plearn/pkg/dataset/replicates"
@@ -255,6 +256,25 @@ func TestOrderDoesNotMatter(t *testing.T) {
 	slices.Reverse(b.Variables)
 	if len(groups) == 0 || fmt.Sprint(a) != fmt.Sprint(b) {
 		t.Errorf("%d and %d samples are left, or their values differ", len(a.Samples), len(b.Samples))
+	}
+}
+
+func TestMergingInPlaceAndInFilesGivesTheSame(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 0))
+	d := repeat(rng, cohort(rng, 60, 400, factors(rng, 3, 1)), 8, 2, 0.1, 0.05)
+	want, groups := replicates.Merge(d)
+	if len(groups) != 8 {
+		t.Fatalf("%d groups", len(groups))
+	}
+	defer pages.Limit(512<<20, t.TempDir())()
+	paged := d.Select(rng.Perm(len(d.Samples)))
+	if pages.Mapped() == 0 {
+		t.Fatal("the selection is in no file")
+	}
+	for _, merge := range []func(*dataset.Dataset) (*dataset.Dataset, replicates.Groups){replicates.Merge, replicates.MergeInPlace} {
+		if got, _ := merge(paged); fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Error("the merged data differ")
+		}
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -265,6 +266,9 @@ func checkWorkbook(name string, stored *bytes.Reader) error {
 	size := unpackedSize(archive)
 	if size > maxWorkbookBytes {
 		return tooLargeToHold(name, maxWorkbookBytes)
+	}
+	if size > max(debug.SetMemoryLimit(-1), freeBytes) {
+		return &dataset.InputError{File: name, Problem: "a workbook is read whole, and this one does not fit in memory", Remedy: "save it as CSV or TSV, or raise --max-memory"}
 	}
 	return checkGrowth(name, stored.Size(), size)
 }

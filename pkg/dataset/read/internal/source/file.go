@@ -15,12 +15,15 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/plearn/plearn/internal/base/pages"
+	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 )
 
@@ -30,7 +33,7 @@ const Stdin = "-"
 // The limits on decompression. A stream may grow to freeBytes at any rate, and
 // past that to maxRatio times its stored size, which only padding can exceed.
 const (
-	maxBytes    = 64 << 30
+	maxBytes    = 256 << 30
 	freeBytes   = 128 << 20
 	maxRatio    = 500
 	maxWindow   = 128 << 20
@@ -81,9 +84,13 @@ func Decode(ctx context.Context, name string, stored io.Reader, sheet string) (*
 	case bytes.HasPrefix(start, []byte(zipMagic)):
 		f.Container, err = "xlsx", f.render(ctx, func() (renderer, error) { return openWorkbook(name, content, sheet) })
 	case bytes.HasPrefix(start, []byte("PAR1\x15")):
-		f.Container, err = "Parquet", f.render(ctx, func() (renderer, error) { return openParquet(name, content) })
+		whole := new(pages.Spool)
+		f.Container, err = "Parquet", f.render(ctx, func() (renderer, error) { return openParquet(name, content, whole) })
+		f.closers = append(f.closers, whole.Free)
 	default:
-		f.text = transform.NewReader(content, unicode.BOMOverride(transform.Nop))
+		if f.text = content; len(start) > 0 && start[0] >= utf8.RuneSelf { // it may be a byte order mark
+			f.text = transform.NewReader(content, unicode.BOMOverride(transform.Nop))
+		}
 		f.start = folded(start)
 		err = f.refuse(unreadFormats)
 	}
@@ -114,15 +121,27 @@ func (f *File) Close() {
 // A renderer writes a table as tab-separated text.
 type renderer func(io.Writer) error
 
-func (f *File) render(ctx context.Context, open func() (renderer, error)) error {
+// render starts a renderer, which has stopped by the time that later closers run.
+func (f *File) render(ctx context.Context, open func() (renderer, error)) (err error) {
+	defer parallel.Recover(&err)
 	write, err := open()
 	if err != nil {
 		return err
 	}
 	text, w := io.Pipe()
-	go func() { w.CloseWithError(write(w)) }()
+	stopped := make(chan struct{})
+	go func() {
+		var err error
+		defer close(stopped)
+		defer func() { w.CloseWithError(err) }()
+		defer parallel.Recover(&err)
+		err = write(w)
+	}()
 	f.text = &guard{ctx: ctx, name: f.Name, r: text, stored: f.stored}
-	f.closers = append(f.closers, func() { _ = text.Close() })
+	f.closers = append(f.closers, func() {
+		_ = text.Close()
+		<-stopped
+	})
 	return nil
 }
 
@@ -194,7 +213,7 @@ func (g *guard) explain(err error) error {
 	var input *dataset.InputError
 	var path *fs.PathError
 	switch {
-	case errors.Is(err, io.EOF) || errors.As(err, &input) || g.ctx.Err() != nil:
+	case errors.Is(err, io.EOF) || errors.As(err, &input) || errors.Is(err, pages.ErrNoRoom) || g.ctx.Err() != nil:
 		return err
 	case errors.As(err, &path):
 		return pathError(g.name, err)

@@ -3,6 +3,7 @@ package source
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,11 +17,10 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/plearn/plearn/internal/base/pages"
+	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 )
-
-// maxParquetBytes bounds a Parquet file, which is held in memory.
-const maxParquetBytes = 4 << 30
 
 // A parquetColumn is one column of the rendered table.
 type parquetColumn struct {
@@ -29,12 +29,12 @@ type parquetColumn struct {
 	format func([]byte, parquet.Value) []byte
 }
 
-func openParquet(name string, content io.Reader) (write renderer, err error) {
-	defer recoverParquet(name, &err)
-	stored, err := readWhole(name, content, maxParquetBytes)
-	if err != nil {
+// openParquet copies the content to stored, since the format is read from its end.
+func openParquet(name string, content io.Reader, stored *pages.Spool) (write renderer, err error) {
+	if _, err := io.Copy(stored, content); err != nil {
 		return nil, err
 	}
+	defer recoverParquet(name, &err)
 	file, err := parquet.OpenFile(stored, stored.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(512))
 	if err != nil {
 		return nil, damaged(name, "Parquet", err)
@@ -61,7 +61,9 @@ func openParquet(name string, content io.Reader) (write renderer, err error) {
 
 // recoverParquet reports as damage the panics that the decoders raise on it.
 func recoverParquet(name string, err *error) {
-	if cause := recover(); cause != nil {
+	if cause := recover(); parallel.IsFailure(cause) {
+		panic(cause)
+	} else if cause != nil {
 		*err = damaged(name, "Parquet", fmt.Errorf("%v", cause))
 	}
 }
@@ -94,43 +96,115 @@ func parquetColumns(name string, file *parquet.File) ([]parquetColumn, error) {
 
 func writeParquet(w io.Writer, file *parquet.File, columns []parquetColumn) error {
 	out := bufio.NewWriterSize(w, bufferBytes)
-	var line []byte
+	var header []byte
 	for _, c := range columns {
-		line = append(appendQuoted(line, []byte(c.name)), '\t')
+		header = append(appendQuoted(header, []byte(c.name)), '\t')
 	}
-	flush := func() error {
-		_, err := out.Write(append(line, '\n'))
-		line = line[:0]
+	if _, err := out.Write(append(header, '\n')); err != nil {
 		return err
 	}
-	if err := flush(); err != nil {
-		return err
-	}
-	buffer := make([]parquet.Row, 1+(256<<10)/(1+len(columns)))
-	for _, group := range file.RowGroups() {
-		rows := group.Rows()
-		for done := false; !done; {
-			n, err := rows.ReadRows(buffer)
-			if done = errors.Is(err, io.EOF); err != nil && !done {
-				return err
-			}
-			for _, row := range buffer[:n] {
-				for _, c := range columns {
-					if value := row[c.index]; !value.IsNull() {
-						line = c.format(line, value)
-					}
-					line = append(line, '\t')
-				}
-				if err := flush(); err != nil {
-					return err
-				}
-			}
-		}
-		if err := rows.Close(); err != nil {
+	for i, group := range file.RowGroups() {
+		if err := writeSlabs(out, group, slabsOf(columns, &file.Metadata().RowGroups[i])); err != nil {
 			return err
 		}
 	}
 	return out.Flush()
+}
+
+// slabsOf divides the columns into as few parts as can each be decoded in memory.
+func slabsOf(columns []parquetColumn, group *format.RowGroup) (slabs [][]parquetColumn) {
+	const readerBytes, leastSlabBytes = 16 << 10, 8 << 20
+	sizes, total := make([]int64, len(columns)), int64(0)
+	for j, c := range columns {
+		chunk := &group.Columns[c.index].MetaData
+		sizes[j] = readerBytes + 2*min(max(chunk.TotalUncompressedSize, 0), maxBytes) + 8*min(max(chunk.NumValues, 0), maxBytes)
+		total += sizes[j]
+	}
+	if pages.Fits(int(total)) {
+		return [][]parquetColumn{columns}
+	}
+	first, size := 0, int64(0)
+	for j := range columns {
+		if size += sizes[j]; size >= max(pages.Working(), leastSlabBytes) || j == len(columns)-1 {
+			slabs, first, size = append(slabs, columns[first:j+1]), j+1, 0
+		}
+	}
+	return slabs
+}
+
+// writeSlabs writes a group's rows. If there are several slabs, it renders one after
+// another, and then joins their lines.
+func writeSlabs(out *bufio.Writer, group parquet.RowGroup, slabs [][]parquetColumn) error {
+	if len(slabs) == 1 {
+		return writeRows(out, group, slabs[0])
+	}
+	var text pages.Spool
+	defer text.Free()
+	parts := make([]*bufio.Reader, len(slabs))
+	for i, columns := range slabs {
+		start := text.Size()
+		if err := writeRows(&text, group, columns); err != nil {
+			return err
+		}
+		parts[i] = bufio.NewReaderSize(io.NewSectionReader(&text, start, text.Size()-start), bufferBytes/8)
+	}
+	for {
+		if _, err := parts[0].Peek(1); err != nil {
+			return nil
+		}
+		for _, part := range parts {
+			if err := copyLine(out, part); err != nil {
+				return err
+			}
+		}
+		if err := out.WriteByte('\n'); err != nil {
+			return err
+		}
+	}
+}
+
+// copyLine leaves out the line's ending.
+func copyLine(out io.Writer, lines *bufio.Reader) error {
+	for {
+		some, err := lines.ReadSlice('\n')
+		if errors.Is(err, io.EOF) {
+			return errors.New("its columns differ in length")
+		}
+		if _, failed := out.Write(bytes.TrimSuffix(some, []byte{'\n'})); failed != nil || err == nil {
+			return failed
+		}
+	}
+}
+
+// writeRows writes a line for each row, with a tab after each cell.
+func writeRows(out io.Writer, group parquet.RowGroup, columns []parquetColumn) (err error) {
+	chunks := make([]parquet.ColumnChunk, len(columns))
+	for j, c := range columns {
+		chunks[j] = group.ColumnChunks()[c.index]
+	}
+	rows := parquet.NewColumnChunkRowReader(chunks)
+	defer func() { err = cmp.Or(err, rows.Close()) }()
+	buffer := make([]parquet.Row, 1+(256<<10)/(1+len(columns)))
+	var line []byte
+	for done := false; !done; {
+		n, err := rows.ReadRows(buffer)
+		if done = errors.Is(err, io.EOF); err != nil && !done {
+			return err
+		}
+		for _, row := range buffer[:n] {
+			line = line[:0]
+			for j, c := range columns {
+				if !row[j].IsNull() {
+					line = c.format(line, row[j])
+				}
+				line = append(line, '\t')
+			}
+			if _, err := out.Write(append(line, '\n')); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func parquetFormat(t parquet.Type) func([]byte, parquet.Value) []byte {

@@ -1,18 +1,18 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/internal/base/pages"
+	"github.com/plearn/plearn/internal/base/parallel"
 )
 
 // Use says how Rows treats a column.
@@ -23,12 +23,6 @@ const (
 	Value  Use = iota // a number, a missing value or a word, in Row.Cells
 	Label             // text as it stands, in Row.Labels
 	Ignore            // passed over
-)
-
-// The limits on what is held in memory.
-const (
-	MaxRows  = 5_000_000
-	MaxCells = 1 << 32
 )
 
 const (
@@ -73,9 +67,9 @@ type batch struct {
 	err   error
 }
 
-// Rows parses the rest of the table, given one Use for each column. Of several
-// faults it reports the first in the file.
-func (r *Reader) Rows(ctx context.Context, uses []Use) ([]Row, error) {
+// Rows parses the rest of the table, given one Use for each column, and keeps the cells
+// in an arena. Of several faults it reports the first in the file.
+func (r *Reader) Rows(ctx context.Context, uses []Use, arena *pages.Arena) ([]Row, error) {
 	workers := runtime.GOMAXPROCS(0)
 	todo, spare := make(chan *batch, workers), make(chan []byte, 2*workers+1)
 	for range cap(spare) {
@@ -85,7 +79,7 @@ func (r *Reader) Rows(ctx context.Context, uses []Use) ([]Row, error) {
 	var group sync.WaitGroup
 	for range workers {
 		group.Go(func() {
-			parser := newParser(r, uses)
+			parser := newParser(r, uses, arena)
 			for b := range todo {
 				if b.rows, b.err = parser.parse(b.lines); b.err != nil {
 					failed.Store(true)
@@ -97,14 +91,15 @@ func (r *Reader) Rows(ctx context.Context, uses []Use) ([]Row, error) {
 	}
 	var batches []*batch
 	var err error
-	count, values := 0, countUse(uses, Value)+4*max(0, countUse(uses, Label)-2) // a label takes the room of four values
+	count, values, labels := 0, countUse(uses, Value), max(0, countUse(uses, Label)-2)
 	for err == nil && !failed.Load() {
 		b := &batch{text: (<-spare)[:0]}
 		err = r.fill(b)
 		count += len(b.lines)
 		batches = append(batches, b)
 		todo <- b
-		if tooLarge := CheckSize(r.Name, count, values); tooLarge != nil {
+		// A label stays in memory, and takes the room of four values.
+		if tooLarge := cmp.Or(CheckShape(r.Name, count, values), CheckSize(r.Name, count, 4*labels)); tooLarge != nil {
 			err = tooLarge
 		} else if ctx.Err() != nil {
 			err = ctx.Err()
@@ -124,25 +119,6 @@ func (r *Reader) Rows(ctx context.Context, uses []Use) ([]Row, error) {
 		rows = append(rows, b.rows...)
 	}
 	return rows, nil
-}
-
-// CheckSize refuses a matrix that passes the limits, or that alone would
-// exceed the memory limit of the process.
-func CheckSize(file string, rows, columns int) error {
-	const remedy, alwaysFits = "cut it down to the samples and features of the study", 64 << 20
-	cells := int64(rows) * int64(columns)
-	if rows > MaxRows || cells > MaxCells {
-		return &dataset.InputError{File: file, Problem: fmt.Sprintf("the table passes the limit of %d rows or %d values", MaxRows, int64(MaxCells)), Remedy: remedy}
-	}
-	if 4*cells > alwaysFits {
-		if limit := debug.SetMemoryLimit(-1); 4*cells > limit {
-			return &dataset.InputError{
-				File: file, Problem: fmt.Sprintf("its values need more than the %d MiB of memory that may be used", limit>>20),
-				Remedy: remedy + ", use a larger machine, or raise --max-memory",
-			}
-		}
-	}
-	return nil
 }
 
 // fill copies the next lines into b.
@@ -176,25 +152,35 @@ func countUse(uses []Use, use Use) (n int) {
 type parser struct {
 	*Reader
 	uses           []Use
+	arena          *pages.Arena
 	values, labels int
 	known          map[string]float32 // the cell for each text met in this batch
 	words          *[]string
 }
 
-func newParser(r *Reader, uses []Use) *parser {
-	return &parser{Reader: r, uses: uses, values: countUse(uses, Value), labels: countUse(uses, Label), known: map[string]float32{}}
+func newParser(r *Reader, uses []Use, arena *pages.Arena) *parser {
+	return &parser{Reader: r, uses: uses, arena: arena, values: countUse(uses, Value), labels: countUse(uses, Label), known: map[string]float32{}}
 }
 
-func (p *parser) parse(lines []line) ([]Row, error) {
+func (p *parser) parse(lines []line) (rows []Row, err error) {
+	defer parallel.Recover(&err)
+	rows = make([]Row, len(lines))
+	cells := p.arena.Filled(len(lines)*p.values, func(cells []float32) { err = p.parseInto(rows, cells, lines) })
+	for i := range rows {
+		rows[i].Cells = cells[i*p.values:][:p.values:p.values]
+	}
+	return rows, err
+}
+
+func (p *parser) parseInto(rows []Row, cells []float32, lines []line) error {
 	clear(p.known)
 	p.words = new([]string)
-	rows := make([]Row, len(lines))
-	cells, labels := make([]float32, len(lines)*p.values), make([]string, len(lines)*p.labels)
+	labels := make([]string, len(lines)*p.labels)
 	for i, l := range lines {
-		rows[i] = Row{Line: l.number, Cells: cells[:p.values:p.values], Labels: labels[:0:p.labels], words: p.words}
+		rows[i] = Row{Line: l.number, Cells: cells[:p.values], Labels: labels[:0:p.labels], words: p.words}
 		cells, labels = cells[p.values:], labels[p.labels:]
 		if !p.parseRow(l.text, &rows[i]) {
-			return nil, p.ragged(l)
+			return p.ragged(l)
 		}
 		for _, code := range p.missingNumbers {
 			for j, cell := range rows[i].Cells {
@@ -204,7 +190,7 @@ func (p *parser) parse(lines []line) ([]Row, error) {
 			}
 		}
 	}
-	return rows, nil
+	return nil
 }
 
 // parseRow returns false if text has too few or too many cells.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/plearn/plearn/internal/base/pages"
 )
 
 // The standard library writes the file, which spans many buffers and batches.
@@ -30,7 +32,7 @@ func TestRowsReadWhatEncodingCSVWrites(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		rows, err := r.Rows(t.Context(), []Use{Label, Value, Value})
+		rows, err := r.Rows(t.Context(), []Use{Label, Value, Value}, new(pages.Arena))
 		if err != nil || len(rows) != len(records)-1 {
 			t.Fatalf("%d rows, %v", len(rows), err)
 		}
