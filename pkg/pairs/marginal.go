@@ -182,7 +182,7 @@ func (m *marginalSweep) offer(v, partner int32, root, noise float32) {
 // single columns with no margin, so for most pairs it costs nothing.
 func (m *marginalSweep) rank(v, partner int32, share float32) float32 {
 	s, margin := m.space, m.margins.Pair(v, partner)
-	if margin == 0 && m.width == 1 && s.Width(v) == 1 && !(s.hasPattern(v) && s.hasPattern(partner)) {
+	if margin == 0 && m.width == 1 && s.Width(v) == 1 && (!s.hasPattern(v) || !s.hasPattern(partner)) {
 		return share
 	}
 	e := s.estimate(share, 0, v, partner, s.Width(v))
