@@ -101,11 +101,14 @@ type screenSweep struct {
 	masks  [rowBlock]uint64
 	bounds kernel.Row // if a predictor's shares add up to a unit, the square of one passes this
 	hit    func(response, predictor int32, e Estimate)
+
+	estimator Estimator
 }
 
 func (s *screenSweep) begin(screen *Screen, predictors Range, memory []kernel.Row, hit func(response, predictor int32, e Estimate)) {
 	s.pack(screen.space, predictors)
 	s.Screen, s.shares, s.gram, s.hit = screen, memory[:rowBlock], memory[rowBlock:], hit
+	s.estimator.NullModels = screen.NullModels
 	for c, place := range s.places {
 		s.bounds[c] = 1 / float32(place.Len()*place.Len())
 	}
@@ -148,7 +151,31 @@ func (s *screenSweep) report(node *screenNode, shares *kernel.Row, mask uint64) 
 			share += more * node.unit
 		}
 		if share > node.bounds[min(place.Len(), len(node.bounds))-1] && s.space.mask.Allows(node.variable, predictor) {
-			s.hit(node.variable, predictor, s.estimate(node, share, predictor))
+			if node.lost == 0 && !s.node(predictor).hasGaps {
+				s.hit(node.variable, predictor, s.estimate(node, share, predictor))
+			} else {
+				s.hit(node.variable, predictor, s.withGaps(node, predictor, place, shares))
+			}
 		}
 	}
+}
+
+// withGaps is an Estimator's estimate, from the products that the sweep has already.
+func (s *screenSweep) withGaps(node *screenNode, predictor int32, place Range, shares *kernel.Row) Estimate {
+	regression, e := s.regression(node, 0), &s.estimator
+	e.columns = s.appendResponse(e.columns[:0], node)
+	hasGaps := s.node(predictor).hasGaps
+	var share, explained float32
+	for c := place.From; c < place.To; c++ {
+		e.dots = e.dots[:0]
+		for _, row := range regression.Rows() {
+			e.dots = append(e.dots, s.gram[row][c])
+		}
+		_, left := regression.One(e.dots)
+		variance := e.sharedVariance(node, e.columns, s.space.Column(predictor, int(c-place.From)), hasGaps)
+		share, explained = share+shares[c]*node.unit/variance, max(explained, 1-left)
+	}
+	estimate := s.estimate(node, share, predictor)
+	estimate.Explained = explained
+	return estimate
 }

@@ -17,7 +17,7 @@ type Estimate struct {
 	Root float64
 	DF   int
 	// Explained is how much of the predictor the given variables explain, as a
-	// share of the variance of one column. Sweep does not set it.
+	// share of the variance of one column. Sweep sets it only where values are missing.
 	Explained float32
 }
 

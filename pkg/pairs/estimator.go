@@ -9,11 +9,12 @@ import (
 // Estimator estimates single tests from their null models. It is not safe for concurrent use.
 type Estimator struct {
 	*NullModels
-	columns      [][]float32
-	dots, masked []float32
+	columns [][]float32
+	dots    []float32
+	overlap kernel.Overlap
 }
 
-// Estimate estimates one test. Unlike Sweep, it takes the variance of each end
+// Estimate estimates one test. It takes the variance of each end
 // from only those samples that the other has, which may be a cohort of their own.
 func (s *Estimator) Estimate(response, predictor int32) Estimate {
 	node := s.node(response)
@@ -28,68 +29,60 @@ func (s *Estimator) Estimate(response, predictor int32) Estimate {
 	s.columns = s.appendResponse(s.columns, node)
 	s.dots = slices.Grow(s.dots[:0], len(s.columns))[:len(s.columns)]
 	var share, explained float32
+	hasGaps := s.node(predictor).hasGaps
 	for c := range s.space.Width(predictor) {
 		x := s.space.Column(predictor, c)
 		kernel.Cross32(s.dots, x, s.columns)
-		variance := s.varianceWhereUsed(node, x)
+		variance := s.sharedVariance(node, s.columns[given:], x, hasGaps)
 		for r := range node.regressions.Len() {
 			s.dots[given] = s.dots[given+r]
 			one, left := s.regression(node, r).One(s.dots[:given+1])
 			share, explained = share+one/variance, max(explained, 1-left)
 		}
 	}
-	e := s.estimate(node, share/s.residualVariance(node, s.node(predictor).missing), predictor)
+	e := s.estimate(node, share, predictor)
 	e.Explained = explained
 	return e
 }
 
-// varianceWhereUsed is relative to x's variance in all samples.
-func (s *Estimator) varianceWhereUsed(node *screenNode, x []float32) float32 {
-	if node.used == nil {
+// sharedVariance is the product of two ratios: of x's variance in the model's samples to
+// that in all, and of the response's in x's samples to that in the model's, up to 1.
+func (s *Estimator) sharedVariance(node *screenNode, response [][]float32, x []float32, hasGaps bool) float32 {
+	if node.lost == 0 && !hasGaps {
 		return 1
 	}
-	s.masked = slices.Grow(s.masked[:0], len(x))[:len(x)]
-	kernel.Product32(s.masked, node.used, x)
-	sum := kernel.Dot32(s.masked, node.used)
-	return max((kernel.Dot32(s.masked, s.masked)-sum*sum/node.usedCount)*float32(s.space.samples)/node.usedCount, 1e-4)
+	sums, samples := &s.overlap, float32(s.space.samples)
+	used, ofX, ofResponse := samples-float32(node.lost), float32(1), float32(1)
+	for r, residual := range response {
+		if sums.Of(residual, x); sums.Count == 0 && r > 0 { // the other residuals span this one
+			continue
+		}
+		if node.lost > 0 && r == 0 {
+			ofX = (sums.SquaresOfB - sums.SumOfB*sums.SumOfB/used) * samples / used
+		}
+		if !hasGaps {
+			break
+		}
+		ofResponse = min(ofResponse, sums.SquaresOfA*used/max(sums.Count, 1))
+	}
+	return max(ofX, 1e-4) * max(ofResponse, 1e-4)
 }
 
 // narrowing is below 1 if many variables vary far less in a model's samples than
 // in all. The sweep would then understate their tests by more than any margin.
 func (s *Estimator) narrowing(node *screenNode) float32 {
 	const covered = 0.5
-	if node.used == nil {
+	if node.lost == 0 {
 		return 1
 	}
 	var variances [12]float32
+	response := s.appendResponse(nil, node)
 	for i := range variances {
 		probe := (int(node.variable) + 1 + i*int(s.space.Variables())/len(variances)) % int(s.space.Variables())
-		variances[i] = s.varianceWhereUsed(node, s.space.Column(int32(probe), 0))
+		variances[i] = s.sharedVariance(node, response, s.space.Column(int32(probe), 0), false)
 	}
 	slices.Sort(variances[:])
 	return min(variances[1]/covered, 1)
-}
-
-// residualVariance is the response's outside these samples, relative to that in
-// all of its model's, and at most 1. The response's columns must be the last of s.columns.
-func (s *Estimator) residualVariance(node *screenNode, missing []int32) float32 {
-	if len(missing) == 0 {
-		return 1
-	}
-	least := float32(1)
-	for _, residual := range s.columns[len(s.columns)-node.regressions.Len():] {
-		squares, count := float32(1), node.usedCount
-		for _, sample := range missing {
-			squares -= residual[sample] * residual[sample]
-			if node.used == nil {
-				count--
-			} else {
-				count -= node.used[sample]
-			}
-		}
-		least = min(least, squares*node.usedCount/max(count, 1))
-	}
-	return max(least, 1e-4)
 }
 
 // Member estimates the test of a member of the response's blanket, given the

@@ -15,10 +15,10 @@ type NullModel struct {
 	// Residuals stand in for the variable's own columns if its model is not
 	// least squares on all samples; the estimate is then a score test's.
 	Residuals [][]float32
-	// Used is 1 at the samples that the model has and 0 elsewhere, or nil if it has all.
-	Used []float32
-	// Missing lists the samples that the variable itself lacks.
-	Missing []int32
+	// Lost counts the samples that the model lacks, at which its Residuals are zero.
+	Lost int
+	// HasGaps is set if the variable itself lacks some, at which its columns are zero.
+	HasGaps bool
 	// Margin is at least that of any pair with the variable as response.
 	Margin float64
 	// WideMargin is added to it for a predictor of several columns, as far as the
@@ -66,9 +66,8 @@ type screenNode struct {
 	residuals   [][]float32 // as in NullModel
 	regressions Range       // in its part
 	given       int32       // the number of columns that they are given
-	used        []float32   // as in NullModel
-	missing     []int32
-	usedCount   float32
+	lost        int32       // as in NullModel
+	hasGaps     bool
 	// bounds are the shares that predictors of one column, two, and so on need. The last serves for any more.
 	bounds [4]float32
 	unit   float32 // the least of them, but positive
@@ -220,10 +219,7 @@ func (s *NullModels) regress(node *screenNode, model NullModel, gramRow int32) (
 		combination, left := extend(column)
 		responses[c] = scaled(slices.Clone(weights), combination, max(left-2e-6*float64(len(given)), 1e-9))
 	}
-	node.used, node.missing, node.leeway, node.usedCount = model.Used, model.Missing, model.Leeway, float32(s.space.samples)
-	if node.used != nil {
-		node.usedCount = kernel.Dot32(node.used, node.used)
-	}
+	node.lost, node.hasGaps, node.leeway = int32(model.Lost), model.HasGaps, model.Leeway
 	node.given = int32(len(given))
 	s.setBounds(node, model)
 	for c, all := range responses {

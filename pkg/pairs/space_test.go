@@ -205,6 +205,43 @@ func TestScreenReportsEveryTestThatCouldPass(t *testing.T) {
 	}
 }
 
+// The rounding of coarse products is all that may tell the two apart.
+func TestSweepAllowsForGapsAsAnEstimatorDoes(t *testing.T) {
+	for seed, s := range shapes[1:] {
+		r := rand.New(rand.NewPCG(uint64(seed), 5))
+		w := newWorld(t, r, s)
+		models, gram, hits := w.nullModels(r), new([]kernel.Row), 0
+		for v := range models {
+			var residuals [][]float64
+			for _, column := range w.Own(int32(v)) {
+				residuals = append(residuals, make([]float64, len(column)))
+				kernel.Widen(residuals[len(residuals)-1], column)
+			}
+			for _, sample := range r.Perm(w.samples)[:w.samples/4] {
+				for _, residual := range residuals {
+					residual[sample] = 0
+				}
+			}
+			models[v].Floor, models[v].Lost, models[v].Residuals = 2, w.samples/4, new(Residuals).From(residuals)
+		}
+		screen := NewScreen(nullModels(w.Space, models))
+		for tile := range w.PanelTiles() {
+			if err := screen.Sweep(t.Context(), tile, gram, func(v, x int32, got Estimate) {
+				if want := (&Estimator{NullModels: screen.NullModels}).Estimate(v, x); want.Explained < 0.5 && want.Root < 6 {
+					if hits++; got.Root < want.Root-1e-5 || got.Root > want.Root*1.2+0.4 || math.Abs(float64(got.Explained-want.Explained)) > 0.03 {
+						t.Errorf("%+v: %d by %d is %+v in bulk and %+v alone", s, v, x, got, want)
+					}
+				}
+			}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if hits == 0 {
+			t.Errorf("%+v: nothing was compared", s)
+		}
+	}
+}
+
 func TestPoolAndGivenAgreeWithExactTests(t *testing.T) {
 	var pool Pool
 	for seed, s := range shapes[1:] {

@@ -83,6 +83,9 @@ func combineAVX512(dst, coefficients []float64, columns [][]float64, offset int)
 func advanceAVX512(dst, start, coefficients []float64, columns [][]float32, offset int) (largest float64)
 
 //go:noescape
+func overlapAVX512(one float32, out *Overlap, a, b []float32, huge float32)
+
+//go:noescape
 func gramTileAVX512(out []float64, weights [][]float64, rows, columns [][]float32, offset, samples int)
 
 //go:noescape
@@ -123,6 +126,7 @@ var setAVX512 = instructionSet{
 	cross32Two:       cross32TwoAVX512,
 	combine:          combineAVX512,
 	advance:          advanceAVX512,
+	overlap:          overlapAVX512,
 	gramTile:         gramTileAVX512,
 	quadraticForms:   quadraticFormsAVX512,
 	logistic:         logisticAVX512,
@@ -208,6 +212,9 @@ func combineAVX2(dst, coefficients []float64, columns [][]float64, offset int)
 func advanceAVX2(dst, start, coefficients []float64, columns [][]float32, offset int) (largest float64)
 
 //go:noescape
+func overlapAVX2(one float32, out *Overlap, a, b []float32, huge float32)
+
+//go:noescape
 func gramTileAVX2(out []float64, weights [][]float64, rows, columns [][]float32, offset, samples int)
 
 //go:noescape
@@ -248,6 +255,7 @@ var setAVX2 = instructionSet{
 	cross32Two:       cross32TwoAVX2,
 	combine:          combineAVX2,
 	advance:          advanceAVX2,
+	overlap:          overlapAVX2,
 	gramTile:         gramTileAVX2,
 	quadraticForms:   quadraticFormsAVX2,
 	logistic:         logisticAVX2,

@@ -83,6 +83,9 @@ func combineNEON(dst, coefficients []float64, columns [][]float64, offset int)
 func advanceNEON(dst, start, coefficients []float64, columns [][]float32, offset int) (largest float64)
 
 //go:noescape
+func overlapNEON(one float32, out *Overlap, a, b []float32, huge float32)
+
+//go:noescape
 func gramTileNEON(out []float64, weights [][]float64, rows, columns [][]float32, offset, samples int)
 
 //go:noescape
@@ -120,6 +123,7 @@ var setNEON = instructionSet{
 	cross32Two:       cross32TwoNEON,
 	combine:          combineNEON,
 	advance:          advanceNEON,
+	overlap:          overlapNEON,
 	gramTile:         gramTileNEON,
 	quadraticForms:   quadraticFormsNEON,
 	logistic:         logisticNEON,

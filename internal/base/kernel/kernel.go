@@ -43,6 +43,7 @@ type instructionSet struct {
 	combine    func(dst, coefficients []float64, columns [][]float64, offset int)
 	advance    func(dst, start, coefficients []float64, columns [][]float32, offset int) float64
 
+	overlap        func(one float32, out *Overlap, a, b []float32, huge float32)
 	gramTile       func(out []float64, weights [][]float64, rows, columns [][]float32, offset, samples int)
 	quadraticForms func(dst [][]float64, coefficients []float64, stride int, columns [][]float32, samples int)
 }

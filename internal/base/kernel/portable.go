@@ -17,7 +17,7 @@ var portable = instructionSet{
 	quotient: quotientPortable, subtractProducts: subtractProductsPortable, multiplyAll: multiplyAllPortable,
 	crossOne: crossOnePortable[float64], crossTwo: crossTwoPortable[float64],
 	cross32One: crossOnePortable[float32], cross32Two: crossTwoPortable[float32],
-	combine: combinePortable, advance: advancePortable, gramTile: gramTilePortable, quadraticForms: quadraticFormsPortable,
+	combine: combinePortable, advance: advancePortable, overlap: overlapPortable, gramTile: gramTilePortable, quadraticForms: quadraticFormsPortable,
 }
 
 type float interface{ float32 | float64 }

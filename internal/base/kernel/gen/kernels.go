@@ -45,6 +45,7 @@ var kernels = []kernel{
 	{"cross32Two", "(out, a, b []float32, columns [][]float32, offset int)", 4, cross(block/2, "a", "b")},
 	{"combine", "(dst, coefficients []float64, columns [][]float64, offset int)", 8, combine},
 	{"advance", "(dst, start, coefficients []float64, columns [][]float32, offset int) (largest float64)", 8, advance},
+	{"overlap", "(one float32, out *Overlap, a, b []float32, huge float32)", 4, overlap},
 	{"gramTile", "(out []float64, weights [][]float64, rows, columns [][]float32, offset, samples int)", 8, gramTile},
 	{"quadraticForms", "(dst [][]float64, coefficients []float64, stride int, columns [][]float32, samples int)", 8, quadraticForms},
 	{"logistic", "(residual, weight, sign, eta, constants []float64) (sum, product float64)", 8, logistic},

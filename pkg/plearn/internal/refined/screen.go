@@ -75,7 +75,7 @@ type filter struct {
 
 func (f *filter) Describe(t *citest.Tester, v int32) pairs.NullModel {
 	variable := f.Variables[v]
-	model := pairs.NullModel{Given: f.Blankets[v], Missing: variable.Predictor.Missing, Margin: screen.RoundingMargin}
+	model := pairs.NullModel{Given: f.Blankets[v], HasGaps: f.Traits[v].Missing > 0, Margin: screen.RoundingMargin}
 	if f.LeastSquares(v, model.Given) {
 		model.Leeway = pairs.Leeway{Discrete: screen.RoundingMargin, Continuous: screen.RoundingMargin}
 		return model
@@ -90,10 +90,7 @@ func (f *filter) Describe(t *citest.Tester, v int32) pairs.NullModel {
 	if variable.Response != variable.Predictor || len(t.Given) > 0 || null.Samples < f.Samples {
 		model.Residuals = t.Residuals.Keep(null.Residuals)
 	}
-	if null.Samples < f.Samples {
-		model.Used = make([]float32, len(null.Used))
-		kernel.Narrow(model.Used, null.Used)
-	}
+	model.Lost = f.Samples - null.Samples
 	// The sweep does not know its predictors' missing values. So a pair must come
 	// up in the order in which the end with more of them responds.
 	model.Margin = float64(model.Leeway.Continuous) + lostMargin(f.Samples, model.Leeway.Lost, f.Traits[v].Missing, mostExplained)
@@ -107,9 +104,6 @@ func (f *filter) KeepMember(_ *pairs.Estimator, response, member int32) (screen.
 
 func (f *filter) Keep(estimator *pairs.Estimator, response, predictor int32, e pairs.Estimate) (screen.Survivor, bool) {
 	leeway := estimator.Leeway(response)
-	if leeway.Lost+f.Traits[predictor].Missing > 0 {
-		e = estimator.Estimate(response, predictor)
-	}
 	// If the mean of two bounds reaches the floor, the higher one does. The pair
 	// comes up in that order, or else in that whose response lacks more values.
 	margin, floor := f.margin(leeway, response, predictor, e), f.Of(f.Set, response, predictor)
