@@ -29,8 +29,11 @@ func genome(rng *rand.Rand, samples, variables int) *Study {
 	}
 
 	data, moduleOf := newDataset(samples, variables), make([]int, variables)
+	column := make([]float64, samples)
 	for j := range data.Variables {
-		column := normals(rng, samples)
+		for s := range column {
+			column[s] = rng.NormFloat64()
+		}
 		broad.add(rng, column, 1)
 		weight := rng.Float64()
 		moduleOf[j] = rng.IntN(len(modules))
@@ -60,9 +63,14 @@ func makeRare(rng *rand.Rand, column []float64) {
 		carriers++
 	}
 	carriers = min(carriers, len(column)/3)
-	sorted := slices.Clone(column)
-	slices.Sort(sorted)
-	cutAt(column, sorted[len(sorted)-carriers-1])
+	highest := slices.Sorted(slices.Values(column[:carriers+1]))
+	for _, value := range column[carriers+1:] {
+		if value > highest[0] {
+			highest[0] = value
+			slices.Sort(highest)
+		}
+	}
+	cutAt(column, highest[0])
 }
 
 func cutAt(column []float64, cut float64) {

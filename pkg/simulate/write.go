@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 )
 
@@ -27,15 +29,19 @@ func (s *Study) WriteTable(w io.Writer) error {
 		return err
 	}
 	// A column's values lie together, so several lines are made in one pass.
-	const linesAtOnce = 16
-	room := make([][]byte, linesAtOnce)
-	for first := 0; first < len(s.Data.Samples); first += linesAtOnce {
-		lines := room[:min(linesAtOnce, len(s.Data.Samples)-first)]
-		for j := range columns {
-			for i := range lines {
-				lines[i] = append(appendCell(lines[i], &columns[j], first+i), ',')
+	const linesAtOnce, mostThreads = 16, 8
+	room := make([][]byte, linesAtOnce*min(runtime.GOMAXPROCS(0), mostThreads))
+	for first := 0; first < len(s.Data.Samples); first += len(room) {
+		lines := room[:min(len(room), len(s.Data.Samples)-first)]
+		parallel.Chunks(len(lines), linesAtOnce, func(from, to int) {
+			own := slices.Clone(lines[from:to]) // which shares no cache line with another thread's
+			for j := range columns {
+				for i := range own {
+					own[i] = append(appendCell(own[i], &columns[j], first+from+i), ',')
+				}
 			}
-		}
+			copy(lines[from:], own)
+		})
 		for i, line := range lines {
 			line[len(line)-1], lines[i] = '\n', line[:0]
 			if _, err := out.Write(line); err != nil {
