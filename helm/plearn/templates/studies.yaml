@@ -52,6 +52,7 @@ spec:
                 - /etc/plearn/study/study.yaml
                 - --out=/var/lib/plearn/results
                 - --cache=/var/lib/plearn/cache
+                - --scratch=/var/lib/plearn/cache
                 - --server={{ $name }}-coordinator:{{ $.Values.coordinator.service.port }}
                 - --credentials=/etc/plearn/credentials
                 - --timeout=10m

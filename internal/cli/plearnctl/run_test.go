@@ -47,6 +47,28 @@ func TestExampleFindsItsNetwork(t *testing.T) {
 	}
 }
 
+// The limit leaves the heap no share of the data, whose files are gone before the learning.
+func TestAStudyKeptInFilesGivesTheSameTables(t *testing.T) {
+	t.Chdir(t.TempDir())
+	succeed(t, "simulate tcga -n 100 -p 200 --out sim")
+	succeed(t, "run sim/study.yaml --out plain")
+	succeed(t, "run sim/study.yaml --out paged --max-memory 800MB --scratch spare-room")
+	for _, table := range []string{"edges.tsv", "nodes.tsv"} {
+		if contentOf(t, "paged/"+table) != contentOf(t, "plain/"+table) {
+			t.Errorf("%s differs", table)
+		}
+	}
+	if left, err := os.ReadDir("spare-room"); err != nil || len(left) > 0 {
+		t.Errorf("the scratch folder holds %v (%v)", left, err)
+	}
+	if strings.Contains(contentOf(t, "paged/run.json"), "spare-room") {
+		t.Error("run.json names the scratch folder")
+	}
+	if status, _, stderr := invoke(t, "inspect sim/study.yaml --max-memory 800MB --scratch sim/study.yaml/x"); status == 0 || !strings.Contains(stderr, "another folder with --scratch") {
+		t.Errorf("exit %d: %s", status, stderr)
+	}
+}
+
 func TestSimulateRunCompare(t *testing.T) {
 	t.Chdir(t.TempDir())
 	succeed(t, "simulate ar2 -n 1000 -p 30 --out sim")

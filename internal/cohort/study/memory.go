@@ -47,7 +47,7 @@ func withinMemory[T any](ctx context.Context, limit int64, work func(context.Con
 	bound := uint64(max(limit/4*3, 128<<20))
 	full := &dataset.InputError{
 		Problem: fmt.Sprintf("the inputs alone fill the %s of memory that this run may use", words.Bytes(limit)),
-		Remedy:  "give it more memory, cut the files down, or set --max-memory if there is more",
+		Remedy:  "give it more memory, cut the files down, save a workbook as text, or set --max-memory if there is more",
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)

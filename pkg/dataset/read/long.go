@@ -71,9 +71,16 @@ func (t *longTable) word(feature, sample int) string {
 func (t *longTable) readRows() error {
 	r, plan := t.r, t.plan
 	samples, features := map[string]int{}, map[string]int{}
+	i, j := 0, 0
 	return r.RawRecords(func(line int, cells [][]byte) error {
-		j, knownSample := samples[string(cells[plan.sample])]
-		i, knownFeature := features[string(cells[plan.feature])]
+		// Most rows repeat the sample of the row before, or its feature.
+		knownSample, knownFeature := j < len(t.samples) && t.samples[j] == string(cells[plan.sample]), i < len(t.features) && t.features[i].Name == string(cells[plan.feature])
+		if !knownSample {
+			j, knownSample = samples[string(cells[plan.sample])]
+		}
+		if !knownFeature {
+			i, knownFeature = features[string(cells[plan.feature])]
+		}
 		if len(cells[plan.sample]) == 0 || len(cells[plan.feature]) == 0 {
 			return r.Errorf(line, -1, "fill it in or remove the row", "the row lacks its %s or its %s", r.Header[plan.sample], r.Header[plan.feature])
 		}
@@ -91,7 +98,9 @@ func (t *longTable) readRows() error {
 		if table.IsWord(value) {
 			t.words[line] = string(cells[plan.value])
 		}
-		t.entries.add(i, j, line, value)
+		if t.entries.add(i, j, line, value); knownSample && knownFeature && t.entries.count <= table.MaxCells {
+			return nil
+		}
 		return cmp.Or(table.CheckShape(r.Name, max(len(features), len(samples)), min(len(features), len(samples))), table.CheckShape(r.Name, 1, t.entries.count))
 	})
 }
