@@ -15,20 +15,18 @@ import (
 func Components(columns [][]float32, samples, count, passes int) [][]float32 {
 	const spare = 8 // further vectors, which speed the convergence of the last
 	width := min(count+spare, samples, len(columns))
-	byColumn := kernel.MatrixOf(columns, samples)
-	bySample := byColumn.Transposed(samples)
-
-	mixtures, random := kernel.NewMatrix(width, len(columns)), rand.New(rand.NewPCG(1, 1))
-	for _, row := range mixtures.Vectors() {
+	mixtures, random := kernel.NewMatrix(len(columns), width), rand.New(rand.NewPCG(1, 1))
+	for k := range width {
 		for c := range columns {
-			row[c] = float32(random.NormFloat64())
+			mixtures.Row(c)[k] = float32(random.NormFloat64())
 		}
 	}
 	var basis *kernel.Matrix
 	for range passes {
-		basis = Orthonormal(kernel.Products(bySample, mixtures).Transposed(width).Vectors(), samples)
-		mixtures = kernel.Products(byColumn, basis).Transposed(width)
+		basis = Orthonormal(kernel.Mixtures(mixtures, width, columns, samples).Vectors(), samples)
+		mixtures = basis.Packed().Of(columns, samples)
 	}
+	mixtures = mixtures.Transposed(width)
 	return kernel.Products(Eigenvectors(kernel.Products(mixtures, mixtures), min(count, width)), basis.Transposed(samples)).Vectors()
 }
 

@@ -34,8 +34,7 @@ func decoys(r *engine.Run, result *Result) {
 		}
 		return 0
 	}
-	originals := mapped(r.Originals, func(v int32) int32 { return r.NodeOf[v] })
-	again := r.On(engine.Version{Nodes: originals, Shuffled: true}, r.Meter.Within(engine.Shuffled, 0, 1))
+	again := r.On(engine.Selection{Nodes: r.Nodes(r.Originals), Shuffled: true}, r.Meter.Within(engine.Shuffled, 0, 1))
 	r.Method.Learn(again)
 	result.Decoys.BetweenLayers = new(BetweenLayers)
 	for _, e := range result.Edges {
@@ -48,5 +47,5 @@ func decoys(r *engine.Run, result *Result) {
 }
 
 func layered(j *engine.Job) bool {
-	return slices.ContainsFunc(j.Originals, func(v int32) bool { return j.Variables[v].Layer != j.Variables[j.Originals[0]].Layer })
+	return slices.ContainsFunc(j.Originals, func(v int32) bool { return j.Layer(v) != j.Layer(j.Originals[0]) })
 }

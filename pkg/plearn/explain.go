@@ -1,15 +1,16 @@
 package plearn
 
 import (
+	"context"
 	"math"
 	"slices"
 
+	"github.com/plearn/plearn/internal/base/pages"
+	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/empbayes"
 	"github.com/plearn/plearn/pkg/glm"
-	"github.com/plearn/plearn/pkg/plearn/internal/citest"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
-	"github.com/plearn/plearn/pkg/plearn/internal/factors"
 	"github.com/plearn/plearn/pkg/plearn/internal/vars"
 )
 
@@ -53,7 +54,9 @@ func (t Threshold) Needed() float64 {
 
 // Explain tests two used variables as the run that gave the result did. The
 // blankets lack the decoys that the run may have had in them.
-func Explain(data *dataset.Dataset, r *Result, a, b int32) (*Explanation, error) {
+func Explain(data *dataset.Dataset, r *Result, a, b int32) (_ *Explanation, err error) {
+	defer parallel.Recover(&err)
+	defer pages.Hold()()
 	if r.Nodes[a].IsOutcome() {
 		return ExplainOutcome(data, r, a, b)
 	} else if r.Nodes[b].IsOutcome() {
@@ -72,7 +75,9 @@ func Explain(data *dataset.Dataset, r *Result, a, b int32) (*Explanation, error)
 	if r.Effective != nil {
 		count = engine.AutoFactors
 	}
-	j = j.With(engine.Version{Adjustment: factors.Estimate(j.View(), count)})
+	if j, err = job.adjusted(context.Background(), count); err != nil {
+		return nil, err
+	}
 
 	x, t := &Explanation{}, j.NewTester()
 	v, w := pair[0], pair[1]
@@ -81,8 +86,8 @@ func Explain(data *dataset.Dataset, r *Result, a, b int32) (*Explanation, error)
 	}
 	x.Adjusted = t.Test(v, w, nil)
 	model := glm.NewModel(j.Samples)
-	model.Condition(j.Variables[v].Response)
-	x.Alone = model.Test(j.Variables[w].Predictor, citest.BothMutations(j.Variables[v], j.Variables[w]))
+	model.Condition(j.Values(v).Response)
+	x.Alone = model.Test(j.Values(w).Predictor, j.BothMutations(v, w))
 	if !j.Rules.Edges.Allows(v, w) {
 		x.Excluded = "--forbid"
 	} else if !j.Rules.Tested.Allows(v, w) {
@@ -100,7 +105,7 @@ func Explain(data *dataset.Dataset, r *Result, a, b int32) (*Explanation, error)
 		side.Test = t.Test(v, other, set)
 		given := slices.Clone(t.Covariates)
 		for _, member := range vars.Without(nil, set, other) {
-			side.Given, given = append(side.Given, j.Variables[member].Name), append(given, t.Predictor(v, member))
+			side.Given, given = append(side.Given, j.Described(member).Name), append(given, t.Predictor(v, member))
 		}
 		side.Own, side.Other = residuals(model, j.Samples, shown[i], given), residuals(model, j.Samples, shown[1-i], given)
 		logP[i] = side.Test.LogP
@@ -112,11 +117,12 @@ func Explain(data *dataset.Dataset, r *Result, a, b int32) (*Explanation, error)
 
 // recall finds two of a result's nodes, and their blankets, among the job's variables.
 func recall(j *engine.Job, r *Result, a, b int32) (pair [2]int32, blankets engine.Lists, err error) {
-	byName := make(map[string]int32, len(j.Variables))
-	for v, variable := range j.Variables {
-		byName[variable.Name] = int32(v)
+	byName := make(map[string]int32, j.Size())
+	for v := range j.Size() {
+		variable := j.Described(v)
+		byName[variable.Name] = v
 		for _, member := range variable.Members { // other data have other groups
-			byName[member] = int32(v)
+			byName[member] = v
 		}
 	}
 	find := func(node int32) int32 {
@@ -138,8 +144,8 @@ func recall(j *engine.Job, r *Result, a, b int32) (pair [2]int32, blankets engin
 
 // sideOf returns a variable as it was read, and the one column that stands for it.
 func sideOf(j *engine.Job, data *dataset.Dataset, v int32) (Side, *glm.Variable) {
-	side := Side{Name: j.Variables[v].Name}
-	node := nodeOf(*j.Variables[v])
+	side := Side{Name: j.Described(v).Name}
+	node := nodeOf(*j.Described(v))
 	input := data.Variables[slices.IndexFunc(data.Variables, func(input dataset.Variable) bool { return input.Name == node.Measured() })]
 	indicator := make([]float32, j.Samples)
 	for i, sample := range j.Data.Order {

@@ -3,6 +3,8 @@ package plearn
 import (
 	"slices"
 
+	"github.com/plearn/plearn/internal/base/pages"
+	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/prepare"
 	"github.com/plearn/plearn/pkg/glm"
@@ -23,7 +25,9 @@ func (n *Node) IsOutcome() bool { return n.Type == string(dataset.Survival) }
 
 // ExplainOutcome is Explain for an outcome and a variable. The first side is the
 // outcome's, and has no values. The second is empty, since an outcome predicts nothing.
-func ExplainOutcome(data *dataset.Dataset, r *Result, node, variable int32) (*Explanation, error) {
+func ExplainOutcome(data *dataset.Dataset, r *Result, node, variable int32) (_ *Explanation, err error) {
+	defer parallel.Recover(&err)
+	defer pages.Hold()()
 	if !r.Nodes[node].IsOutcome() {
 		return nil, &dataset.InputError{Problem: r.Nodes[node].Name + " is not a survival outcome", Remedy: "name one whose type in nodes.tsv is survival"}
 	}
@@ -44,7 +48,7 @@ func ExplainOutcome(data *dataset.Dataset, r *Result, node, variable int32) (*Ex
 	if err != nil {
 		return nil, err
 	}
-	response := &j.Data.Variables[own]
+	response := j.Outcome(own)
 	x := &Explanation{Survival: &Survival{Outcome: response.Name, Unit: response.Outcome.Unit}}
 	if variable == NoVariable {
 		x.Survival.Groups = curvesOf(response, nil, j.Samples)
@@ -57,13 +61,13 @@ func ExplainOutcome(data *dataset.Dataset, r *Result, node, variable int32) (*Ex
 	given := slices.Clone(covariates)
 	for _, member := range r.Nodes[node].Blanket {
 		if member != variable {
-			side.Given, given = append(side.Given, r.Nodes[member].Name), append(given, j.Data.Variables[find(member, (*prepare.Variable).Predicts)].Predictor)
+			side.Given, given = append(side.Given, r.Nodes[member].Name), append(given, j.Node(find(member, (*prepare.Variable).Predicts)).Predictor)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	predictor, model := &j.Data.Variables[other], glm.NewModel(j.Samples)
+	predictor, model := j.Node(other), glm.NewModel(j.Samples)
 	test := func(given []*glm.Variable) glm.Result {
 		model.Condition(response.Response, given...)
 		return model.Test(predictor.Predictor, false)

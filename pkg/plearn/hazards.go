@@ -26,7 +26,7 @@ const (
 // addOutcomes describes the outcomes' models in a result that already has their edges.
 func (result *Result) addOutcomes(r *engine.Run, models []outcome.Model) {
 	for _, m := range models {
-		v, node := &r.Data.Variables[m.Node], &result.Nodes[m.Node]
+		v, node := r.Outcome(m.Node), &result.Nodes[m.Node]
 		o := Outcome{
 			Name: v.Name, Time: v.Outcome.Time, Event: v.Outcome.Event, Unit: v.Outcome.Unit, Strata: r.Data.Strata,
 			Samples: r.Samples - v.Missing, Events: v.Minority, Modelled: m.Samples, Firth: m.Firth, LogPProportional: m.LogPProportional,
@@ -48,7 +48,7 @@ func (result *Result) addOutcomes(r *engine.Run, models []outcome.Model) {
 			case t.SumsUp:
 				h.StandIn = "its neighbours"
 			case r.Has(t.StandIn):
-				h.StandIn = r.Variables[t.StandIn].Name
+				h.StandIn = r.Described(t.StandIn).Name
 			case t.StandIn >= 0:
 				h.StandIn = FactorName(int(t.StandIn-r.Size()) + 1)
 			}

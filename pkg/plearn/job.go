@@ -1,9 +1,13 @@
 package plearn
 
 import (
+	"context"
 	"fmt"
 	"slices"
+	"sync"
 
+	"github.com/plearn/plearn/internal/base/blocks"
+	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/prepare"
 	"github.com/plearn/plearn/pkg/pairs"
@@ -11,6 +15,7 @@ import (
 	"github.com/plearn/plearn/pkg/plearn/internal/cost"
 	"github.com/plearn/plearn/pkg/plearn/internal/differ"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
+	"github.com/plearn/plearn/pkg/plearn/internal/intake"
 	"github.com/plearn/plearn/pkg/plearn/internal/outcome"
 	"github.com/plearn/plearn/pkg/plearn/internal/rules"
 	"github.com/plearn/plearn/pkg/plearn/internal/scan"
@@ -21,38 +26,81 @@ import (
 // concurrent use.
 type Job struct {
 	options Options
-	engine  *engine.Job
-	targets []int32 // nodes
+	study   *intake.Study
+	// unprepared runs the stages that prepare the study.
+	unprepared *engine.Job
+
+	// These are set once, under the lock.
+	preparing sync.Mutex
+	engine    *engine.Job
+	targets   []int32 // nodes
+	// brief names what a worker needs to know of the prepared job, if that is in a store.
+	brief blocks.Ref
 }
 
 // NewJob prepares the data, which it does not keep or change. Faults of the
 // data or the options are *dataset.InputError.
-func NewJob(data *dataset.Dataset, options Options) (*Job, error) {
-	options, err := options.Resolve()
+func NewJob(data *dataset.Dataset, options Options) (_ *Job, err error) {
+	defer parallel.Recover(&err)
+	if options, err = options.Resolve(); err != nil {
+		return nil, err
+	}
+	outline, parts, err := prepare.Split(data)
 	if err != nil {
 		return nil, err
 	}
-	prepared, err := prepare.All(data, options.preparation())
+	j, err := newJob(&intake.Study{Outline: outline, Read: func(part int) ([]*dataset.Variable, error) { return parts[part], nil }}, options)
+	if err == nil {
+		err = j.prepare(context.Background(), Local{}, nil)
+	}
 	if err != nil {
 		return nil, err
 	}
-	inputs := len(prepared.Variables)
-	if options.Decoys {
-		prepared.AddDecoys(options.Seed)
+	j.study.Forget()
+	return j, nil
+}
+
+func newJob(study *intake.Study, options Options) (*Job, error) {
+	return &Job{options: options, study: study, unprepared: &engine.Job{Input: study, Store: study.Store}}, study.Begin(options.preparation())
+}
+
+// prepare does nothing the second time.
+func (j *Job) prepare(ctx context.Context, executor Executor, progress func(Progress)) error {
+	j.preparing.Lock()
+	defer j.preparing.Unlock()
+	if j.engine != nil {
+		return nil
 	}
-	set := vars.New(prepared, inputs)
+	var prepared *intake.Prepared
+	err := j.drive(ctx, executor, j.unprepared, nil, progress, func(r *engine.Run) {
+		if j.options.Decoys {
+			prepared = j.study.Prepare(r, &j.options.Seed)
+		} else {
+			prepared = j.study.Prepare(r, nil)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	set, options := prepared.Set, j.options
 	if err := checkSize(set, options); err != nil {
-		return nil, err
+		return err
 	}
 	known, err := rules.New(set, rules.Spec{Forbid: options.Forbid, Require: options.Require, Tiers: options.Tiers, Restricted: options.Restricted})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	targets, err := findTargets(set, options.Targets)
-	if err != nil {
-		return nil, err
+	if j.targets, err = findTargets(set, options.Targets); err != nil {
+		return err
 	}
-	return &Job{options, engine.NewJob(set, known, options.method(), options.forStages()), targets}, nil
+	if j.brief, err = j.share(brief{prepared, known}); err == nil {
+		j.open(brief{prepared, known})
+	}
+	return err
+}
+
+func (j *Job) open(b brief) {
+	j.engine = engine.NewJob(j.study.Open(b.Prepared), b.Rules, j.options.method(), j.options.forStages(), j.study.Store)
 }
 
 // checkSize refuses options that the numbers of samples and variables cannot bear.
@@ -84,7 +132,9 @@ func checkSize(set *vars.Set, options Options) error {
 
 // Nodes describes every input variable and every group, in name order.
 func (j *Job) Nodes() []Node {
-	return mapped(j.engine.Data.Variables[:j.engine.Inputs], nodeOf)
+	nodes := make([]Node, j.engine.Inputs)
+	parallel.Each(len(nodes), func(node int) { nodes[node] = nodeOf(j.engine.Data.Variables[node]) })
+	return nodes
 }
 
 // Samples is the number of samples that the job learns from: those with a value of every covariate.

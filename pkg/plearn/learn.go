@@ -32,20 +32,15 @@ func Learn(ctx context.Context, data *dataset.Dataset, options Options) (*Result
 // An output that its tile cannot have given, or a panic, ends the run with an error.
 func (j *Job) Learn(ctx context.Context, executor Executor, progress func(Progress)) (result *Result, err error) {
 	defer parallel.Recover(&err)
-	execute := func(ctx context.Context, version engine.Version, s engine.Stage, gather func(int, Output)) error {
-		return executor.Execute(ctx, j, stage{version, s}, gather)
+	if err := j.prepare(ctx, executor, progress); err != nil {
+		return nil, err
 	}
-	report := func(p engine.Progress) {
-		if progress != nil {
-			progress(Progress(p))
-		}
+	if err := j.drive(ctx, executor, j.engine, nil, progress, (*engine.Run).Predict); err != nil {
+		return nil, err
 	}
-	err = engine.Drive(ctx, j.engine, execute, j.work(), report, func(r *engine.Run) {
+	err = j.drive(ctx, executor, j.engine, j.work(), progress, func(r *engine.Run) {
 		// The scans come first, so that their copies of the data are gone before the run makes its own.
-		targets, _ := j.scan(ctx, func(done int) { r.Meter.Advance(engine.Scan, done, len(j.targets)) }) // if cancelled, so is the next stage
-		if targets != nil {
-			r.Meter.Lap(engine.Scan)
-		}
+		targets := j.scan(r)
 		r.Method.Learn(r)
 		r.Meter.Lap(engine.Threshold)
 		models := outcome.Learn(r, outcome.Folds)

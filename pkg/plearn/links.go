@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/plearn/plearn/internal/base/pages"
+	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
 	"github.com/plearn/plearn/pkg/plearn/internal/traits"
@@ -19,14 +21,14 @@ func linkTraits(r *engine.Run, learnt *Result) {
 	for k, factor := range r.Factors {
 		scores = append(scores, traits.Score{Number: k + 1, Values: factor.Unit, Own: factor.Own})
 	}
-	learnt.FactorLinks = mapped(traits.Links(r.Set, scores, traits.OfFactors(r.Set), r.Options.FDR), link)
+	learnt.FactorLinks = mapped(traits.Links(r, traits.Scores{Given: scores}, traits.OfFactors(r.Set)), link)
 	for _, l := range learnt.FactorLinks {
 		if factor := &learnt.Factors[l.Number-1]; len(factor.GoesWith) < named {
 			factor.GoesWith = append(factor.GoesWith, Loading{learnt.Nodes[l.Trait].Name, math.Round(l.Effect*1e4) / 1e4})
 		}
 	}
 	if tested := traits.OfModules(r.Set); len(tested) > 0 {
-		learnt.ModuleLinks = mapped(traits.Links(r.Set, traits.ModuleScores(r.Set, learnt.Modules()), tested, r.Options.FDR), link)
+		learnt.ModuleLinks = mapped(traits.Links(r, traits.Scores{Modules: traits.Modules(r.Set, learnt.Modules())}, tested), link)
 	}
 }
 
@@ -42,7 +44,9 @@ type Scores struct {
 
 // ModuleScores returns the scores that a result's ModuleLinks rest on, given the data
 // that it was learnt from. Each is the first principal component of a module's variables.
-func ModuleScores(data *dataset.Dataset, r *Result) (*Scores, error) {
+func ModuleScores(data *dataset.Dataset, r *Result) (_ *Scores, err error) {
+	defer parallel.Recover(&err)
+	defer pages.Hold()()
 	job, data, err := r.jobAgain(data)
 	if err != nil {
 		return nil, err
@@ -62,7 +66,10 @@ func ModuleScores(data *dataset.Dataset, r *Result) (*Scores, error) {
 	}
 	order := slices.Sorted(slices.Values(set.Data.Order))
 	scores := &Scores{Samples: mapped(order, func(sample int) string { return data.Samples[sample] })}
-	for _, score := range traits.ModuleScores(set, modules) {
+	scored := traits.Modules(set, modules)
+	found := make([]traits.Score, len(scored))
+	parallel.Each(len(scored), func(m int) { found[m] = scored[m].Score(set) })
+	for _, score := range found {
 		values, scale := make([]float64, len(data.Samples)), math.Sqrt(float64(set.Samples-len(score.Missing)))
 		for i, sample := range set.Data.Order {
 			values[sample] = scale * float64(score.Values[i])

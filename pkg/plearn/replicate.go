@@ -6,13 +6,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/internal/base/words"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/pairs"
 	"github.com/plearn/plearn/pkg/plearn/internal/adjust"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
-	"github.com/plearn/plearn/pkg/plearn/internal/factors"
 	"github.com/plearn/plearn/pkg/plearn/internal/replicate"
 )
 
@@ -39,6 +39,7 @@ func (r *Result) OptionsToRepeat() Options {
 // The job should have the result's method: see Result.OptionsToRepeat.
 func (j *Job) Replicate(ctx context.Context, r *Result) (_ *Replication, err error) {
 	defer parallel.Recover(&err)
+	defer pages.Hold()()
 	there, nodes := j.engine, j.Nodes()
 	matched := r.matchIn(nodes)
 	variable := func(node int32) int32 {
@@ -68,13 +69,16 @@ func (j *Job) Replicate(ctx context.Context, r *Result) (_ *Replication, err err
 	if rep.Variables < 2 {
 		first := slices.IndexFunc(r.Nodes, func(n Node) bool { return n.Status == StatusUsed })
 		return nil, &dataset.InputError{
-			Problem: fmt.Sprintf("the cohorts share %s: the result has names such as %q, and these data such as %q", words.Counted(rep.Variables, "variable"), r.Nodes[max(first, 0)].Name, there.Variables[0].Name),
+			Problem: fmt.Sprintf("the cohorts share %s: the result has names such as %q, and these data such as %q", words.Counted(rep.Variables, "variable"), r.Nodes[max(first, 0)].Name, there.Described(0).Name),
 			Remedy:  "give each matrix as the layer that it was in the run, and turn probes or ids into genes with --probe-map",
 		}
 	}
 
-	model := factors.Estimate(there.View(), there.Options.Factors)
-	rep.Effective = effectiveOf(model.Mixed)
+	adjusted, err := j.adjusted(ctx, there.Options.Factors)
+	if err != nil {
+		return nil, err
+	}
+	rep.Effective = effectiveOf(adjusted.Version.Adjustment.Mixed)
 	_, rep.Covariates = adjust.Covariates(there.Data)
 	edges, ends := r.claims(), make([][2]int32, len(r.Edges))
 	for i, e := range r.Edges {
@@ -82,7 +86,7 @@ func (j *Job) Replicate(ctx context.Context, r *Result) (_ *Replication, err err
 			ends[i][0] = -1
 		}
 	}
-	findings, err := replicate.Measure(ctx, there.With(engine.Version{Adjustment: model}), blankets, ends)
+	findings, err := replicate.Measure(ctx, adjusted, blankets, ends)
 	if err != nil {
 		return nil, err
 	}

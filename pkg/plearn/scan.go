@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/plearn/internal/adjust"
-	"github.com/plearn/plearn/pkg/plearn/internal/outcome"
+	"github.com/plearn/plearn/pkg/plearn/internal/engine"
 	"github.com/plearn/plearn/pkg/plearn/internal/scan"
 	"github.com/plearn/plearn/pkg/plearn/internal/vars"
 )
@@ -40,31 +39,20 @@ func findTargets(set *vars.Set, names []string) (targets []int32, err error) {
 // Scan tests every variable against each of Options.Targets, on this machine, as Learn
 // also does. It learns no network, so its result has the nodes and the Targets, but no edges.
 func (j *Job) Scan(ctx context.Context) (result *Result, err error) {
-	defer parallel.Recover(&err)
-	used := len(j.engine.Originals) + len(outcome.Nodes(j.engine.Set))
-	result = &Result{Options: j.options, Samples: j.Samples(), Variables: used, Nodes: j.Nodes(), Notes: j.Notes()}
-	_, result.Covariates = adjust.Covariates(j.engine.Data)
-	result.Targets, err = j.scan(ctx, func(int) {})
+	err = j.drive(ctx, Local{}, j.engine, nil, nil, func(r *engine.Run) {
+		result = &Result{Options: j.options, Samples: r.Samples, Variables: len(r.Originals) + len(r.Outcomes), Nodes: j.Nodes(), Notes: j.Notes(), Targets: j.scan(r)}
+		_, result.Covariates = adjust.Covariates(r.Data)
+	})
 	return result, err
 }
 
-// scan calls begin with the number of targets that are done.
-func (j *Job) scan(ctx context.Context, begin func(done int)) (tests []TargetTest, err error) {
-	set := j.engine.Set
-	if j.options.Decoys && len(j.targets) > 0 {
-		inputs := *set.Data
-		inputs.Variables = inputs.Variables[:set.Inputs]
-		set = vars.New(&inputs, set.Inputs)
-	}
+func (j *Job) scan(r *engine.Run) (tests []TargetTest) {
 	for done, target := range j.targets {
-		begin(done)
-		rows, err := scan.Target(ctx, set, target, j.engine.Options.Factors)
-		if err != nil {
-			return nil, err
-		}
+		rows := scan.Target(r.On(engine.Selection{}, r.Meter.Within(engine.Scan, done, len(j.targets))), target)
 		tests = append(tests, mapped(rows, func(r scan.Row) TargetTest {
 			return TargetTest{target, r.Variable, r.Samples, Association(r.Marginal), Association(r.Adjusted), Association(r.Direct)}
 		})...)
+		r.Meter.Lap(engine.Scan)
 	}
-	return tests, nil
+	return tests
 }

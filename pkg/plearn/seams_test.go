@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,12 +85,15 @@ func TestImpossibleOutputsAreNotMerged(t *testing.T) {
 		"a large index":    func(v reflect.Value) (plearn.Output, bool) { return v.Interface(), setIndex(v, 1<<30) },
 		"a short list": func(v reflect.Value) (plearn.Output, bool) {
 			if v.Kind() == reflect.Struct { // of lists
+				if v.Field(0).Len() == 0 {
+					return nil, false
+				}
 				short := reflect.New(v.Type()).Elem()
 				short.Set(v)
 				short.Field(0).SetLen(v.Field(0).Len() - 1)
 				return short.Interface(), true
 			}
-			anyLength := strings.HasSuffix(v.Type().String(), "Survivor") || strings.HasSuffix(v.Type().String(), "Evidence")
+			anyLength := slices.Contains([]string{"[]screen.Survivor", "[]conditional.Evidence", "[]traits.Link"}, v.Type().String())
 			return v.Slice(0, max(v.Len()-1, 0)).Interface(), v.Len() > 0 && !anyLength
 		},
 	}
@@ -130,8 +134,8 @@ func TestImpossibleOutputsAreNotMerged(t *testing.T) {
 			}
 		}
 	}
-	if len(spoiltTypes) != 1+9 {
-		t.Errorf("want text and each of the nine types of output, but tried %v", spoiltTypes)
+	if len(spoiltTypes) != 1+12 {
+		t.Errorf("want text and each of the twelve types of output, but tried %v", spoiltTypes)
 	}
 }
 
@@ -152,7 +156,7 @@ func TestRepeatedOrUnknownTileIsAnError(t *testing.T) {
 				gather(extra, output)
 			})
 		}), nil)
-		if err == nil || !strings.HasPrefix(err.Error(), fmt.Sprintf("tile %d of the marginal stage", extra)) {
+		if err == nil || !strings.HasPrefix(err.Error(), fmt.Sprintf("tile %d of the factors stage", extra)) {
 			t.Errorf("a further output for tile %d gave the error %v", extra, err)
 		}
 	}

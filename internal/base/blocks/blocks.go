@@ -18,6 +18,9 @@ type Ref struct {
 	Size int64
 }
 
+// Largest bounds the bytes of a block.
+const Largest = 1 << 30
+
 // RefOf returns the name of these bytes.
 func RefOf(content []byte) Ref { return Ref{sha256.Sum256(content), int64(len(content))} }
 
@@ -41,11 +44,14 @@ type Need struct {
 	Fetch func()
 }
 
+// MostColumns bounds Columns. No result depends on it, so tests lower it to give a small study many blocks.
+var MostColumns = 1 << 14
+
 // Columns returns how many columns of so many samples make a block: a power of two. A block
 // is long enough to be worth a request, and a few of them fit in little memory.
 func Columns(samples int) int {
 	const short, long, many = 4 << 20, 16 << 20, 256
-	columns := 1 << 14
+	columns := MostColumns
 	for size := 4 * samples * columns; columns > 64 && (size > long || size >= 2*short && columns > many); size /= 2 {
 		columns /= 2
 	}

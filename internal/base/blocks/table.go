@@ -53,6 +53,14 @@ func (t *Table[T]) At(block int) *T {
 	return t.load(block)
 }
 
+// Glance is At for a block that is not worth keeping, unless it is here already.
+func (t *Table[T]) Glance(block int) *T {
+	if held := t.slots[block].block.Load(); held != nil {
+		return held
+	}
+	return t.compute(block)
+}
+
 func (t *Table[T]) load(block int) *T {
 	s := &t.slots[block]
 	s.loading.Lock()

@@ -41,6 +41,14 @@ func NewCodec(values ...any) Codec {
 	return c
 }
 
+// With returns a codec that has more types.
+func (c Codec) With(values ...any) Codec {
+	for _, s := range c.shapes {
+		values = append(values, reflect.Zero(s.of).Interface())
+	}
+	return NewCodec(values...)
+}
+
 // InPlace returns a codec that aligns lists of numbers, and decodes them where they lie.
 // A value then lasts only as long as its bytes, which must begin at a multiple of eight.
 func (c Codec) InPlace() Codec {

@@ -61,17 +61,68 @@ func (b Packed) Products(a *Matrix) *Matrix {
 	parallel.Ranges(a.Rows, func(from, to int) {
 		products := make([]Row, rowsAtOnce)
 		for first := from; first < to; first += rowsAtOnce {
-			some := products[:min(rowsAtOnce, to-first)]
-			for p := range b.panels {
-				b.panels[p].Multiply(some, a, first)
-				for i := range some {
-					copy(out.Row(first + i)[p*PanelWidth:], some[i][:])
-				}
-			}
+			b.into(out, first, products[:min(rowsAtOnce, to-first)], a, first)
 		}
 	})
 	return out
 }
 
+// into fills as many rows of out as products has, from those of a.
+func (b Packed) into(out *Matrix, firstOut int, products []Row, a *Matrix, first int) {
+	for p := range b.panels {
+		b.panels[p].Multiply(products, a, first)
+		for i := range products {
+			copy(out.Row(firstOut + i)[p*PanelWidth:], products[i][:])
+		}
+	}
+}
+
 // Products returns AB'.
 func Products(a, b *Matrix) *Matrix { return b.Packed().Products(a) }
+
+// Of is Products for vectors of n values, which it copies only a few at a time.
+func (b Packed) Of(vectors [][]float32, n int) *Matrix {
+	const rowsAtOnce = 8 * RowGroup
+	out := NewMatrix(len(vectors), b.rows)
+	parallel.Ranges(len(vectors), func(from, to int) {
+		rows, products := NewMatrix(min(rowsAtOnce, to-from), n), make([]Row, rowsAtOnce)
+		for first := from; first < to; first += rowsAtOnce {
+			some := products[:min(rowsAtOnce, to-first)]
+			for i := range some {
+				copy(rows.Row(i), vectors[first+i][:n])
+			}
+			b.into(out, first, some, rows, 0)
+		}
+	})
+	return out
+}
+
+// Mixtures returns, for each column of the weights, the sum of the vectors of n values times
+// their weights in it. The weights have a row for each vector, and so many columns.
+func Mixtures(weights *Matrix, count int, vectors [][]float32, n int) *Matrix {
+	const vectorsAtOnce = 256
+	out, all := NewMatrix(count, n), weights.Vectors()
+	for first := 0; first < len(vectors); first += vectorsAtOnce {
+		some := vectors[first:min(first+vectorsAtOnce, len(vectors))]
+		own := MatrixOf(all[first:][:len(some)], count).Transposed(count)
+		parallel.Ranges(n, func(from, to int) {
+			var panel Panel
+			strip, sums := make([]Row, len(some)), make([]Row, count, count+RowGroup)
+			// Each strip is done by the range that holds its first sample.
+			for start := from + -from&(PanelWidth-1); start < to; start += PanelWidth {
+				for i, vector := range some {
+					copy(strip[i][:], vector[start:n])
+				}
+				panel.PackRows(strip)
+				panel.Multiply(sums, own, 0)
+				for k := range sums {
+					row := out.Row(k)[start:min(start+PanelWidth, n)]
+					for i := range row {
+						row[i] += sums[k][i]
+					}
+				}
+			}
+		})
+	}
+	return out
+}

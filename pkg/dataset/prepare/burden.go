@@ -1,6 +1,7 @@
 package prepare
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -11,15 +12,34 @@ import (
 	"github.com/plearn/plearn/pkg/glm"
 )
 
-// addBurden adds the covariate without which tumours with many mutations make
-// all genes look linked.
-func (d *Data) addBurden(inputs []*dataset.Variable, order []int) {
-	genes := slices.DeleteFunc(slices.Clone(inputs), func(v *dataset.Variable) bool {
-		return v.Layer != dataset.LayerMutations || v.Derived || len(v.Values) == 0
-	})
-	if len(genes) == 0 {
-		return
+// FoundBurden is the covariate without which tumours with many mutations make all genes
+// look linked. Its Values are nil if there is none.
+type FoundBurden struct {
+	Values *glm.Variable
+	Notes  []string
+}
+
+// SetBurden gives the data what FindBurden found.
+func (d *Data) SetBurden(found FoundBurden) {
+	d.Burden, d.Notes = found.Values, slices.Insert(d.Notes, d.burdenNotes, found.Notes...)
+}
+
+func inBurden(v *dataset.Variable) bool {
+	return v.Layer == dataset.LayerMutations && !v.Derived && len(v.Values) > 0
+}
+
+// FindBurden takes at least the parts with Mutations.
+func (d *Data) FindBurden(inputs Inputs) (found FoundBurden) {
+	var genes []*dataset.Variable
+	for _, input := range inputs {
+		if inBurden(input) {
+			genes = append(genes, input)
+		}
 	}
+	if len(genes) == 0 {
+		return found
+	}
+	order := d.Order
 	// In a sample that had a small panel, one common gene is much of the burden. The others can stand for it.
 	const spared = 10
 	all := len(genes)
@@ -34,10 +54,10 @@ func (d *Data) addBurden(inputs []*dataset.Variable, order []int) {
 			for i, value := range burden {
 				values[i] = float32(value)
 			}
-			if d.Burden = glm.Numeric(values); leftOut > 0 {
-				d.note("Genes that would be too large a part of the mutation burden, and are not counted in it: %d.", leftOut)
+			if found.Values = glm.Numeric(values); leftOut > 0 {
+				found.Notes = []string{fmt.Sprintf("Genes that would be too large a part of the mutation burden, and are not counted in it: %d.", leftOut)}
 			}
-			return
+			return found
 		}
 		// Genes with equal parts go together, so that their order does not matter.
 		least, heavy := parts[max(0, len(parts)-max(2, leftOut))], map[*dataset.Variable]bool{}
@@ -47,7 +67,8 @@ func (d *Data) addBurden(inputs []*dataset.Variable, order []int) {
 		genes = slices.DeleteFunc(genes, func(gene *dataset.Variable) bool { return heavy[gene] })
 		leftOut = all - len(genes)
 	}
-	d.note("Mutation burden is not a covariate: it is made up of so few genes (%d) that adjusting for it would link them.", all)
+	found.Notes = []string{fmt.Sprintf("Mutation burden is not a covariate: it is made up of so few genes (%d) that adjusting for it would link them.", all)}
+	return found
 }
 
 // burdenOf returns each sample's log burden, and each gene's part in its variance.

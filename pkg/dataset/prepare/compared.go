@@ -61,7 +61,7 @@ func (d *Data) splitCohorts(order []int, covariates []*dataset.Variable) ([]int,
 	return order, nil
 }
 
-// OfCohort returns the data of one of the Cohorts, without the columns of covariates that are constant in it.
+// OfCohort is Subset for one of the Cohorts, without the columns of covariates that are constant in it.
 func (d *Data) OfCohort(cohort int) *Data {
 	own := d.Subset(d.Cohorts[cohort].Samples)
 	for _, covariate := range own.Covariates {

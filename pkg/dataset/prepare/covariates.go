@@ -48,7 +48,7 @@ func (d *Data) addCovariates(covariates []*dataset.Variable) error {
 				Remedy:  "leave it out, or merge its levels",
 			}
 		}
-		v := Variable{Name: input.Name, Layer: input.Layer, Kind: input.Kind, Predictor: glm.Numeric(p.values)}
+		v := Variable{Name: input.Name, Layer: input.Layer, Kind: input.Kind, Values: Values{Predictor: glm.Numeric(p.values)}}
 		if input.Kind.Discrete() {
 			if p.scales {
 				commonReference(p.ranks.runs)

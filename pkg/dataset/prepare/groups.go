@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/plearn/plearn/pkg/dataset"
@@ -17,35 +18,60 @@ const (
 	InTheSegment = "in the segment "
 )
 
-// grouping gathers the variables that the data cannot tell apart. It knows them by
-// their places among the inputs.
-type grouping struct {
-	inputs []*dataset.Variable
-	// members lists each group under its first member, whose values it takes.
-	members map[int][]segments.Member
-	// inSegment marks the members of segments, and silent those of them that are not first.
-	inSegment, silent []bool
+// Segments lists the members of each, by their places among the inputs. The first gives it its values.
+type Segments [][]segments.Member
+
+func maySegment(v *dataset.Variable) bool {
+	return v.Layer == dataset.LayerCopyNumber && v.Dropped == "" && v.Levels == nil
 }
 
-func newGrouping(inputs []*dataset.Variable) *grouping {
-	return &grouping{inputs, map[int][]segments.Member{}, make([]bool, len(inputs)), make([]bool, len(inputs))}
-}
-
-func (g *grouping) findSegments(order []int) {
+// FindSegments takes at least the parts with CopyNumbers.
+func (d *Data) FindSegments(inputs Inputs) Segments {
+	if !d.options.Segments {
+		return nil
+	}
 	var genes []*dataset.Variable
 	var places []int
-	for i, input := range g.inputs {
-		if input.Layer == dataset.LayerCopyNumber && input.Dropped == "" && input.Levels == nil {
+	for i, input := range inputs {
+		if maySegment(input) {
 			genes, places = append(genes, input), append(places, i)
 		}
 	}
-	for _, members := range segments.Find(genes, order) {
+	found := segments.Find(genes, d.Order)
+	for _, members := range found {
 		for m := range members {
-			i := places[members[m].Gene]
-			members[m].Gene, g.inSegment[i], g.silent[i] = i, true, m > 0
+			members[m].Gene = places[members[m].Gene]
 		}
-		g.members[members[0].Gene] = members
 	}
+	return found
+}
+
+// Silent marks, among so many inputs, the members that are not first, and need no preparing.
+func (s Segments) Silent(inputs int) []bool {
+	silent := make([]bool, inputs)
+	for _, members := range s {
+		for _, member := range members[1:] {
+			silent[member.Gene] = true
+		}
+	}
+	return silent
+}
+
+// grouping gathers the variables that the data cannot tell apart. It knows them by
+// their places among the inputs.
+type grouping struct {
+	inputs []Variable
+	// members lists each group under its first member, whose values it takes.
+	members   map[int][]segments.Member
+	inSegment []bool
+}
+
+func newGrouping(inputs []Variable, found Segments) *grouping {
+	g := &grouping{inputs, map[int][]segments.Member{}, found.Silent(len(inputs))}
+	for _, members := range found {
+		g.members[members[0].Gene], g.inSegment[members[0].Gene] = slices.Clip(members), true
+	}
+	return g
 }
 
 func (g *grouping) membersOf(first int) []segments.Member {
@@ -67,7 +93,8 @@ func (g *grouping) addTwin(first, twin int, sign float64) {
 
 // join returns the variables with one more for each group, in name order. Its members
 // stay, as dropped variables whose reason names it.
-func (g *grouping) join(variables []Variable) []Variable {
+func (g *grouping) join() []Variable {
+	variables := g.inputs
 	if len(g.members) == 0 {
 		return variables
 	}
@@ -93,9 +120,17 @@ func (g *grouping) join(variables []Variable) []Variable {
 			v.Dropped, v.Correlation, v.Response, v.Predictor, v.Levels = reason+groups[k].Name, member.Correlation, nil, nil, nil
 		}
 	}
-	variables = append(variables, groups...)
-	slices.SortFunc(variables, func(a, b Variable) int { return cmp.Compare(a.Name, b.Name) })
-	return variables
+	slices.SortFunc(groups, func(a, b Variable) int { return cmp.Compare(a.Name, b.Name) })
+	joined := make([]Variable, 0, len(variables)+len(groups))
+	for _, group := range groups {
+		before, _ := findName(variables, group.Name)
+		joined, variables = append(append(joined, variables[:before]...), group), variables[before:]
+	}
+	return append(joined, variables...)
+}
+
+func findName(sorted []Variable, name string) (place int, found bool) {
+	return sort.Find(len(sorted), func(i int) int { return cmp.Compare(name, sorted[i].Name) })
 }
 
 // node makes a group's first member into the group.
@@ -103,8 +138,8 @@ func (g *grouping) node(v Variable, members []segments.Member) Variable {
 	var inputs []*dataset.Variable
 	var labels []string
 	for _, member := range members {
-		input := g.inputs[member.Gene]
-		inputs, v.Members, labels = append(inputs, input), append(v.Members, input.Name), append(labels, naming.Bare(input.Name, v.Layer))
+		input := &g.inputs[member.Gene]
+		inputs, v.Members, labels = append(inputs, &dataset.Variable{Locus: input.Locus}), append(v.Members, input.Name), append(labels, naming.Bare(input.Name, v.Layer))
 	}
 	span := segments.Span(inputs)
 	v.Locus, v.Genes, v.Aliases = &span, nil, nil
@@ -127,7 +162,7 @@ func (g *grouping) node(v Variable, members []segments.Member) Variable {
 func (g *grouping) tellApart(groups []Variable) {
 	uses, numbers := map[string]int{}, map[string]int{}
 	isInput := func(name string) bool {
-		_, found := slices.BinarySearchFunc(g.inputs, name, func(v *dataset.Variable, name string) int { return cmp.Compare(v.Name, name) })
+		_, found := findName(g.inputs, name)
 		return found
 	}
 	for _, group := range groups {

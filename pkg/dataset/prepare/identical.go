@@ -2,85 +2,64 @@ package prepare
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
+	"unsafe"
 
-	"github.com/plearn/plearn/internal/base/parallel"
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/plearn/plearn/pkg/glm"
 )
+
+// fingerprint is the same for variables that are the same once prepared, and for mirror
+// images but that one of those rises. Among a million others, two share a hash in one
+// study of forty million.
+type fingerprint struct {
+	hash   uint64
+	rising bool
+}
+
+// fingerprintOf overwrites form, which has a place for each sample.
+func fingerprintOf(v *glm.Variable, form []float32) fingerprint {
+	var rising bool
+	for sample, value := range v.Columns[0][:len(form)] {
+		if _, lacks := slices.BinarySearch(v.Missing, int32(sample)); !lacks && (v.Discrete || value != 0) {
+			rising = value > 0
+			break
+		}
+	}
+	canonical(form, v)
+	hash := xxhash.Sum64(unsafe.Slice((*byte)(unsafe.Pointer(&form[0])), 4*len(form)))
+	if v.Discrete {
+		hash = ^hash
+	}
+	return fingerprint{hash, rising && len(v.Columns) == 1}
+}
 
 // findIdentical reports each variable that is the same as an earlier one once prepared,
 // or its mirror image. Twins would enter each other's blankets, and so hide every
 // other edge of both.
-func findIdentical(variables []Variable, samples int, found func(first, twin int, sign float64)) {
-	hashes, hasher := make([]uint64, len(variables)), newHasher(samples)
-	parallel.Ranges(len(variables), func(from, to int) {
-		for i := from; i < to; i++ {
-			if variables[i].Predicts() {
-				hashes[i] = hasher.hash(variables[i].Predictor)
-			}
-		}
-	})
+func findIdentical(variables []Variable, found func(first, twin int, sign float64)) {
 	kept := make(map[uint64]int32, len(variables))
 	for i := range variables {
-		// A hash that another variable has by chance gives way to the next one.
-		for v, hash := &variables[i], hashes[i]; v.Predicts(); hash++ {
-			other, taken := kept[hash]
-			if !taken {
-				kept[hash] = int32(i)
-				break
-			}
-			if first := variables[other].Predictor; slices.Equal(canonical(v.Predictor, samples), canonical(first, samples)) {
-				sign := 1.0
-				if len(first.Columns) == 1 && !slices.Equal(first.Columns[0], v.Predictor.Columns[0]) {
-					sign = -1
-				}
-				found(int(other), i, sign)
-				break
-			}
+		v := &variables[i]
+		if !v.Predicts() {
+			continue
+		}
+		switch first, taken := kept[v.print.hash]; {
+		case !taken:
+			kept[v.print.hash] = int32(i)
+		case variables[first].print == v.print:
+			found(int(first), i, 1)
+		default:
+			found(int(first), i, -1)
 		}
 	}
 }
 
-// hasher holds a random weight for each sample, and their sum.
-type hasher struct {
-	weights []uint64
-	total   uint64
-}
-
-func newHasher(samples int) (h hasher) {
-	for random := rand.NewPCG(1, 1); len(h.weights) < samples; {
-		weight := random.Uint64()
-		h.weights, h.total = append(h.weights, weight), h.total+weight
-	}
-	return h
-}
-
-// hash is the same for variables with one canonical form.
-func (h hasher) hash(v *glm.Variable) (hash uint64) {
-	firstLevel := h.total
-	for _, sample := range v.Missing {
-		firstLevel -= h.weights[sample]
-	}
-	firstLevel *= uint64(math.Float32bits(1))
-	mix := func(sum uint64) uint64 { return rand.NewPCG(sum, sum).Uint64() }
-	for _, column := range v.Columns {
-		var sum uint64
-		for sample, value := range column[:len(h.weights)] {
-			sum += h.weights[sample] * uint64(math.Float32bits(value)&^(1<<31))
-		}
-		hash, firstLevel = hash+mix(sum), firstLevel-sum
-	}
-	if v.Discrete {
-		hash += mix(firstLevel)
-	}
-	return hash
-}
-
-// canonical returns values that do not change when a number is negated or a
+// canonical sets form to values that do not change when a number is negated or a
 // factor's levels are renamed.
-func canonical(v *glm.Variable, samples int) []float32 {
-	form := slices.Clone(v.Columns[0][:samples])
+func canonical(form []float32, v *glm.Variable) {
+	copy(form, v.Columns[0])
 	for c, column := range v.Columns[1:] {
 		for sample := range form {
 			form[sample] += float32(c+2) * column[sample]
@@ -110,5 +89,4 @@ func canonical(v *glm.Variable, samples int) []float32 {
 			form[sample] *= sign
 		}
 	}
-	return form
 }

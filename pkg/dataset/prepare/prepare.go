@@ -10,7 +10,6 @@ import (
 
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
-	"github.com/plearn/plearn/pkg/dataset/replicates"
 	"github.com/plearn/plearn/pkg/glm"
 )
 
@@ -36,10 +35,7 @@ type Variable struct {
 	Kind        dataset.Kind
 	Dropped     string // why it is not used; the fields below are then unset
 	Missing     int
-	// Response differs from Predictor for a number with many ties, which as a
-	// response is cut in two, and for a factor of more than MaxClasses levels.
-	// An outcome has no Predictor.
-	Response, Predictor *glm.Variable
+	Values
 	// Minority is the size of a discrete response's smallest class, or an outcome's events.
 	Minority int
 	// Levels are those of a discrete or ordered variable. The first is the reference.
@@ -54,13 +50,21 @@ type Variable struct {
 	Correlation float64
 	Outcome     *dataset.Outcome
 
+	// Input is the place, in name order, of the input whose values it has.
+	Input int
 	// Original is the index of the variable that a decoy copies.
 	Original int
 
 	Scale *Scale
 
-	regrouped, scored bool
+	regrouped, scored, cut bool
+	print                  fingerprint
 }
+
+// Values are a variable's, as its tests take them. Response differs from Predictor for a
+// number with many ties, which as a response is cut in two, and for a factor of more than
+// MaxClasses levels. An outcome has no Predictor.
+type Values struct{ Response, Predictor *glm.Variable }
 
 // Data is a prepared dataset.
 type Data struct {
@@ -80,41 +84,58 @@ type Data struct {
 	Strata     []string
 	strata     []float32 // each sample's
 	hasOutcome bool
+	// burdenNotes is where those go among the Notes.
+	burdenNotes int
+	options     Options
 }
 
 // All prepares a whole dataset. Faults of the input are *dataset.InputError.
+//
+// It takes the steps that a cluster can take apart, each on some parts of the data.
 func All(d *dataset.Dataset, options Options) (*Data, error) {
-	data, inputs, err := begin(d)
+	data, inputs, err := begin(d, options)
 	if err != nil {
 		return nil, err
 	}
-	data.Variables, data.NormalScores = make([]Variable, len(inputs)), options.NormalScores
-	groups := newGrouping(inputs)
-	if options.Segments {
-		groups.findSegments(data.Order)
-	}
+	found := data.FindSegments(slices.All(inputs))
+	data.Finish(data.Prepare(inputs, 0, found.Silent(len(inputs))), found)
+	return data, nil
+}
+
+// Prepare takes a run of the inputs, from the place of the first on. silent is that of the Segments.
+func (d *Data) Prepare(inputs []*dataset.Variable, first int, silent []bool) []Variable {
+	variables := make([]Variable, len(inputs))
 	parallel.Ranges(len(inputs), func(from, to int) {
-		p := data.newPreparer(options)
+		p := d.newPreparer(d.options)
 		for i := from; i < to; i++ {
-			if groups.silent[i] {
-				data.Variables[i] = described(inputs[i], InTheSegment)
+			v := &variables[i]
+			if silent[first+i] {
+				*v = described(inputs[i], InTheSegment)
 			} else {
-				data.Variables[i] = p.variable(inputs[i])
+				*v = p.variable(inputs[i])
+			}
+			if v.Input = first + i; v.Predicts() {
+				v.cut, v.print = v.Response != v.Predictor && !v.Predictor.Discrete, fingerprintOf(v.Predictor, p.values)
 			}
 		}
 	})
-	findIdentical(data.Variables, data.Samples, groups.addTwin)
-	data.Variables = groups.join(data.Variables)
-	data.describeGroups()
-	data.noteOutcomes()
-	data.describe()
-	return data, nil
+	return variables
+}
+
+// Finish gives the data all its variables, and groups them. It reads none of their Values.
+func (d *Data) Finish(variables []Variable, found Segments) {
+	groups := newGrouping(variables, found)
+	findIdentical(variables, groups.addTwin)
+	d.Variables = groups.join()
+	d.describeGroups()
+	d.noteOutcomes()
+	d.describe()
 }
 
 // Named prepares only the named variables, in the order given, for one test.
 // It drops no variable for being rare, incomplete or identical to another.
 func Named(d *dataset.Dataset, options Options, names []string) (*Data, error) {
-	data, inputs, err := begin(d)
+	data, inputs, err := begin(d, options)
 	if err != nil {
 		return nil, err
 	}
@@ -140,28 +161,39 @@ func Named(d *dataset.Dataset, options Options, names []string) (*Data, error) {
 
 // begin does what does not depend on any one variable. It returns the
 // variables in name order.
-func begin(d *dataset.Dataset) (data *Data, inputs []*dataset.Variable, err error) {
-	if err := d.Validate(); err != nil {
+func begin(d *dataset.Dataset, options Options) (data *Data, inputs []*dataset.Variable, err error) {
+	outline, parts, err := Split(d)
+	if err != nil {
 		return nil, nil, err
 	}
-	d, merged := replicates.Merge(d)
-	inputs, covariates := byName(d.Variables), byName(d.Covariates)
-	data = &Data{Notes: merged.Notes()}
-	order := data.withCovariates(dataset.SampleOrder(d.Samples, append(slices.Clone(inputs), covariates...)), covariates)
-	if order, err = data.splitCohorts(order, covariates); err != nil {
+	if data, err = outline.Begin(options); err != nil {
 		return nil, nil, err
+	}
+	inputs = slices.Concat(parts...)
+	data.SetBurden(data.FindBurden(slices.All(inputs)))
+	return data, inputs, nil
+}
+
+// Begin returns the data without its variables and its burden.
+func (o *Outline) Begin(options Options) (_ *Data, err error) {
+	if err := o.Head.Validate(); err != nil {
+		return nil, err
+	}
+	data, covariates := &Data{Notes: slices.Clone(o.Notes), NormalScores: options.NormalScores, options: options}, byName(o.Head.Covariates)
+	order := data.withCovariates(dataset.SampleOrder(o.Head.Samples, nil), covariates)
+	if order, err = data.splitCohorts(order, covariates); err != nil {
+		return nil, err
 	}
 	if data.Samples = len(order); data.Samples < MinSamples {
-		return nil, nil, &dataset.InputError{
+		return nil, &dataset.InputError{
 			Problem: strings.Join(append(data.Notes, fmt.Sprintf("too few samples: there are %d, and at least %d are needed", len(order), MinSamples)), " "),
 			Remedy:  "add samples, leave out the layer that has fewest, or give --variables-in-rows if the table's columns are its samples",
 		}
 	}
-	data.Order = order
-	data.hasOutcome = slices.ContainsFunc(inputs, func(v *dataset.Variable) bool { return v.Kind == dataset.Survival && v.Dropped == "" })
+	data.Order, data.burdenNotes = order, len(data.Notes)
+	data.hasOutcome = slices.ContainsFunc(o.Parts, func(part Part) bool { return part.Outcomes })
 	data.stratify(covariates, order)
-	data.addBurden(inputs, order)
-	return data, inputs, data.addCovariates(covariates)
+	return data, data.addCovariates(covariates)
 }
 
 func byName(variables []dataset.Variable) []*dataset.Variable {
@@ -188,7 +220,7 @@ func (d *Data) describe() {
 		if v.Missing > 0 {
 			incomplete++
 		}
-		if v.Response != v.Predictor && !v.Predictor.Discrete {
+		if v.cut {
 			cut++
 		}
 		if v.regrouped {

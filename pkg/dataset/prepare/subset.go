@@ -4,54 +4,38 @@ import (
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
-	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/glm"
 )
 
-// Subset returns the data of some samples, given in ascending order. Every
-// variable keeps its transform and stays in use, even if it no longer varies.
+// Subset returns the covariates and the burden of some samples, given in ascending
+// order. The Variables stay as they are.
 func (d *Data) Subset(samples []int) *Data {
-	subset := &Data{Samples: len(samples), NormalScores: d.NormalScores, Variables: subsetOfAll(d.Variables, samples), Covariates: subsetOfAll(d.Covariates, samples)}
+	subset := &Data{Samples: len(samples), NormalScores: d.NormalScores, Variables: d.Variables, Covariates: slices.Clone(d.Covariates)}
+	for i := range subset.Covariates {
+		subset.Covariates[i].Values = subset.Covariates[i].Subset(samples)
+	}
 	if d.Burden != nil {
 		subset.Burden = subsetOf(d.Burden, samples)
 	}
 	return subset
 }
 
-// Only returns the data with all but these variables dropped.
-func (d *Data) Only(kept []int32) *Data {
-	only := *d
-	only.Variables = slices.Repeat([]Variable{{Dropped: "left out"}}, len(d.Variables))
-	for _, v := range kept {
-		only.Variables[v] = d.Variables[v]
-	}
-	return &only
+// Subset returns the values of some samples, given in ascending order. They keep their
+// transform, even if they no longer vary.
+func (v Values) Subset(samples []int) Values {
+	return v.Changed(func(v *glm.Variable) *glm.Variable { return subsetOf(v, samples) })
 }
 
-func subsetOfAll(all []Variable, samples []int) []Variable {
-	variables := slices.Clone(all)
-	parallel.Ranges(len(variables), func(from, to int) {
-		for i := from; i < to; i++ {
-			v := &variables[i]
-			if v.IsOutcome() {
-				v.Response = subsetOf(v.Response, samples)
-				_, events, _ := v.Response.FollowUp()
-				v.Missing, v.Minority = len(v.Response.Missing), int(kernel.Dot32(events, events))
-			}
-			if !v.Predicts() {
-				continue
-			}
-			v.Predictor = subsetOf(v.Predictor, samples)
-			v.Missing = len(v.Predictor.Missing)
-			if v.Response = v.Predictor; all[i].Response != all[i].Predictor && all[i].Response != nil {
-				v.Response = subsetOf(all[i].Response, samples)
-			}
-			if v.Response.Discrete {
-				v.Minority = smallestClass(v.Response, len(samples)-v.Missing)
-			}
-		}
-	})
-	return variables
+// Counts returns what a Variable of these values has as Missing and Minority, among so many samples.
+func (v Values) Counts(samples int) (missing, minority int) {
+	switch missing = len(v.Response.Missing); {
+	case v.Response.Censored:
+		_, events, _ := v.Response.FollowUp()
+		minority = int(kernel.Dot32(events, events))
+	case v.Response.Discrete:
+		minority = smallestClass(v.Response, samples-missing)
+	}
+	return missing, minority
 }
 
 func subsetOf(v *glm.Variable, samples []int) *glm.Variable {

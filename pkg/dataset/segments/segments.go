@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset"
 )
@@ -41,10 +42,11 @@ type Member struct {
 // The order of the genes breaks ties.
 func Find(genes []*dataset.Variable, samples []int) (segments [][]Member) {
 	f := finder{genes, make([][]float32, len(genes)), len(samples)}
-	units := kernel.NewMatrix(len(genes), len(samples))
+	var arena pages.Arena
+	defer arena.Free()
 	parallel.Ranges(len(genes), func(from, to int) {
 		for g := from; g < to; g++ {
-			f.units[g] = units.Row(g)
+			f.units[g] = arena.Floats(kernel.Padded(len(samples)))
 			standardise(f.units[g], genes[g].Values, samples)
 		}
 	})
@@ -147,12 +149,9 @@ func (f finder) clumps(genes []int) (clumps []*cluster, links []link) {
 	var firsts [][]float32
 	var correlations []float32
 	for batch := range slices.Chunk(genes, batchSize) {
-		before, known := len(firsts), make([][]float32, len(batch))
-		if before > 0 {
-			known = kernel.Products(kernel.MatrixOf(f.unitsOf(batch), f.samples), kernel.MatrixOf(firsts, f.samples)).Vectors()
-		}
+		before, known := len(firsts), kernel.MatrixOf(f.unitsOf(batch), f.samples).Packed().Of(firsts, f.samples).Transposed(len(batch))
 		for i, g := range batch {
-			correlations = append(correlations[:0], known[i][:before]...)
+			correlations = append(correlations[:0], known.Row(i)[:before]...)
 			for _, first := range firsts[before:] {
 				correlations = append(correlations, kernel.Dot32(f.units[g], first))
 			}

@@ -4,8 +4,10 @@
 package adjust
 
 import (
+	"sync"
+
+	"github.com/plearn/plearn/internal/base/blocks"
 	"github.com/plearn/plearn/internal/base/kernel"
-	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/dataset/prepare"
 	"github.com/plearn/plearn/pkg/glm"
 	"github.com/plearn/plearn/pkg/pairs"
@@ -20,11 +22,19 @@ type Model struct {
 	Mixed   *mixed.Model // or else the covariance between samples, to whiten by
 }
 
+// Effective returns how many independent samples the tests count on, among so many.
+func (m Model) Effective(samples int) float64 {
+	if m.Mixed == nil {
+		return float64(samples)
+	}
+	return m.Mixed.Effective
+}
+
 // mostUnfolded is the most columns of covariates and factors that a discrete
 // response is fitted on one by one. A rare response cannot afford twenty.
 const mostUnfolded = 2
 
-// View is the variables adjusted by a Model. It is as large as the data.
+// View is the variables adjusted by a Model. It is as large as the data, once all its parts have been read.
 type View struct {
 	*vars.Set
 	// Covariates are the mutation burden, the user's covariates and the factors.
@@ -34,14 +44,14 @@ type View struct {
 	// Shared is the share of an independent variable's variance that whitening takes.
 	Shared float64
 	// Space holds each variable's residuals on the covariates, whitened if the model
-	// says so, for the screens. residuals are the same columns, for exact tests.
-	Space     *pairs.Space
-	residuals []glm.Variable
-	folded    bool
-	// If the view is whitened, predictions holds each discrete response's from the
-	// other samples, and weights the samples' own.
-	predictions []glm.Variable
-	weights     []float32
+	// says so, for the screens. Parts has a block for each of its parts.
+	Space *pairs.Space
+	Parts *blocks.Table[Part]
+
+	folded bool
+	// If the view is whitened, weights holds the samples' own.
+	whitening func() *mixed.Whitener
+	weights   []float32
 }
 
 // Covariates returns those that the data bring: the burden, then the user's.
@@ -55,49 +65,28 @@ func Covariates(data *prepare.Data) (covariates []*glm.Variable, names []string)
 	return covariates, names
 }
 
-// NewView adjusts the variables. The mask tells the screens which pairs to skip.
-func NewView(set *vars.Set, mask *pairs.Mask, model Model) *View {
-	w := &View{Set: set, Effective: float64(set.Samples), residuals: make([]glm.Variable, set.Size())}
+// NewView adjusts the variables as they are read. The mask tells the screens which pairs
+// to skip. The store may be nil.
+func NewView(set *vars.Set, mask *pairs.Mask, model Model, store blocks.Store) *View {
+	w := &View{Set: set, Effective: model.Effective(set.Samples)}
 	w.Covariates, _ = Covariates(set.Data)
 	for _, factor := range model.Factors {
 		w.Covariates = append(w.Covariates, glm.Numeric(factor))
 	}
 	w.folded = Columns(w.Covariates[len(w.burden()):]) > mostUnfolded
+
 	widths := make([]int, set.Size())
-	for v, variable := range set.Variables {
-		widths[v] = len(variable.Predictor.Columns)
+	for v, traits := range set.Traits {
+		widths[v] = int(traits.Width)
 	}
-	w.Space = pairs.NewSpace(set.Samples, Columns(w.Covariates), widths, mask)
-	var whitening *mixed.Whitener
+	w.Space = pairs.SpaceOf(set.Samples, Columns(w.Covariates), widths, mask, func(part int) *pairs.Part { return w.Parts.At(part).Part })
+	w.Parts = blocks.NewTable(w.Space.Parts(), store, w.compute)
 	if m := model.Mixed; m != nil {
-		whitening, w.Effective, w.predictions = m.Whitener(set.Samples), m.Effective, make([]glm.Variable, set.Size())
-		w.weights = kernel.MatrixOf([][]float32{m.Weights}, set.Samples).Row(0)
-		w.Shared = m.Shared(set.Samples)
+		w.whitening = sync.OnceValue(func() *mixed.Whitener { return m.Whitener(set.Samples) })
+		w.Shared, w.weights = m.Shared(set.Samples), kernel.MatrixOf([][]float32{m.Weights}, set.Samples).Row(0)
 		w.Space.Deflate(m.Effective)
 	}
-	parallel.Ranges(len(widths), func(from, to int) {
-		blocks := whitener{View: w, Whitener: whitening, regression: glm.NewModel(set.Samples)}
-		var whitened []*glm.Variable
-		for v := from; v < to; v++ {
-			predictor := set.Variables[v].Predictor
-			if whitening != nil {
-				if len(whitened) == 0 {
-					whitened = blocks.whiten(v, min(v+blockSize, to))
-				}
-				predictor, whitened = whitened[0], whitened[1:]
-			}
-			w.set(int32(v), blocks.regression.Residualise(predictor, w.Covariates...))
-		}
-	})
 	return w
-}
-
-func (w *View) set(v int32, residuals [][]float64) {
-	w.Space.Set(v, residuals)
-	w.residuals[v] = glm.Variable{Columns: w.Space.Own(v), Missing: w.Variables[v].Predictor.Missing}
-	if response := w.Variables[v].Response; response.Discrete && len(response.Columns) == 1 {
-		w.Space.SetPattern(v, response.Columns[0])
-	}
 }
 
 // Response returns v as a response, and appends to dst what its every model is
@@ -110,13 +99,14 @@ func (w *View) Response(v int32, dst []*glm.Variable, scratch *glm.Model) (respo
 	if !w.Discrete(v) {
 		return w.Predictor(v, v), append(dst, w.Covariates...)
 	}
-	if response = w.Variables[v].Response; w.folded {
+	if response = w.Values(v).Response; w.folded {
 		given = append(append(dst, w.burden()...), scratch.Fitted(response, w.Covariates...))
 	} else {
 		given = append(dst, w.Covariates...)
 	}
-	if w.predictions != nil {
-		given = append(given, &w.predictions[v])
+	if w.whitening != nil {
+		part, i := w.partOf(v)
+		given = append(given, &part.predictions[i])
 	}
 	return response, given
 }
@@ -124,10 +114,10 @@ func (w *View) Response(v int32, dst []*glm.Variable, scratch *glm.Model) (respo
 // Predictor returns v as it enters a response's model, be it tested or given. If
 // the view is whitened, or the covariates are folded, that is its adjusted columns.
 func (w *View) Predictor(response, v int32) *glm.Variable {
-	if w.predictions != nil || w.folded && w.Discrete(response) {
-		return &w.residuals[v]
+	if w.whitening != nil || w.folded && w.Discrete(response) {
+		return w.Adjusted(v)
 	}
-	return w.Variables[v].Predictor
+	return w.Values(v).Predictor
 }
 
 // Free returns the residual degrees of freedom of a marginal test.

@@ -7,7 +7,7 @@ import (
 	"github.com/plearn/plearn/pkg/plearn/internal/mixed"
 )
 
-// whitener whitens one block of variables after another. It is not safe for concurrent use.
+// whitener whitens one batch of variables after another. It is not safe for concurrent use.
 type whitener struct {
 	*View
 	*mixed.Whitener
@@ -16,20 +16,22 @@ type whitener struct {
 	columns    []mixed.Column
 }
 
-// blockSize is how many variables are whitened by one matrix product.
-const blockSize = 96
+// batchSize is how many variables are whitened by one matrix product.
+const batchSize = 96
 
-// whiten returns the predictors of the variables in [from, to), and sets the
-// discrete ones' predictions.
-func (w *whitener) whiten(from, to int) (predictors []*glm.Variable) {
+// whiten returns the predictors of as many variables as there are predictions, from the
+// first on, and sets the discrete ones' predictions.
+func (w *whitener) whiten(first int32, predictions []glm.Variable) (predictors []*glm.Variable) {
 	w.columns = w.columns[:0]
-	for _, variable := range w.Variables[from:to] {
+	for i := range predictions {
+		variable := w.Values(first + int32(i))
 		if w.add(variable.Predictor); variable.Response != variable.Predictor {
 			w.add(variable.Response)
 		}
 	}
 	whitened, next := w.Whiten(w.columns), 0
-	for v, variable := range w.Variables[from:to] {
+	for i := range predictions {
+		variable := w.Values(first + int32(i))
 		predictor := &glm.Variable{Missing: variable.Predictor.Missing}
 		for _, column := range whitened[next:][:len(variable.Predictor.Columns)] {
 			predictor.Columns = append(predictor.Columns, column.Values)
@@ -37,7 +39,7 @@ func (w *whitener) whiten(from, to int) (predictors []*glm.Variable) {
 		if variable.Response != variable.Predictor {
 			next += len(predictor.Columns)
 		}
-		if prediction := &w.predictions[from+v]; variable.Response.Discrete {
+		if prediction := &predictions[i]; variable.Response.Discrete {
 			for c := next; c < next+len(variable.Response.Columns); c++ {
 				prediction.Columns = append(prediction.Columns, w.LeaveOneOut(w.columns[c].Values, whitened[c].Values))
 			}

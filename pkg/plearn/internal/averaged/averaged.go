@@ -108,7 +108,7 @@ func predict(j *engine.Job) ([]engine.StageTime, int64) {
 	p, width := float64(j.Size()), cost.Width(j)
 	stages = append(stages,
 		cost.Stage(engine.Families, fits.Of(2, 1.5*average.MaxCandidates)+2*pools+8e-6*p*width*width),
-		cost.Stage(engine.Chains, p*(float64(average.Sweeps(len(j.Variables)))*0.012e-6+10e-6*width*width)))
+		cost.Stage(engine.Chains, p*(float64(average.Sweeps(int(j.Size())))*0.012e-6+10e-6*width*width)))
 	// Two parts each take about what a run takes for as many of its samples and variables.
 	parts := 2 * min(0.5, mostInPart/float64(j.Samples)) * min(1, mostRepeated/p)
 	return append(stages, cost.Stage(engine.Trust, parts*engine.Total(stages)), cost.Stage(engine.Links, fits.Of(0.5, 1))), 0

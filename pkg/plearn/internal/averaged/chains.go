@@ -3,6 +3,7 @@ package averaged
 import (
 	"context"
 
+	"github.com/plearn/plearn/internal/base/blocks"
 	"github.com/plearn/plearn/pkg/bayesnet/average"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
 )
@@ -42,6 +43,8 @@ func (s chainStage) Tiles(*engine.Job) int { return len(s.Round.Parts) }
 func (s chainStage) Valid(_ *engine.Job, tile int, visits average.Visits) bool {
 	return len(visits) == len(s.Round.Parts[tile].Odds)
 }
+
+func (chainStage) Needs(*engine.Job, int) []blocks.Need { return nil }
 
 func (s chainStage) Open(*engine.Job) engine.TileFunc {
 	return func(ctx context.Context, tile int) (any, error) { return s.Round.Run(ctx, tile) }

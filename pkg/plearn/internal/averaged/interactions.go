@@ -23,7 +23,7 @@ func withoutInteractions(r *engine.Run, edges []engine.Edge) []engine.Edge {
 	for _, e := range edges {
 		ends := r.Ends(&e)
 		for _, side := range [2][2]int32{{ends.From, ends.To}, {ends.To, ends.From}} {
-			if list := &stage.Crossed[side[0]]; e.Kind == engine.Direct && r.Variables[side[1]].Predictor.Discrete && len(*list) < mostCrossed {
+			if list := &stage.Crossed[side[0]]; e.Kind == engine.Direct && r.Traits[side[1]].Factor && len(*list) < mostCrossed {
 				*list = append(*list, side[1])
 			}
 		}

@@ -73,7 +73,7 @@ func (s *strata) divide(p pairs.Pair, crossed []int32) {
 	clear(s.codes)
 	place := 1
 	for _, v := range crossed {
-		variable := s.Variables[v].Predictor
+		variable := s.Values(v).Predictor
 		s.crossed, indicators = append(s.crossed, variable), append(indicators, variable.Columns...)
 		for level := range variable.Columns {
 			worth = append(worth, float64(place*(level+1)))
@@ -99,7 +99,7 @@ func (s *strata) divide(p pairs.Pair, crossed []int32) {
 	for _, code := range occurring {
 		s.numbers[code] = 0
 	}
-	for _, sample := range slices.Concat(s.Variables[p.A].Predictor.Missing, s.Variables[p.B].Predictor.Missing) {
+	for _, sample := range slices.Concat(s.Adjusted(p.A).Missing, s.Adjusted(p.B).Missing) {
 		s.of[sample] = -1
 	}
 }
@@ -136,7 +136,7 @@ func (s *strata) merge(set uint) (given []*glm.Variable, stratumOf []int, count 
 
 // residuals returns a variable's columns less their fit on the sum of the given ones.
 func (s *strata) residuals(v int32, given []*glm.Variable) (columns [][]float64) {
-	for _, residual := range s.regression.Residualise(&glm.Variable{Columns: s.Space.Own(v), Missing: s.Variables[v].Predictor.Missing}, given...) {
+	for _, residual := range s.regression.Residualise(s.Adjusted(v), given...) {
 		columns = append(columns, slices.Clone(residual))
 	}
 	return columns

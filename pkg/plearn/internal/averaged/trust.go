@@ -80,7 +80,7 @@ func directions(whole *engine.Job, part *engine.Run, seed uint64, against map[gr
 // linkedNodes returns all nodes in use, if they are few. Otherwise it takes whole
 // neighbourhoods, in which a direction has the v-structures that decide it.
 func linkedNodes(j *engine.Job, posterior *average.Posterior) (nodes []int32) {
-	if len(j.Variables) <= mostRepeated {
+	if j.Size() <= mostRepeated {
 		return j.NodeOf
 	}
 	neighbours, taken := make([][]int32, j.Size()), make([]bool, j.Size())

@@ -98,7 +98,7 @@ func (t *Tester) Bound(response, predictor int32, set []int32) float64 {
 		return math.Inf(-1)
 	}
 	root := math.Sqrt(statistic) + common
-	if t.Variables[response].Minority < vars.FewCarriers || t.Penalises(predictor, t.setColumns) {
+	if t.Minority(response) < vars.FewCarriers || t.Penalises(predictor, t.setColumns) {
 		root += rare - common
 	}
 	return tails.ChiSquared(root*root, 1)
@@ -129,12 +129,10 @@ func (t *Tester) deflate(r glm.Result, columns int) glm.Result {
 // Penalises reports whether the present response's test of a predictor, given so
 // many columns, takes Firth's penalty.
 func (t *Tester) Penalises(predictor int32, columns int) bool {
-	response := t.Variables[t.response]
-	return response.Minority < t.eventsPerColumn*columns || BothMutations(response, t.Variables[predictor])
+	return t.Minority(t.response) < t.eventsPerColumn*columns || t.BothMutations(t.response, predictor)
 }
 
-// BothMutations tells the pairs that always take Firth's penalty. Without it, the
-// few tumours with very many mutations make all genes look linked.
+// BothMutations is that of a vars.Set, for any two variables.
 func BothMutations(a, b *prepare.Variable) bool {
 	return a.Layer == dataset.LayerMutations && b.Layer == dataset.LayerMutations
 }

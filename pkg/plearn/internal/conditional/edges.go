@@ -10,7 +10,6 @@ import (
 
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/internal/base/tails"
-	"github.com/plearn/plearn/pkg/plearn/internal/citest"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
 	"github.com/plearn/plearn/pkg/plearn/internal/fdr"
 	"github.com/plearn/plearn/pkg/plearn/internal/screen"
@@ -31,8 +30,7 @@ type Plan struct {
 	Reach int64
 	// ByClass asks for a multiple test in each pair of groups, besides that of all pairs.
 	ByClass bool
-	// Screen makes the method's own screening stage.
-	Screen func(screen.Stage) engine.StageOf[[]screen.Survivor]
+	Screen  screen.Rule
 	// Trial, unless nil, sees the first screen's survivors. It may lower the
 	// search's Guess, and returns those that could still reach its Floor.
 	Trial func(*Search, []screen.Survivor) []screen.Survivor
@@ -82,14 +80,14 @@ func (s *Search) Floor() float64 { return s.test.Floor(s.Guess) }
 // all returns the pairs that reach the last floors.
 func (s *Search) all(plan Plan) (tested []Evidence) {
 	for ; ; plan.Trial = nil {
-		pass := screen.Stage{Blankets: s.Blankets, Floors: s.floors()}
+		pass := screen.Pass{Blankets: s.Blankets, Floors: s.floors()}
 		if s.Options.AllPairs {
 			pass.Floors = screen.Floors{Floor: tails.MinZ}
 		}
 		if s.Options.Exact {
 			tested = engine.Concat(s.Run, exhaustive(pass))
 		} else {
-			survivors := screen.Unique(engine.Concat(s.Run, plan.Screen(pass)), s.Size())
+			survivors := pass.Run(s.Run, plan.Screen)
 			if plan.Trial != nil {
 				survivors = plan.Trial(s, survivors)
 			}
@@ -113,7 +111,7 @@ func (s *Search) all(plan Plan) (tested []Evidence) {
 // tumours. A score test rules out most of those, at a tenth of a penalised fit's cost.
 func WithoutWeakScores(s *Search, survivors []screen.Survivor) []screen.Survivor {
 	doubtful := func(kept screen.Survivor) bool {
-		return kept.Bounds[1] < math.MaxFloat32 && citest.BothMutations(s.Variables[kept.Response], s.Variables[kept.Predictor])
+		return kept.Bounds[1] < math.MaxFloat32 && s.BothMutations(kept.Response, kept.Predictor)
 	}
 	stage := Tests{Label: engine.Trial, Blankets: s.Blankets, Bounds: true}
 	for _, kept := range survivors {

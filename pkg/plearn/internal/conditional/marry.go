@@ -52,7 +52,7 @@ func Marry(r *engine.Run, kind string) {
 // the weaker, and the partial correlation that they imply, which is minus their product.
 func Through(j *engine.Job, child int32, first, second engine.Edge) engine.Edge {
 	through := engine.Edge{
-		Via: j.Variables[child].Name, Effect: -first.Effect * second.Effect, Probability: min(first.Probability, second.Probability),
+		Via: j.Described(child).Name, Effect: -first.Effect * second.Effect, Probability: min(first.Probability, second.Probability),
 		LogP: max(first.LogP, second.LogP), LogQ: max(first.LogQ, second.LogQ),
 	}
 	for _, node := range [...]int32{first.From, first.To, second.From, second.To} {

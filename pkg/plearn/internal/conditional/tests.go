@@ -163,7 +163,7 @@ func enter(list []Evidence, outputs ...[]outcome) []Evidence {
 }
 
 // exhaustive is the stage that tests every pair exactly, and returns those that reach the floor.
-type exhaustive screen.Stage
+type exhaustive screen.Pass
 
 func (exhaustive) Name() string            { return engine.Conditional }
 func (exhaustive) Tiles(j *engine.Job) int { return j.Rules.Tested.Squares().Tiles() }

@@ -27,7 +27,7 @@ func OfFit(j *engine.Job, v int32, columns float64, firth bool) Fit {
 	if !j.Discrete(v) {
 		return Fit{Null: (k*k/2+4*k)*pass + 0.1e-6*k, Test: (k+10)*pass + 0.5e-6}
 	}
-	classes := float64(len(j.Variables[v].Response.Columns))
+	classes := float64(j.Traits[v].Classes)
 	weights, unknowns := classes*(classes+1)/2, classes*k
 	evaluation := (2*unknowns+30*classes-10)*pass + 0.2e-6
 	information := weights*(0.35*k+2)*k*pass + 0.012e-9*unknowns*unknowns*unknowns

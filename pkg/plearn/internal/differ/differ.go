@@ -21,7 +21,7 @@ import (
 )
 
 // Wire holds a value of each type of stage and output here.
-var Wire = []any{screenStage{}, testStage{}, hazardStage{}, []pairs.Pair{}, []Outcome{}}
+var Wire = []any{cohortStage{}, screenStage{}, testStage{}, hazardStage{}, []pairs.Pair{}, []Outcome{}}
 
 // Contrast is a pair of nodes as the cohorts show it.
 type Contrast struct {
@@ -57,20 +57,18 @@ type search struct {
 
 // Find compares the cohorts of a run that has learnt its network, and the models of its times to events.
 func Find(r *engine.Run, models []outcome.Model) Findings {
-	r.Meter.Advance(engine.Cohorts, 0, 1)
-	s := &search{Run: r, network: networkOf(r), cohorts: adjustCohorts(r.Job)}
+	s := &search{Run: r, network: networkOf(r), cohorts: engine.Execute(r, cohortStage{})}
 	found := Findings{Pairs: max(pairsOfInputs(r.Job), int64(len(s.links)))}
-	for _, view := range s.cohorts.views(r.Job) {
-		found.Effective = append(found.Effective, view.Effective)
+	for c, model := range s.cohorts {
+		found.Effective = append(found.Effective, model.Effective(len(r.Data.Cohorts[c].Samples)))
 	}
-	r.Meter.Lap(engine.Cohorts)
 	ofLinks := s.test(s.links, s.firstSets)
 	s.calibrate(ofLinks)
 	found.Inflation = slices.Min(s.inflations)
 
 	// Were a tenth of the links to differ, another pair would need this p.
 	needed := math.Log(r.Options.FDR * (1 - linksShare) * float64(max(len(s.links)/10, 10)) / float64(max(found.Pairs, 1)))
-	screened := slices.DeleteFunc(engine.Concat(r, screenStage{s.cohorts, s.parents, min(needed, -1), found.Inflation}), s.isLink)
+	screened := slices.DeleteFunc(engine.Concat(r, screenStage{Cohorts: s.cohorts, Parents: s.parents, LogP: min(needed, -1), Inflation: found.Inflation}), s.isLink)
 	list := slices.Concat(s.links, screened)
 	for i, outcomes := range slices.Concat(ofLinks, s.test(screened, s.firstSets)) {
 		p := list[i]
@@ -168,7 +166,7 @@ func Cost(j *engine.Job) []engine.StageTime {
 	}
 	const pairSeconds, linkSeconds = 0.3e-9, 20e-6 // in each cohort
 	return []engine.StageTime{
-		cost.Stage(engine.Cohorts, 1.5*factors.Seconds(j)),
+		cost.Stage(engine.Cohorts, 1.5*factors.AllSeconds(j)),
 		cost.Stage(engine.Contrasts, cost.Gram(j)/2+count*pairSeconds*float64(j.PairCount())),
 		cost.Stage(engine.Differences, count*linkSeconds*float64(j.Size())),
 	}

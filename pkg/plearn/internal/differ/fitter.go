@@ -7,7 +7,6 @@ import (
 	"github.com/plearn/plearn/internal/base/kernel"
 	"github.com/plearn/plearn/pkg/glm"
 	"github.com/plearn/plearn/pkg/plearn/internal/adjust"
-	"github.com/plearn/plearn/pkg/plearn/internal/citest"
 )
 
 // leastFree is the fewest degrees of freedom with which a cohort measures a link.
@@ -85,13 +84,13 @@ func (f *fitter) odds(response, predictor int32, set []int32) estimate {
 	if !f.comparable(response) || !f.comparable(predictor) {
 		return estimate{}
 	}
-	x, unit := f.Variables[predictor].Predictor, 1.0
+	x, unit := f.Values(predictor).Predictor, 1.0
 	if !x.Discrete {
-		x = &glm.Variable{Columns: f.Space.Own(predictor), Missing: x.Missing}
+		x = f.Adjusted(predictor)
 		unit = 1 / math.Sqrt(float64(max(f.Samples-len(x.Missing), 1)))
 	}
 	y := f.give(response, set)
-	return f.wald(y, x, unit, citest.BothMutations(f.Variables[response], f.Variables[predictor]))
+	return f.wald(y, x, unit, f.BothMutations(response, predictor))
 }
 
 // wald estimates x's coefficients for so many of its units, besides what is given.
@@ -115,13 +114,12 @@ func (f *fitter) wald(y, x *glm.Variable, unit float64, firth bool) estimate {
 // comparable reports whether a variable varies in the cohort, and has there the first of its
 // levels, against which all odds are taken.
 func (f *fitter) comparable(v int32) bool {
-	variable := f.Variables[v]
-	if !variable.Predictor.Discrete {
-		return !variable.Response.Discrete || variable.Minority > 0
+	if !f.Traits[v].Factor {
+		return !f.Discrete(v) || f.Minority(v) > 0
 	}
-	others := 0
-	for _, indicator := range variable.Predictor.Columns {
+	x, others := f.Values(v).Predictor, 0
+	for _, indicator := range x.Columns {
 		others += int(kernel.Dot32(indicator, indicator))
 	}
-	return others > 0 && others < f.Samples-variable.Missing
+	return others > 0 && others < f.Samples-len(x.Missing)
 }

@@ -33,6 +33,7 @@ const (
 // two cohorts is in no blanket, so only this can find it. In each cohort it correlates
 // the variables' residuals on their parents, and takes Cochran's Q of those.
 type screenStage struct {
+	engine.OfValues
 	Cohorts cohorts
 	Parents engine.Lists
 	// LogP is what a test needs, once its statistic is divided by the Inflation.
@@ -82,7 +83,7 @@ func everyPair(j *engine.Job, variables pairs.Range) (list []pairs.Pair) {
 func screened(j *engine.Job, views []*adjust.View, v int32) bool {
 	informative := 0
 	for _, view := range views {
-		if variable := view.Variables[v]; !variable.Response.Discrete || len(variable.Response.Columns) > 1 || variable.Minority >= leastCarriers {
+		if variable := view.Traits[v]; !variable.Discrete || variable.Classes > 1 || variable.Minority >= leastCarriers {
 			informative++
 		}
 	}

@@ -12,6 +12,7 @@ import (
 // hazardStage compares every variable's hazard ratio for one time to an event, given that
 // one's blanket. As in its model of all samples, the variables are not whitened.
 type hazardStage struct {
+	engine.OfValues
 	Node    int32
 	Blanket []int32
 }
@@ -47,14 +48,14 @@ func (s hazardStage) estimate(f *fitter, v int32) estimate {
 	f.given = append(f.given[:0], f.Covariates...)
 	for _, member := range s.Blanket {
 		if member != v {
-			f.given = append(f.given, f.Variables[member].Predictor)
+			f.given = append(f.given, f.Values(member).Predictor)
 		}
 	}
-	time := &f.Data.Variables[s.Node]
+	time := f.Outcome(s.Node)
 	if time.Minority < eventsPerColumn*(1+adjust.Columns(f.given)) || !f.comparable(v) {
 		return estimate{}
 	}
-	return f.wald(time.Response, f.Variables[v].Predictor, 1, false)
+	return f.wald(time.Response, f.Values(v).Predictor, 1, false)
 }
 
 // hazards returns a contrast for each time to an event with each variable that could be its parent.

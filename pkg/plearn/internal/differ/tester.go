@@ -88,8 +88,8 @@ func (t *tester) correlations(a, b int32, set []int32) []estimate {
 			continue
 		}
 		own := glm.Coefficient{Value: math.Atanh(e.effect), StandardError: math.Sqrt(max(1, e.kurtosis, sum/free) / e.free)}
-		if x := t.cohorts[c].Variables[b]; x.Predictor.Discrete {
-			own = standardisedGap(own, float64(x.Minority)/float64(t.cohorts[c].Samples-x.Missing))
+		if in := t.cohorts[c]; in.Traits[b].Factor {
+			own = standardisedGap(own, float64(in.Minority(b))/float64(in.Samples-len(in.Adjusted(b).Missing)))
 		}
 		estimates[c].coefficients = []glm.Coefficient{own}
 	}

@@ -37,6 +37,7 @@ type Outcome struct {
 
 // testStage tests listed pairs, each given a set of its own.
 type testStage struct {
+	engine.OfValues
 	Cohorts cohorts
 	Pairs   []pairs.Pair
 	Sets    engine.Lists

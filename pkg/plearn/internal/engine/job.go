@@ -9,10 +9,11 @@ package engine
 import (
 	"math"
 	"reflect"
-	"runtime"
 	"slices"
 	"sync"
 
+	"github.com/plearn/plearn/internal/base/blocks"
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/pkg/empbayes"
 	"github.com/plearn/plearn/pkg/glm"
 	"github.com/plearn/plearn/pkg/plearn/internal/adjust"
@@ -36,6 +37,8 @@ type Method struct {
 	MostListed int
 	// EventsPerColumn is as in citest.NewTester. With 0, no size of blanket calls for the penalty.
 	EventsPerColumn int
+	// Rehearses says that Cost reads the data.
+	Rehearses bool
 	// SlowTests says that a conditional test can take a thousand times the usual,
 	// so that fewer are sampled and fewer go in a tile.
 	SlowTests bool
@@ -67,90 +70,61 @@ type Job struct {
 	Method  *Method
 	Options Options
 	Version Version
-	shared  *shared
+	// Store is where the processes of a cluster leave blocks for each other, or nil.
+	Store blocks.Store
+	// Input is the data as they were read, for the stages that prepare them. Those run on a job with no Set.
+	Input any
+
+	// chosen is the Set before its samples were shuffled or picked.
+	chosen *vars.Set
+	view   func() *adjust.View
+	shared *shared
 }
 
-// Version says how a job's data differ from those that were read. Workers hold
-// only the latter, so a Version travels with each stage.
-type Version struct {
-	Samples []int // in ascending order, or nil for all
-	// Nodes, unless nil, are the only ones in use, and no rule then applies to them.
-	Nodes []int32
-	// Shuffled gives each layer an order of the samples of its own.
-	Shuffled   bool
-	Adjustment adjust.Model
-}
-
-// shared is what a job's versions have in common. Successive stages mostly use
-// one version, and its view is as large as the data, so only the latest is kept.
+// shared is what a job's versions have in common.
 type shared struct {
 	sync.Mutex
-	original, latest, viewed *Job
-	view                     *adjust.View
-	kept                     map[reflect.Type]kept
-	cost                     func() ([]StageTime, int64)
+	original *Job
+	// Successive stages mostly use one version, which can be as large as the data. So only the
+	// latest is kept, and besides it the latest that has only some of the variables.
+	latest, latestFew *Job
+	kept              map[reflect.Type]kept
+	cost              func() Prediction
+}
+
+// Prediction is what a Method's Cost gives.
+type Prediction struct {
+	Stages []StageTime
+	Bytes  int64
 }
 
 // NewJob returns the job on the data as they were read.
-func NewJob(set *vars.Set, known *rules.Rules, method *Method, options Options) *Job {
-	j := &Job{Set: set, Rules: known, Method: method, Options: options}
-	j.shared = &shared{original: j, latest: j, cost: sync.OnceValues(func() ([]StageTime, int64) { return method.Cost(j) })}
+func NewJob(set *vars.Set, known *rules.Rules, method *Method, options Options, store blocks.Store) *Job {
+	j := &Job{Set: set, Rules: known, Method: method, Options: options, Store: store, chosen: set}
+	j.shared = &shared{original: j, latest: j, latestFew: j, cost: sync.OnceValue(func() Prediction { return j.predict() })}
+	j.view = sync.OnceValue(j.newView)
 	return j
 }
 
-// With returns another version of the job.
-func (j *Job) With(version Version) *Job {
-	s := j.shared
-	s.Lock()
-	defer s.Unlock()
-	for _, known := range []*Job{s.original, s.latest} {
-		if reflect.DeepEqual(known.Version, version) {
-			return known
-		}
-	}
-	derived := *s.original
-	data := derived.Data
-	if derived.Version = version; version.Shuffled {
-		data = data.WithLayersShuffled(j.Inputs, j.Options.Seed)
-	}
-	if version.Nodes != nil {
-		data = data.Only(version.Nodes)
-	}
-	if version.Samples != nil {
-		data = data.Subset(version.Samples)
-	}
-	if data != derived.Data {
-		derived.Set, derived.Options.AllPairs = vars.New(data, j.Inputs), false
-	}
-	if version.Nodes != nil {
-		derived.Rules, derived.Options.Exact = rules.None(derived.Set), false
-		derived.Options.Factors = min(derived.Options.Factors, derived.Samples/4, len(derived.Variables)/2)
-	}
-	s.latest = &derived
-	return s.latest
+func (j *Job) predict() (p Prediction) {
+	defer pages.Hold()()
+	p.Stages, p.Bytes = j.Method.Cost(j)
+	return p
 }
 
-// View returns the adjusted data. It takes a lock, so call it outside of loops.
-func (j *Job) View() *adjust.View {
-	// Above so many values, fresh memory costs more than a collection, after which
-	// the new view can take the memory of the last, or of the data as read.
-	const collectAbove = 8 << 20
-	s := j.shared
-	s.Lock()
-	defer s.Unlock()
-	if s.viewed != j {
-		if s.viewed, s.view = nil, nil; len(j.Variables)*j.Samples > collectAbove {
-			runtime.GC()
-		}
-		s.view, s.viewed = adjust.NewView(j.Set, j.Rules.Tested, j.Version.Adjustment), j
-	}
-	return s.view
+func (j *Job) newView() *adjust.View {
+	return adjust.NewView(j.Set, j.Rules.Tested, j.Version.Adjustment, j.Store)
 }
+
+// View returns the adjusted data.
+func (j *Job) View() *adjust.View { return j.view() }
 
 // Cost returns the method's prediction for the data as read.
 func (j *Job) Cost() (stages []StageTime, bytes int64) {
-	stages, bytes = j.shared.cost()
-	return slices.Clone(stages), bytes
+	j.shared.Lock()
+	cost := j.shared.cost
+	j.shared.Unlock()
+	return slices.Clone(cost().Stages), cost().Bytes
 }
 
 // NewTester returns one for tests that are reported.
@@ -182,5 +156,5 @@ func (j *Job) SampleSize() int {
 	if j.Method.SlowTests && j.PairCount() > LeastSample {
 		return LeastSample / 4
 	}
-	return max(LeastSample, 2*len(j.Variables))
+	return max(LeastSample, 2*int(j.Size()))
 }

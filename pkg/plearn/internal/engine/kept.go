@@ -7,7 +7,7 @@ type kept struct{ key, value any }
 
 // Kept returns what build gives, which must depend only on the key and the data as read.
 // The latest value of each type is kept, so that one stage after another need not build
-// it again. build may not call the job's With, View or Kept.
+// it again. build may not call the job's With or Kept.
 func Kept[T any](j *Job, key any, build func() T) T {
 	s, kind := j.shared, reflect.TypeFor[T]()
 	s.Lock()

@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 
+	"github.com/plearn/plearn/internal/base/blocks"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/plearn/internal/adjust"
+	"github.com/plearn/plearn/pkg/plearn/internal/vars"
 )
 
 // Executor runs every tile of a stage on a version of the job, and calls gather
 // once for each, in any order but never concurrently.
-type Executor func(ctx context.Context, version Version, stage Stage, gather func(tile int, output any)) error
+type Executor func(ctx context.Context, version *Job, stage Stage, gather func(tile int, output any)) error
 
 // Run is one pass of a method over one set of samples. Its Job changes once, when
 // the adjustment has been estimated.
@@ -45,24 +48,45 @@ func (r *Run) Subset(samples []int, nodes []int32, progress func(Progress)) *Run
 			samples[i] = own[sample]
 		}
 	}
-	version := r.Version
-	version.Samples, version.Nodes, version.Adjustment = samples, nodes, adjust.Model{}
-	return r.On(version, progress)
+	return r.On(Selection{Nodes: nodes, Shuffled: r.Version.Shuffled, Samples: samples}, progress)
 }
 
-// On returns a new run on a version of the data. It takes over this one's Repeats,
-// which would double its time.
-func (r *Run) On(version Version, progress func(Progress)) *Run {
+// On returns a new, unadjusted run on a selection of the data. It takes over this one's
+// Repeats, which would double its time.
+func (r *Run) On(selection Selection, progress func(Progress)) *Run {
 	work, _ := r.Cost()
-	return &Run{Job: r.With(version), Network: Network{Repeats: r.Repeats}, Meter: newMeter(work, progress), ctx: r.ctx, executor: r.executor}
+	on := &Run{Job: r.With(Version{Selection: selection}), Network: Network{Repeats: r.Repeats}, Meter: newMeter(work, progress), ctx: r.ctx, executor: r.executor}
+	if pieces := on.chosen.Table; on.gathers(selection) && pieces.Refs() == nil {
+		pieces.Adopt(Concat(on, gatherStage{Filling{int32(pieces.Len())}}))
+	}
+	if selection.Samples != nil {
+		var traits []vars.Traits
+		var refs []blocks.Ref
+		for _, c := range Execute(on, subsetStage{}) {
+			traits, refs = append(traits, c.Traits...), append(refs, c.Ref)
+		}
+		if on.gathers(selection) {
+			on.Table.Adopt(refs)
+		}
+		on.Job = on.With(Version{Selection: selection, Traits: traits})
+	}
+	return on
 }
 
-// Adjust makes every later stage of the run see the data adjusted by the model.
+// Adjust makes every later stage of the run see the data adjusted by the model, which may
+// be empty. A view of one part is not worth a stage, and each machine computes it for itself.
 func (r *Run) Adjust(model adjust.Model) {
+	// Above so many values, fresh memory costs more than a collection, after which
+	// the new view can take the memory of the last, or of the data as read.
+	const collectAbove = 8 << 20
 	version := r.Version
 	version.Adjustment = model
-	r.Job = r.With(version)
-	r.View()
+	if r.Job = r.With(version); r.Store == nil && int(r.Size())*r.Samples > collectAbove {
+		runtime.GC()
+	}
+	if parts := r.View().Parts; parts.Len() > 1 {
+		parts.Adopt(Concat(r, viewStage{Filling{int32(parts.Len())}}))
+	}
 }
 
 // Execute runs a stage, and returns its outputs in the order of their tiles, once
@@ -75,7 +99,7 @@ func Execute[T any](r *Run, stage StageOf[T]) []T {
 	var err error
 	if tiles > 0 {
 		r.Meter.Advance(name, 0, tiles)
-		err = r.executor(ctx, r.Version, stage, func(tile int, output any) {
+		err = r.executor(ctx, r.Job, stage, func(tile int, output any) {
 			typed, ok := output.(T)
 			if !ok || tile < 0 || tile >= tiles || seen[tile] || !stage.Valid(r.Job, tile, typed) {
 				fail(fmt.Errorf("tile %d of the %s stage gave an output that it cannot have computed", tile, name))

@@ -5,16 +5,22 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/plearn/plearn/internal/base/blocks"
 	"github.com/plearn/plearn/pkg/pairs"
 )
 
 // The names of the stages, as progress and a result's times give them.
 const (
+	Prepare     = "prepare"
+	Gather      = "gather"
 	Factors     = "factors"
+	Adjust      = "adjust"
+	Pilot       = "pilot"
 	Marginal    = "marginal"
 	Spouses     = "spouses"
 	Prune       = "prune"
 	Sample      = "sample"
+	Nulls       = "nulls"
 	Screen      = "screen"
 	Trial       = "trial"
 	Conditional = "conditional"
@@ -43,6 +49,43 @@ type Stage interface {
 	// Open builds what the tiles share. It is called once on each machine.
 	Open(*Job) TileFunc
 }
+
+// A stage names the stored blocks that it expects to read, so that a tile can go to a worker
+// that has them, and they can be fetched early. It may read others too. Unless it has one of
+// these methods, every tile is taken to read the whole view.
+type (
+	needy interface {
+		Needs(j *Job, tile int) []blocks.Need
+	}
+	reading interface{ Reads(j *Job) []blocks.Need }
+)
+
+// Needs lists the blocks that are one tile's own.
+func Needs(j *Job, stage Stage, tile int) []blocks.Need {
+	if own, ok := stage.(needy); ok && j.Store != nil {
+		return own.Needs(j, tile)
+	}
+	return nil
+}
+
+// Reads lists the blocks that all tiles share.
+func Reads(j *Job, stage Stage) []blocks.Need {
+	if j.Store == nil {
+		return nil
+	}
+	switch stage := stage.(type) {
+	case reading:
+		return stage.Reads(j)
+	case needy:
+		return nil
+	}
+	return j.View().Needs()
+}
+
+// OfValues is for a stage to embed whose tiles read all variables as they were prepared.
+type OfValues struct{}
+
+func (OfValues) Reads(j *Job) []blocks.Need { return j.Needs(j.Range(0, j.Size())) }
 
 // TileFunc runs one tile. It is pure, is safe for concurrent use, and returns
 // soon after its context ends.

@@ -5,7 +5,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/plearn/plearn/internal/base/kernel"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/glm"
 	"github.com/plearn/plearn/pkg/pairs"
@@ -15,24 +14,20 @@ import (
 
 // describe tells the user what each factor is. It turns each so that its largest
 // loading is positive.
-func describe(view *adjust.View, scores [][]float32) []engine.Factor {
-	factors, units := make([]engine.Factor, len(scores)), make([][]float32, len(scores))
+func describe(r *engine.Run, scores [][]float32) []engine.Factor {
+	if len(scores) == 0 {
+		return nil
+	}
+	view, factors, units := r.View(), make([]engine.Factor, len(scores)), make([][]float32, len(scores))
 	for k := range factors {
 		factors[k].Loadings, units[k] = make([]float64, view.Inputs), glm.Numeric(scores[k]).Columns[0]
 	}
-	parallel.Ranges(len(view.Originals), func(from, to int) {
-		dots, scale := make([]float32, len(units)), 1/math.Sqrt(float64(view.Samples))
-		for _, v := range view.Originals[from:to] {
-			for c := range view.Space.Width(v) {
-				kernel.Cross32(dots, view.Space.Column(v, c), units)
-				for k, dot := range dots {
-					if loading := &factors[k].Loadings[view.NodeOf[v]]; c == 0 {
-						*loading = float64(dot) * scale
-					} else {
-						*loading = math.Hypot(*loading, float64(dot)*scale)
-					}
-				}
-			}
+	parts, scale := engine.Execute(r, loadingStage{projection{units}}), 1/math.Sqrt(float64(view.Samples))
+	parallel.Each(len(view.Originals), func(i int) {
+		v := view.Originals[i]
+		part := view.Space.PartOf(v)
+		for k, product := range parts[part][int(v-view.Space.PartVariables(part).From)*len(units):][:len(units)] {
+			factors[k].Loadings[view.NodeOf[v]] = float64(product) * scale
 		}
 	})
 	var columns int

@@ -45,16 +45,6 @@ func (Marginal) Each(space *pairs.Space, begin func(ctx context.Context, tile in
 	}
 }
 
-// EstimatedScores returns the linear scores of both orders of a sample of the pairs.
-func EstimatedScores(j *engine.Job) (scores []float64) {
-	space := j.View().Space
-	for _, p := range j.Rules.Tested.Sample(engine.LeastSample) {
-		z := float64(float32(space.Marginal(p.A, p.B).Score(0))) // as in a Link
-		scores = append(scores, z, z)
-	}
-	return scores
-}
-
 // Threshold returns the multiple test at α1, as far as a sample's scores decide
 // it. Where most pairs are dependent, as in real tumours, a fitted null can wander
 // anywhere, so the test is never stricter than Bonferroni's.
@@ -98,10 +88,11 @@ func Neighbours[S interface {
 	test.Passed = max(test.Passed, int64(Count(lists)))
 	r.Thresholds = []fdr.Record{test.Record}
 
-	for v, partners := range r.Rules.Partners {
-		for _, partner := range partners {
-			if !slices.ContainsFunc(lists[v], func(l Link) bool { return l.To == partner }) {
-				lists[v] = append(lists[v], Link{To: partner, R: r.View().Space.Correlation(int32(v), partner)})
+	for i, required := range engine.Concat(r, pilotStage{r.Rules.Required}) {
+		pair := r.Rules.Required[i]
+		for _, ends := range [][2]int32{{pair.A, pair.B}, {pair.B, pair.A}} {
+			if !slices.ContainsFunc(lists[ends[0]], func(l Link) bool { return l.To == ends[1] }) {
+				lists[ends[0]] = append(lists[ends[0]], Link{To: ends[1], R: required.R})
 			}
 		}
 	}

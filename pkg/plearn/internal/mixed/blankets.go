@@ -3,9 +3,11 @@ package mixed
 import (
 	"context"
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/glm"
 	"github.com/plearn/plearn/pkg/pairs"
@@ -20,10 +22,12 @@ type blankets struct {
 	*probes
 	whitened []Column // the pool
 	space    *pairs.Space
+	arena    *pages.Arena // which the caller frees
 }
 
 func (p *probes) blankets(m *Model) blankets {
-	pool := m.whiten(p.pool, p.Samples)
+	arena := new(pages.Arena)
+	pool := m.whiten(p.pool, p.Samples, arena)
 	everyPair, _ := pairs.NewMask(int32(len(pool)))
 	space := pairs.NewSpace(p.Samples, p.Covariates, slices.Repeat([]int{1}, len(pool)), everyPair)
 	parallel.Ranges(len(pool), func(from, to int) {
@@ -33,7 +37,7 @@ func (p *probes) blankets(m *Model) blankets {
 			space.Set(int32(v), [][]float64{wide})
 		}
 	})
-	return blankets{p, pool, space}
+	return blankets{p, pool, space, arena}
 }
 
 // needed is the deviance that a blanket's member must gain.
@@ -45,7 +49,10 @@ func (b blankets) eachTile(use func(f *fitter, first int32, candidates [][]int32
 	for tiles < b.space.PanelTiles() && int(b.space.TileVariables(tiles).From) < len(b.groups) {
 		tiles++
 	}
+	threads := make(chan struct{}, runtime.GOMAXPROCS(0)) // since each tile has memory of its own
 	parallel.Go(tiles, func(tile int) {
+		threads <- struct{}{}
+		defer func() { <-threads }()
 		first := b.space.TileVariables(tile).From
 		lists, _ := b.space.Strongest(context.Background(), tile, partners, 1, pairs.NoMargins) // which only its context can fail
 		candidates := make([][]int32, min(len(lists), len(b.groups)-int(first)))
@@ -86,7 +93,9 @@ const mostGiven = 12
 // residuals returns each probe's, of unit length in the data that the model has whitened.
 func (p *probes) residuals(m *Model) []Column {
 	residuals := make([]Column, len(p.groups))
-	p.blankets(m).eachTile(func(f *fitter, first int32, candidates [][]int32) {
+	b := p.blankets(m)
+	defer b.arena.Free()
+	b.eachTile(func(f *fitter, first int32, candidates [][]int32) {
 		for i, own := range candidates {
 			v := first + int32(i)
 			_, residuals[v].Values = f.fit(v, own, mostGiven)
@@ -105,14 +114,14 @@ type fit struct {
 // selection also has the strongest partners of the first residual.
 func (b blankets) withSpouses() []fit {
 	fits := make([]fit, len(b.groups))
-	pool := kernel.MatrixOf(valuesOf(b.whitened), b.Samples).Packed()
+	pool := valuesOf(b.whitened)
 	b.eachTile(func(f *fitter, first int32, candidates [][]int32) {
 		residuals := make([][]float32, len(candidates))
 		for i, own := range candidates {
 			_, residuals[i] = f.fit(first+int32(i), own, 2*mostGiven)
 		}
 		var spouses pairs.Shortlist
-		for i, products := range pool.Products(kernel.MatrixOf(residuals, b.Samples)).Vectors() {
+		for i, products := range kernel.MatrixOf(residuals, b.Samples).Packed().Of(pool, b.Samples).Transposed(len(residuals)).Vectors() {
 			v := first + int32(i)
 			spouses.Reset(partners/2, 0)
 			for w, product := range products[:len(b.whitened)] {

@@ -17,13 +17,14 @@ func (d Data) dependent(group Group, model *Model) bool {
 	// Fewer discrete variables measure a factor too poorly to tell it from what linear
 	// blankets miss of their network.
 	const leastDiscrete = 100
-	members, _ := spaced(group.Columns, mostMembers)
+	members, _ := Spaced(group.Columns, mostMembers)
 	count := min(mostComponents, d.free()/5, len(members)/10)
 	if count == 0 || group.Discrete && len(members) < leastDiscrete {
 		return false
 	}
 	p := d.newProbes([]Group{{Columns: members}}, model, count, mostProbes)
 	b := p.blankets(model)
+	defer b.arena.Free()
 	fits := b.withSpouses()
 	return p.predicted(fits, 1-model.Shared(d.Samples)) || b.outdone(fits) > 1.0/3
 }

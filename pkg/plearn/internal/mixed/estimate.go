@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/pkg/pairs"
 )
 
@@ -52,9 +53,9 @@ func Estimate(d Data) *Model {
 }
 
 const (
-	// mostMembers is how many variables the directions are computed from. More would
+	// MostMembers is how many variables the directions are computed from. More would
 	// resolve only factors too weak to matter.
-	mostMembers = 8192
+	MostMembers = 8192
 	// mostDirections, with the spare ones of pairs.Components, fills three panels of
 	// the kernel. In real cohorts the last are within a fifth of the rest.
 	mostDirections = 184
@@ -71,8 +72,8 @@ const (
 // Products estimates the multiply-adds of a model of n samples of p variables, and of
 // whitening them all.
 func Products(n, p float64) float64 {
-	members, directions := min(p, mostMembers), min(n, p/3, mostDirections)
-	return n * (directions*((4*passes+4*rounds)*members+2*p) + (rounds+2)*min(p, mostProbes)*min(p, mostPooled))
+	members, directions := min(p, MostMembers), min(n, p/3, mostDirections)
+	return n * (directions*((4*passes+4*rounds)*members+2*p) + (rounds+2)*min(p, mostProbes)*min(p, MostPooled))
 }
 
 // fit takes the directions from the groups' principal components. Their own
@@ -80,12 +81,12 @@ func Products(n, p float64) float64 {
 // of the residuals given blankets. Blankets are better in whitened data, so the two
 // are estimated in turn, from a start that flattens every component above the noise.
 func (d Data) fit(groups []Group) *Model {
-	groups = balanced(groups, mostMembers)
+	groups = balanced(groups, MostMembers)
 	members := columnsOf(groups)
 	// Some directions must be left, to show the variance that is not shared.
 	count := min(mostDirections, d.free()*9/10, len(members)/3)
 	probes := d.newProbes(groups, new(Model), count, mostProbes)
-	m, columns := d.flattening(members, count)
+	m := d.flattening(members, count)
 	components, aspect := m.Directions, float64(d.free())/float64(len(members))
 	strong := 3 + 1.5*aspect // more variance than a module gives its own component
 	var variances []float64
@@ -94,7 +95,8 @@ func (d Data) fit(groups []Group) *Model {
 		if round == rounds-1 {
 			power = lastPower
 		}
-		residuals := m.inverse().whiten(probes.residuals(m), d.Samples)
+		var arena pages.Arena
+		residuals := m.inverse().whiten(probes.residuals(m), d.Samples, &arena)
 		var ordinary float64
 		variances, ordinary = probes.variances(residuals)
 		// With more samples than variables, components mix the factors with the network's
@@ -108,7 +110,8 @@ func (d Data) fit(groups []Group) *Model {
 			}
 		}
 		m.shrink(variances, aspect, power)
-		m.limit(m.loadings(columns, d.Samples))
+		m.limit(m.loadings(members, d.Samples))
+		arena.Free()
 	}
 
 	m.Unadjusted = effective(d.Samples, variances)
@@ -118,17 +121,17 @@ func (d Data) fit(groups []Group) *Model {
 		}
 		variances[k] = min(variance*float64(m.Shrinks[k]*m.Shrinks[k]), 1)
 	}
-	m.Effective, m.Weights = effective(d.Samples, variances), weights(m.whiten(members, d.Samples), d.Samples)
+	m.Effective, m.Weights = effective(d.Samples, variances), m.weights(members, d.Samples)
 	return m
 }
 
 // flattening returns the model that brings so many of the members' principal components
 // down to the Marchenko-Pastur edge, the most that independent variables would give.
-func (d Data) flattening(members []Column, count int) (*Model, *kernel.Matrix) {
+func (d Data) flattening(members []Column, count int) *Model {
 	m := &Model{Directions: pairs.Components(valuesOf(members), d.Samples, count, passes), Shrinks: make([]float32, count)}
-	columns, aspect := kernel.MatrixOf(valuesOf(members), d.Samples), float64(d.free())/float64(len(members))
+	aspect := float64(d.free()) / float64(len(members))
 	eigenvalues := make([]float64, count)
-	for _, row := range m.loadings(columns, d.Samples) {
+	for _, row := range m.loadings(members, d.Samples) {
 		for k := range eigenvalues {
 			eigenvalues[k] += aspect * float64(row[k]*row[k])
 		}
@@ -148,11 +151,11 @@ func (d Data) flattening(members []Column, count int) (*Model, *kernel.Matrix) {
 	for k, eigenvalue := range eigenvalues {
 		m.Shrinks[k] = float32(min(max(math.Pow(edge/eigenvalue, power/2), leastShrink), 1))
 	}
-	return m, columns
+	return m
 }
 
-func (m *Model) loadings(columns *kernel.Matrix, samples int) [][]float32 {
-	return kernel.Products(columns, kernel.MatrixOf(m.Directions, samples)).Vectors()
+func (m *Model) loadings(columns []Column, samples int) [][]float32 {
+	return kernel.MatrixOf(m.Directions, samples).Packed().Of(valuesOf(columns), samples).Vectors()
 }
 
 // shrink sets w² = (own + d^(1-power)) / (own + d) for a direction of variance d.
@@ -199,12 +202,12 @@ func effective(samples int, variances []float64) float64 {
 	return sum * sum / squares
 }
 
-// weights returns one over each sample's root mean square, pulled toward 1 as far
+// weights returns one over each sample's root mean square once whitened, pulled toward 1 as far
 // as chance explains their spread.
-func weights(columns []Column, samples int) (weights []float32) {
+func (m *Model) weights(columns []Column, samples int) (weights []float32) {
 	// One imagined column of ones keeps a sample with no value at 1.
 	sums, counts := slices.Repeat([]float64{1}, samples), slices.Repeat([]float64{float64(len(columns) + 1)}, samples)
-	for _, column := range columns {
+	for _, column := range m.whitened(columns, samples) {
 		scale := float64(samples-len(column.Missing)) / max(float64(kernel.Dot32(column.Values, column.Values)), 1e-12)
 		for sample, value := range column.Values[:samples] {
 			sums[sample] += scale * float64(value*value)
@@ -225,8 +228,8 @@ func weights(columns []Column, samples int) (weights []float32) {
 	return weights
 }
 
-// spaced returns at most so many of the items, evenly spaced, and the rest.
-func spaced[T any](items []T, most int) (chosen, rest []T) {
+// Spaced returns at most so many of the items, evenly spaced, and the rest.
+func Spaced[T any](items []T, most int) (chosen, rest []T) {
 	for i, item := range items {
 		if (i+1)*most/len(items) > i*most/len(items) {
 			chosen = append(chosen, item)
@@ -243,7 +246,7 @@ func balanced(groups []Group, most int) []Group {
 	groups = slices.Clone(groups)
 	slices.SortStableFunc(groups, func(a, b Group) int { return len(a.Columns) - len(b.Columns) })
 	for g := range groups {
-		groups[g].Columns, _ = spaced(groups[g].Columns, most/(len(groups)-g))
+		groups[g].Columns, _ = Spaced(groups[g].Columns, most/(len(groups)-g))
 		most -= len(groups[g].Columns)
 	}
 	return groups

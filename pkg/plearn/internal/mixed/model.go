@@ -11,9 +11,11 @@
 package mixed
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
+	"github.com/plearn/plearn/internal/base/pages"
 )
 
 // Model is the whitening W = I - Σₖ (1 - wₖ) uₖuₖ', and what follows from it.
@@ -73,7 +75,7 @@ func (m *Model) Whitener(samples int) *Whitener {
 
 // shared returns (I - W)x for each column x: what the other samples predict of it.
 func (w *Whitener) shared(columns [][]float32) [][]float32 {
-	return w.back.Products(w.along.Products(kernel.MatrixOf(columns, w.samples))).Vectors()
+	return w.back.Products(w.along.Of(columns, w.samples)).Vectors()
 }
 
 // Whiten returns Wx for each column x, with its missing samples still missing.
@@ -127,12 +129,33 @@ func (w *Whitener) LeaveOneOut(column, whitened []float32) []float32 {
 	return prediction
 }
 
-// whiten is Whiten for a model that may still be empty.
-func (m *Model) whiten(columns []Column, samples int) []Column {
+// whitened passes on each column in turn, whitened by a model that may still be empty.
+func (m *Model) whitened(columns []Column, samples int) iter.Seq2[int, Column] {
+	const valuesAtOnce = 1 << 20
 	if len(m.Directions) == 0 {
-		return columns
+		return slices.All(columns)
 	}
-	return m.Whitener(samples).Whiten(columns)
+	return func(yield func(int, Column) bool) {
+		whitener, c := m.Whitener(samples), 0
+		for some := range slices.Chunk(columns, max(valuesAtOnce/samples, 128)) {
+			for _, column := range whitener.Whiten(some) {
+				if c++; !yield(c-1, column) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// whiten returns them all, which last as long as the arena.
+func (m *Model) whiten(columns []Column, samples int, arena *pages.Arena) []Column {
+	kept, move := make([]Column, len(columns)), len(m.Directions) > 0 && !pages.Fits(4*samples*len(columns))
+	for c, column := range m.whitened(columns, samples) {
+		if kept[c] = column; move {
+			kept[c].Values = append(arena.Floats(len(column.Values))[:0], column.Values...)
+		}
+	}
+	return kept
 }
 
 // inverse returns the model that undoes this one.

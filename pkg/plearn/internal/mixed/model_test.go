@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/plearn/plearn/internal/base/kernel"
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/pkg/pairs"
 )
 
@@ -56,7 +57,7 @@ func TestGapsLeaveNoPartOfAFactor(t *testing.T) {
 	for _, sample := range column.Missing {
 		column.Values[sample] = 0
 	}
-	left := (&Model{Directions: direction, Shrinks: []float32{0}}).whiten([]Column{column}, testSamples)[0].Values
+	left := (&Model{Directions: direction, Shrinks: []float32{0}}).whiten([]Column{column}, testSamples, new(pages.Arena))[0].Values
 	if length := mat.Norm(dense(left), 2); length > 0.01 {
 		t.Errorf("%v of the factor is left", length)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/pairs"
 )
@@ -23,19 +24,21 @@ type probes struct {
 	count      int            // of either fold's components
 }
 
-// mostPooled bounds the variables that blankets draw on.
-const mostPooled = 4096
+// MostPooled bounds the variables that blankets draw on.
+const MostPooled = 4096
 
 // newProbes takes the components from data whitened by the model.
 func (d Data) newProbes(groups []Group, m *Model, count, most int) *probes {
 	p := &probes{Data: d, count: count}
 	var halves [2][]Group
 	for _, group := range groups {
-		even, odd := spaced(group.Columns, len(group.Columns)/2)
+		even, odd := Spaced(group.Columns, len(group.Columns)/2)
 		halves[0], halves[1] = append(halves[0], Group{Columns: even}), append(halves[1], Group{Columns: odd})
 	}
 	parallel.Go(2, func(fold int) {
-		p.components[fold] = pairs.Components(valuesOf(m.whiten(columnsOf(halves[1-fold]), d.Samples)), d.Samples, count, passes)
+		var arena pages.Arena
+		defer arena.Free()
+		p.components[fold] = pairs.Components(valuesOf(m.whiten(columnsOf(halves[1-fold]), d.Samples, &arena)), d.Samples, count, passes)
 	})
 	taken := map[*float32]bool{}
 	for _, half := range halves {
@@ -47,26 +50,22 @@ func (d Data) newProbes(groups []Group, m *Model, count, most int) *probes {
 		}
 	}
 	others := slices.DeleteFunc(append(columnsOf(d.Groups), d.Others...), func(c Column) bool { return taken[&c.Values[0]] })
-	some, rest := spaced(others, mostPooled-len(p.pool))
+	some, rest := Spaced(others, MostPooled-len(p.pool))
 	p.pool, p.sizes = slices.Concat(p.pool, some, hubs(rest, p.components[0])), make([]float32, len(p.groups))
 	return p
 }
 
-// hubs returns the few columns that are closest to each leading component. If a
-// component is a measured variable's doing, blankets must be able to hold that one.
+// If a component is a measured variable's doing, blankets must be able to hold that one.
+// So they may draw on the HubsEach columns that are closest to each of the Leading ones.
+const Leading, HubsEach = 32, 4
+
 func hubs(columns []Column, components [][]float32) (chosen []Column) {
-	const leading, each = 32, 4
-	components = components[:min(len(components), leading)]
-	lists, dots := make([]pairs.Shortlist, len(components)), make([]float32, len(columns)*len(components))
+	components = components[:min(len(components), Leading)]
+	dots := make([]float32, len(columns)*len(components))
 	parallel.Each(len(columns), func(c int) { kernel.Cross32(dots[c*len(components):], columns[c].Values, components) })
 	var places []int32
-	for k := range lists {
-		lists[k].Reset(each, 0)
-		for c := range columns {
-			dot := dots[c*len(components)+k]
-			lists[k].Add(pairs.Candidate{Variable: int32(c), Score: dot * dot})
-		}
-		for _, c := range lists[k].Sorted() {
+	for _, closest := range Closest(dots, len(components)) {
+		for _, c := range closest {
 			if !slices.Contains(places, c.Variable) {
 				places, chosen = append(places, c.Variable), append(chosen, columns[c.Variable])
 			}
@@ -75,12 +74,25 @@ func hubs(columns []Column, components [][]float32) (chosen []Column) {
 	return chosen
 }
 
+// Closest takes each column's products with so many components, and lists the HubsEach closest to each.
+func Closest(products []float32, components int) (closest [][]pairs.Candidate) {
+	for k := range components {
+		var list pairs.Shortlist
+		list.Reset(HubsEach, 0)
+		for c := range len(products) / components {
+			list.Add(pairs.Candidate{Variable: int32(c), Score: products[c*components+k] * products[c*components+k]})
+		}
+		closest = append(closest, list.Sorted())
+	}
+	return closest
+}
+
 // measure passes each probe's squares along its fold's components, and the mean of
 // those along all other directions. Each is 1 on average if samples are independent.
 func (p *probes) measure(columns []Column, use func(probe int, along []float32, rest float64)) {
 	residuals, free := valuesOf(columns), float32(p.free())
 	for fold, span := range [2][2]int{{0, p.firstFold}, {p.firstFold, len(residuals)}} {
-		for i, along := range kernel.Products(kernel.MatrixOf(residuals[span[0]:span[1]], p.Samples), kernel.MatrixOf(p.components[fold], p.Samples)).Vectors() {
+		for i, along := range kernel.MatrixOf(p.components[fold], p.Samples).Packed().Of(residuals[span[0]:span[1]], p.Samples).Vectors() {
 			residual := residuals[span[0]+i]
 			rest := free * (kernel.Dot32(residual, residual) - kernel.Dot32(along, along)) / (free - float32(p.count))
 			for k := range along {
@@ -126,16 +138,15 @@ func (p *probes) variances(residuals []Column) (variances []float64, ordinary fl
 // is the inverse covariance of the probes that their blankets imply. It returns all
 // directions, and the leading ones' variances.
 func (p *probes) refine(start, components [][]float32, leading int, residuals []Column) (directions [][]float32, variances []float64) {
-	scaled := kernel.MatrixOf(valuesOf(p.pool[:len(residuals)]), p.Samples)
-	for v, row := range scaled.Vectors() {
-		for sample := range row {
-			row[sample] /= max(p.sizes[v], 1e-2)
-		}
-	}
-	bySample := kernel.MatrixOf(valuesOf(residuals), p.Samples).Transposed(p.Samples)
 	basis := kernel.MatrixOf(start[:leading], p.Samples)
 	apply := func() *kernel.Matrix {
-		return kernel.Products(bySample, kernel.Products(scaled, basis).Transposed(leading)).Transposed(leading)
+		loadings := basis.Packed().Of(valuesOf(p.pool[:len(residuals)]), p.Samples)
+		for v, row := range loadings.Vectors() {
+			for k := range row {
+				row[k] /= max(p.sizes[v], 1e-2)
+			}
+		}
+		return kernel.Mixtures(loadings, leading, valuesOf(residuals), p.Samples)
 	}
 	for range passes {
 		basis = pairs.Orthonormal(apply().Vectors(), p.Samples)

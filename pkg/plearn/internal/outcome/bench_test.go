@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/plearn/plearn/internal/base/blocks"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/prepare"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
@@ -37,8 +38,15 @@ func BenchmarkGenome(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	set := vars.New(prepared, len(prepared.Variables))
-	j := engine.NewJob(set, rules.None(set), &engine.Method{}, engine.Options{})
+	count := len(prepared.Variables)
+	traits, places, values := make([]vars.Traits, count), make([]vars.Place, count), make([]prepare.Values, count)
+	for i := range prepared.Variables {
+		if v := &prepared.Variables[i]; v.Predicts() {
+			traits[v.Input], places[v.Input].Index, values[v.Input] = vars.TraitsOf(v, prepared.Samples), int32(v.Input), v.Values
+		}
+	}
+	set := vars.New(prepared, count, traits, places, blocks.NewTable(1, nil, func(int) *[]prepare.Values { return &values }))
+	j := engine.NewJob(set, rules.None(set), &engine.Method{}, engine.Options{}, nil)
 	s := stage{Outcomes: Nodes(j.Set), Folds: Folds}
 	for b.Loop() {
 		run := s.Open(j)

@@ -45,13 +45,20 @@ func Learn(r *engine.Run, folds int) (models []Model) {
 		s.Factors = append(s.Factors, factor.Unit)
 	}
 	choices := engine.Execute(r, s)
+	var near []int32 // the members, and their blankets
+	for _, c := range choices {
+		for _, member := range c.Members {
+			near = append(append(near, member.Variable), r.Blankets[member.Variable]...)
+		}
+	}
+	predictors := r.Predictors(near)
 	for i, node := range s.Outcomes {
 		own := choices[i*(1+folds):][:1+folds]
-		m := fit(r.Job, node, own[0].Members)
+		m := fit(r.Job, node, own[0].Members, predictors)
 		for _, c := range own[1:] {
 			m.HeldOut.Add(c.Pairs)
 		}
-		m.join(r)
+		m.join(r, predictors)
 		models = append(models, m)
 	}
 	return models
@@ -59,10 +66,8 @@ func Learn(r *engine.Run, folds int) (models []Model) {
 
 // Nodes returns the outcomes in use.
 func Nodes(set *vars.Set) (nodes []int32) {
-	for node := range set.Data.Variables {
-		if set.Data.Variables[node].IsOutcome() {
-			nodes = append(nodes, int32(node))
-		}
+	for i := range set.Outcomes {
+		nodes = append(nodes, set.Outcomes[i].Node)
 	}
 	return nodes
 }
@@ -73,14 +78,14 @@ func Seconds(j *engine.Job) float64 {
 	return float64(len(Nodes(j.Set))) * screens * valueSeconds * float64(j.Samples) * float64(j.Columns()+5000)
 }
 
-func fit(j *engine.Job, node int32, members []Member) Model {
+func fit(j *engine.Job, node int32, members []Member, predictors map[int32]*prepare.Variable) Model {
 	given, _ := adjust.Covariates(j.Data)
 	m, fixed, model := Model{Node: node}, len(given), glm.NewModel(j.Samples)
 	slices.SortFunc(members, func(a, b Member) int { return int(a.Variable - b.Variable) })
 	for _, member := range members {
-		given = append(given, j.Variables[member.Variable].Predictor)
+		given = append(given, predictors[member.Variable].Predictor)
 	}
-	model.Condition(j.Data.Variables[node].Response, given...)
+	model.Condition(j.Outcome(node).Response, given...)
 	coefficients, firth := model.Coefficients(false)
 	drifts, all := model.Proportionality()
 	m.Samples, m.Firth, m.LogPProportional = model.Null().Samples, firth, all.LogP
@@ -89,7 +94,7 @@ func fit(j *engine.Job, node int32, members []Member) Model {
 		m.Terms = append(m.Terms, t)
 	}
 	for i, member := range members {
-		add(fixed+i, Term{Member: member, Prepared: j.Variables[member.Variable]})
+		add(fixed+i, Term{Member: member, Prepared: predictors[member.Variable]})
 	}
 	slices.SortStableFunc(m.Terms, func(a, b Term) int { return cmp.Compare(a.Test.LogP, b.Test.LogP) })
 	for i := range j.Data.Covariates {
@@ -108,7 +113,7 @@ func (m *Model) Blanket() []Term {
 
 // join gives an edge to the likeliest members, for as long as the expected share of
 // false ones is within the run's rate. Each must also pass at that rate by its q-value.
-func (m *Model) join(r *engine.Run) {
+func (m *Model) join(r *engine.Run, predictors map[int32]*prepare.Variable) {
 	blanket, required := m.Blanket(), r.Rules.OfOutcome[m.Node].Required
 	logQ, order := logQValues(r.Job, blanket), make([]int, len(blanket))
 	for i := range order {
@@ -124,7 +129,7 @@ func (m *Model) join(r *engine.Run) {
 		case slices.Contains(required, t.Variable):
 			e.Rule = engine.Required
 		case t.Probability > 0.5 && wrong+1-t.Probability <= r.Options.FDR*(taken+1) && logQ[i] <= math.Log(r.Options.FDR):
-			if t.SumsUp = !m.actsAlone(r, t); t.SumsUp {
+			if t.SumsUp = !m.actsAlone(r, t, predictors); t.SumsUp {
 				continue
 			}
 			taken, wrong = taken+1, wrong+1-t.Probability
@@ -145,8 +150,8 @@ func (m *Model) join(r *engine.Run) {
 // actsAlone tests a member given also its own blanket and the hidden factors. Where many
 // variables each act a little, one that merely sums them up beats every single rival.
 // But they reach it through those, so it then has little left of its own.
-func (m *Model) actsAlone(r *engine.Run, t *Term) bool {
-	outcome := &r.Data.Variables[m.Node]
+func (m *Model) actsAlone(r *engine.Run, t *Term, predictors map[int32]*prepare.Variable) bool {
+	outcome := r.Outcome(m.Node)
 	given, _ := adjust.Covariates(r.Data)
 	room, seen := adjust.Columns(given)+outcome.Minority/2, []int32{t.Variable}
 	give := func(v *glm.Variable) {
@@ -161,7 +166,7 @@ func (m *Model) actsAlone(r *engine.Run, t *Term) bool {
 	for _, v := range append(variables, r.Blankets[t.Variable]...) {
 		if !slices.Contains(seen, v) && !slices.Contains(r.Rules.OfOutcome[m.Node].Forbidden, v) {
 			seen = append(seen, v)
-			give(r.Variables[v].Predictor)
+			give(predictors[v].Predictor)
 		}
 	}
 	for _, factor := range r.Factors {

@@ -37,7 +37,7 @@ type search struct {
 	ctx        context.Context
 	response   *glm.Variable
 	events     float64
-	predictors []*glm.Variable // the variables, and then any factors
+	predictors predictors
 	covariates []*glm.Variable
 	required   []int32
 	barred     []bool
@@ -51,7 +51,7 @@ type rival struct {
 	logOdds  float64
 }
 
-func newSearch(ctx context.Context, j *engine.Job, node int32, response *glm.Variable, predictors []*glm.Variable) *search {
+func newSearch(ctx context.Context, j *engine.Job, node int32, response *glm.Variable, predictors predictors) *search {
 	_, events, _ := response.FollowUp()
 	s := &search{
 		Job: j, ctx: ctx, response: response, events: float64(kernel.Dot32(events, events)), predictors: predictors,
@@ -147,7 +147,7 @@ func (s *search) risks() []float64 {
 func (s *search) given(set []int32) []*glm.Variable {
 	given := slices.Clone(s.covariates)
 	for _, v := range set {
-		given = append(given, s.predictors[v])
+		given = append(given, s.predictors.at(v))
 	}
 	return given
 }
@@ -160,7 +160,7 @@ func (s *search) rivals(set []int32, holder int32, slack float64) (rivals []riva
 	priors, best := s.logPriors(set), 0.0
 	weigh := func(v int32, logPrior float64) {
 		logOdds := math.Inf(-1)
-		if r := s.model.Test(s.predictors[v], false); r.DF != 0 {
+		if r := s.model.Test(s.predictors.at(v), false); r.DF != 0 {
 			logOdds = logPrior + s.logBayesFactor(r.Statistic, r.DF)
 		}
 		if s.Has(v) {
@@ -174,15 +174,15 @@ func (s *search) rivals(set []int32, holder int32, slack float64) (rivals []riva
 	scores := newScorer(s.model.Null(), given, s.Samples)
 	// A score test can fall this far short of the likelihood ratio.
 	mayMatter := func(v int32, logPrior float64) bool {
-		return logPrior+s.logBayesFactor(1.5*scores.statistic(s.predictors[v])+2, len(s.predictors[v].Columns)) > best-slack
+		return logPrior+s.logBayesFactor(1.5*scores.statistic(s.predictors.at(v))+2, len(s.predictors.at(v).Columns)) > best-slack
 	}
 	for _, c := range s.screen(scores, set, priors) {
 		if v := c.Variable; v != holder && mayMatter(v, priors[s.GroupOf[v]]) && s.leavesSamples(set, v) {
 			weigh(v, priors[s.GroupOf[v]])
 		}
 	}
-	factors := len(s.predictors) - int(s.Size())
-	for v := s.Size(); holder >= 0 && int(v) < len(s.predictors); v++ {
+	factors := len(s.predictors.factors)
+	for v := s.Size(); holder >= 0 && v < s.Size()+int32(factors); v++ {
 		if logPrior := -math.Log(float64(factors)); mayMatter(v, logPrior) {
 			weigh(v, logPrior)
 		}
@@ -201,7 +201,7 @@ func (s *search) screen(scores *scorer, set []int32, priors []float64) (candidat
 	// Each further column costs about so much of the statistic.
 	perColumn := math.Log1p(s.events * effectSizes[0] * effectSizes[0])
 	for _, v := range s.Originals {
-		if x := s.predictors[v]; !s.barred[v] && len(x.Columns) <= room && !slices.Contains(set, v) {
+		if x := s.predictors.at(v); !s.barred[v] && len(x.Columns) <= room && !slices.Contains(set, v) {
 			lists[s.GroupOf[v]].Add(pairs.Candidate{Variable: v, Score: float32(scores.statistic(x) - perColumn*float64(len(x.Columns)-1))})
 		}
 	}
@@ -217,12 +217,12 @@ func (s *search) screen(scores *scorer, set []int32, priors []float64) (candidat
 // leavesSamples reports whether half of the outcome's samples have all of a set and v.
 // The reported model takes only those.
 func (s *search) leavesSamples(set []int32, v int32) bool {
-	if s.Variables[v].Missing == 0 {
+	if s.Traits[v].Missing == 0 {
 		return true
 	}
-	missing := slices.Concat(s.response.Missing, s.Variables[v].Predictor.Missing)
+	missing := slices.Concat(s.response.Missing, s.Values(v).Predictor.Missing)
 	for _, member := range set {
-		missing = append(missing, s.Variables[member].Predictor.Missing...)
+		missing = append(missing, s.Values(member).Predictor.Missing...)
 	}
 	slices.Sort(missing)
 	return 2*(s.Samples-len(slices.Compact(missing))) >= s.Samples-len(s.response.Missing)

@@ -13,9 +13,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/plearn/plearn/internal/base/parallel"
+	"github.com/plearn/plearn/pkg/dataset/prepare"
 	"github.com/plearn/plearn/pkg/glm"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
+	"github.com/plearn/plearn/pkg/plearn/internal/vars"
 	"github.com/plearn/plearn/pkg/survival"
 )
 
@@ -27,6 +28,7 @@ const Folds = 5
 
 // stage has, for each outcome, a tile that chooses from all samples, and one for each fold.
 type stage struct {
+	engine.OfValues
 	Outcomes []int32 // nodes
 	Folds    int
 	Factors  [][]float32
@@ -51,20 +53,20 @@ func (stage) Name() string            { return engine.Outcomes }
 func (s stage) Tiles(*engine.Job) int { return len(s.Outcomes) * (1 + s.Folds) }
 
 func (s stage) Open(j *engine.Job) engine.TileFunc {
-	predictors := make([]*glm.Variable, len(j.Variables)+len(s.Factors))
-	parallel.Ranges(len(j.Variables), func(from, to int) {
-		for v := from; v < to; v++ {
-			predictors[v] = filled(j.Variables[v].Predictor, j.Samples)
-		}
-	})
-	for k, unit := range s.Factors {
-		predictors[len(j.Variables)+k] = glm.Numeric(unit)
+	all := predictors{variables: j.Set}
+	if slices.ContainsFunc(j.Traits, func(t vars.Traits) bool { return t.Missing > 0 }) {
+		all.variables = j.Changed(func(_ int32, values prepare.Values) prepare.Values {
+			return prepare.Values{Predictor: filled(values.Predictor, j.Samples)}
+		})
+	}
+	for _, unit := range s.Factors {
+		all.factors = append(all.factors, glm.Numeric(unit))
 	}
 	return func(ctx context.Context, tile int) (any, error) {
 		node, fold := s.Outcomes[tile/(1+s.Folds)], tile%(1+s.Folds)-1
-		response := j.Data.Variables[node].Response
+		response := j.Outcome(node).Response
 		if fold < 0 {
-			members := newSearch(ctx, j, node, response, predictors).settle()
+			members := newSearch(ctx, j, node, response, all).settle()
 			return choice{Members: members}, ctx.Err()
 		}
 		heldOut := foldOf(response, j.Samples, fold, j.Options.Seed)
@@ -73,7 +75,7 @@ func (s stage) Open(j *engine.Job) engine.TileFunc {
 		for _, sample := range slices.Concat(heldOut, response.Missing) {
 			times[sample] = float32(math.NaN())
 		}
-		risks := newSearch(ctx, j, node, glm.Survival(times, events, strata), predictors[:j.Size()]).risks()
+		risks := newSearch(ctx, j, node, glm.Survival(times, events, strata), predictors{variables: all.variables}).risks()
 		return choice{Pairs: compare(response, heldOut, risks)}, ctx.Err()
 	}
 }
@@ -83,6 +85,19 @@ func (s stage) Valid(j *engine.Job, _ int, c choice) bool {
 		!slices.ContainsFunc(c.Members, func(m Member) bool {
 			return !j.Has(m.Variable) || !(m.Probability >= 0 && m.Probability <= 1) || m.StandIn < -1 || m.StandIn >= j.Size()+int32(len(s.Factors))
 		})
+}
+
+// predictors are the variables with their gaps filled, and then any factors.
+type predictors struct {
+	variables *vars.Set
+	factors   []*glm.Variable
+}
+
+func (p predictors) at(v int32) *glm.Variable {
+	if p.variables.Has(v) {
+		return p.variables.Values(v).Predictor
+	}
+	return p.factors[v-p.variables.Size()]
 }
 
 // filled gives missing samples the mean of the rest, so that rival models have the same samples.

@@ -100,7 +100,7 @@ func floors(j *engine.Job, sample []sampled) (first, last float64) {
 			for _, v := range [2]int32{w.variable, sample[i+1+k].variable} {
 				shrunk := e
 				if penalised(j, v, int(w.size)) { // by Firth's penalty
-					shrunk.Root /= 1 + 0.4*w.size/float64(j.Variables[v].Minority)
+					shrunk.Root /= 1 + 0.4*w.size/float64(j.Minority(v))
 				}
 				scores = append(scores, shrunk.Score(0))
 			}
@@ -182,5 +182,5 @@ func survivorSeconds(r *engine.Run, survivors []screen.Survivor) (firsts, second
 
 // conditionalFit is for a conditional test given so many columns.
 func conditionalFit(j *engine.Job, v int32, columns float64) cost.Fit {
-	return cost.OfFit(j, v, columns, penalised(j, v, int(columns)) || j.Variables[v].Minority < vars.FewCarriers && columns > 4)
+	return cost.OfFit(j, v, columns, penalised(j, v, int(columns)) || j.Minority(v) < vars.FewCarriers && columns > 4)
 }

@@ -13,14 +13,13 @@ import (
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
 	"github.com/plearn/plearn/pkg/plearn/internal/factors"
 	"github.com/plearn/plearn/pkg/plearn/internal/markov"
-	"github.com/plearn/plearn/pkg/plearn/internal/screen"
 	"github.com/plearn/plearn/pkg/plearn/internal/vars"
 )
 
 // Method is the paper's.
 var Method = &engine.Method{
-	Learn: learn, Cost: predict, Wire: []any{marginalStage{}, spouseStage{}, screenStage{}, colliderStage{}},
-	Design: design{}, MostListed: math.MaxInt, EventsPerColumn: eventsPerColumn, SlowTests: true,
+	Learn: learn, Cost: predict, Wire: []any{marginalStage{}, spouseStage{}, screenRule{}, colliderStage{}},
+	Design: design{}, MostListed: math.MaxInt, EventsPerColumn: eventsPerColumn, SlowTests: true, Rehearses: true,
 	Transform: "none", Factors: "0",
 	Properties: engine.Properties{Arcs: true, SplitsMethylation: true},
 }
@@ -48,7 +47,7 @@ func learn(r *engine.Run) {
 	// Step (c): test every ordered pair as design says, with a multiple test at α2.
 	conditional.Edges(r, conditional.Plan{
 		Level: r.Options.FDR, Expected: expectedDiscoveries(r.Blankets), Reach: 1, Trial: trial,
-		Screen: func(s screen.Stage) engine.StageOf[[]screen.Survivor] { return screenStage{s} },
+		Screen: screenRule{},
 	})
 	if r.Thresholds[0].Passed > 0 && slices.ContainsFunc(r.Traits, func(t vars.Traits) bool { return t.Missing > 0 }) {
 		r.WhyEmpty += " With missing values, few samples may be complete in the large sets that --method paper conditions on; the default method's are small."

@@ -24,7 +24,7 @@ const (
 
 // penalised reports whether so many given columns call for Firth's penalty.
 func penalised(j *engine.Job, response int32, columns int) bool {
-	return j.Variables[response].Minority < eventsPerColumn*columns
+	return j.Minority(response) < eventsPerColumn*columns
 }
 
 // responseMargin is for a conditional test, given so many variables.
@@ -37,7 +37,7 @@ func responseMargin(j *engine.Job, response int32, given int) float64 {
 	}
 	// From 1.5 variables for each sample of the rarest class, the penalty pulls
 	// tests well below their estimates.
-	perEvent := float64(given-1) / float64(j.Variables[response].Minority)
+	perEvent := float64(given-1) / float64(j.Minority(response))
 	return restrainedMargin - min(max(perEvent-1.5, 0), restrainedMargin)
 }
 
@@ -61,24 +61,24 @@ func missingMargin(j *engine.Job, v int32) float64 {
 	return (0.25 + 2.5*float64(j.Traits[v].Missing)) * max(1, 60/float64(j.Samples))
 }
 
-type screenStage struct{ screen.Stage }
+type screenRule struct{}
 
-func (s screenStage) Open(j *engine.Job) engine.TileFunc {
-	f := &filter{Job: j, Stage: s.Stage, space: j.View().Space, margins: make([]float64, j.Size())}
+func (screenRule) Filter(j *engine.Job, pass screen.Pass) screen.Filter {
+	f := &filter{Job: j, Pass: pass, space: j.View().Space, margins: make([]float64, j.Size())}
 	for v := range j.Size() {
 		f.widest = max(f.widest, responseMargin(j, v, 0)+f.endMargin(v))
-		for _, member := range s.Blankets[v] {
+		for _, member := range pass.Blankets[v] {
 			f.margins[v] += missingMargin(j, member)
 		}
 	}
-	return s.Sweep(j, f)
+	return f
 }
 
 // filter keeps a pair if either order's bound reaches the floor. Both orders are
 // given one blanket, so one linear estimate serves both.
 type filter struct {
 	*engine.Job
-	screen.Stage
+	screen.Pass
 	space   *pairs.Space
 	widest  float64   // the part of a margin that a predictor can bring
 	margins []float64 // for the missing values in each blanket

@@ -35,8 +35,9 @@ func Predict(j *engine.Job) (stages []engine.StageTime, fits cost.Fit, pools flo
 		survivors += float64(step) * own.Of(2, 2*given+doubts)
 	}
 	gram, pools := cost.Gram(j), p*listed*width*(n*0.05e-9+40e-9)
+	estimate, adjusting := factors.Seconds(j)
 	return append([]engine.StageTime{
-		cost.Stage(engine.Factors, factors.Seconds(j)),
+		cost.Stage(engine.Factors, estimate), cost.Stage(engine.Adjust, adjusting),
 		cost.Stage(engine.Marginal, 1.3*gram+10e-6*p),
 		cost.Stage(engine.Spouses, min(gram, p*listed*listed*n*0.01e-9)+p*listed*listed*6e-9),
 		cost.Stage(engine.Prune, fits.Of(given, 2*given)+given*pools),
@@ -45,14 +46,14 @@ func Predict(j *engine.Job) (stages []engine.StageTime, fits cost.Fit, pools flo
 
 // typicalFit is for the tests of v, with any partner.
 func typicalFit(j *engine.Job, v int32, columns float64) cost.Fit {
-	variable := j.Variables[v]
+	variable := j.Traits[v]
 	var penalised float64 // the share of its tests
 	switch {
 	case j.Traits[v].Mutation:
 		penalised = 0.9
 	case j.Discrete(v) && variable.Minority < vars.FewCarriers:
 		penalised = 0.3
-	case len(variable.Response.Columns) > 1:
+	case variable.Classes > 1:
 		penalised = 0.15
 	}
 	if j.Discrete(v) {

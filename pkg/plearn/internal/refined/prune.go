@@ -91,7 +91,7 @@ func (p *pruner) restart(v int32, pool, blanket []int32) {
 func (p *pruner) room(v int32, blanket []int32) int {
 	room := p.MostGiven()
 	if p.Discrete(v) {
-		room = min(room, (p.Variables[v].Minority+vars.CarriersPerColumn-1)/vars.CarriersPerColumn)
+		room = min(room, (p.Minority(v)+vars.CarriersPerColumn-1)/vars.CarriersPerColumn)
 	}
 	for _, member := range blanket {
 		room -= p.Space.Width(member)
@@ -158,7 +158,7 @@ func (p *pruner) weakest(v int32, blanket []int32) int {
 		if p.rules.Requires(v, member) {
 			continue
 		}
-		enough := beyondDoubt * beyondDoubt * (p.needed*p.needed + 2*float64(p.Space.Width(member)*len(p.Variables[v].Response.Columns)))
+		enough := beyondDoubt * beyondDoubt * (p.needed*p.needed + 2*float64(p.Space.Width(member)*int(p.Traits[v].Classes)))
 		if z := tails.Z(p.GainsAtLeast(i, enough).LogP); z < lowest {
 			place, lowest = i, z
 		}

@@ -19,7 +19,7 @@ import (
 
 // Method is the refined one.
 var Method = &engine.Method{
-	Learn: learn, Cost: predict, Wire: []any{marginalStage{}, spouseStage{}, pruneStage{}, screenStage{}},
+	Learn: learn, Cost: predict, Wire: []any{marginalStage{}, spouseStage{}, pruneStage{}, screenRule{}},
 	// Pruning keeps a handful of a pool, and longer lists only cost time.
 	Design: design{}, MostListed: 64,
 	Transform: "normal", Factors: "auto", Properties: engine.Properties{Prunes: true},
@@ -36,7 +36,7 @@ func learn(r *engine.Run) {
 func Blankets(r *engine.Run) (pools engine.Lists) {
 	factors.Adjust(r)
 	// Most pairs of real tumours are dependent marginally, which leaves no null to fit.
-	test := markov.Threshold(r.Job, empbayes.StepUp, markov.EstimatedScores(r.Job))
+	test := markov.Threshold(r.Job, empbayes.StepUp, markov.PilotScores(r))
 	neighbours := markov.Neighbours[marginalStage](r, test)
 	pools = engine.Concat(r, spouseStage{markov.Spouses{Neighbours: neighbours}})
 	r.Blankets = engine.Concat(r, pruneStage{pools})
@@ -47,7 +47,7 @@ func Blankets(r *engine.Run) (pools engine.Lists) {
 func Edges(r *engine.Run, level float64, reach int64) (tested []conditional.Evidence, floors screen.Floors) {
 	plan := conditional.Plan{
 		Level: level, Reach: reach, ByClass: true, Trial: conditional.WithoutWeakScores,
-		Screen: func(s screen.Stage) engine.StageOf[[]screen.Survivor] { return screenStage{s} },
+		Screen: screenRule{},
 	}
 	for _, blanket := range r.Blankets { // which counts most edges twice
 		plan.Expected += int64(len(blanket))
@@ -100,7 +100,7 @@ type spouseStage struct{ markov.Spouses }
 
 func (s spouseStage) Open(j *engine.Job) engine.TileFunc {
 	return s.Find(j, s.Neighbours, false, func(f *markov.Finder, v int32) {
-		if f.Space.Columns() > len(f.Variables) { // shares of different widths do not compare
+		if f.Space.Columns() > int(f.Size()) { // shares of different widths do not compare
 			for i, c := range f.Candidates {
 				f.Candidates[i].Score = float32(f.Space.EstimateGiven(c.Score, v, c.Variable).Score(0))
 			}

@@ -61,21 +61,21 @@ func lostMargin(samples int, byNull, byPredictor, explained float32) float64 {
 
 func lostShare(samples int, null glm.Null) float32 { return 1 - float32(null.Samples)/float32(samples) }
 
-type screenStage struct{ screen.Stage }
+type screenRule struct{}
 
-func (s screenStage) Open(j *engine.Job) engine.TileFunc {
-	return s.Sweep(j, &filter{j.View(), s.Stage})
+func (screenRule) Filter(j *engine.Job, pass screen.Pass) screen.Filter {
+	return &filter{j.View(), pass}
 }
 
 // filter keeps a pair if the mean of its two orders' bounds reaches the floor.
 type filter struct {
 	*adjust.View
-	screen.Stage
+	screen.Pass
 }
 
 func (f *filter) Describe(t *citest.Tester, v int32) pairs.NullModel {
-	variable := f.Variables[v]
-	model := pairs.NullModel{Given: f.Blankets[v], HasGaps: f.Traits[v].Missing > 0, Margin: screen.RoundingMargin}
+	variable := f.Traits[v]
+	model := pairs.NullModel{Given: f.Blankets[v], HasGaps: variable.Missing > 0, Margin: screen.RoundingMargin}
 	if f.LeastSquares(v, model.Given) {
 		model.Leeway = pairs.Leeway{Discrete: screen.RoundingMargin, Continuous: screen.RoundingMargin}
 		return model
@@ -87,7 +87,7 @@ func (f *filter) Describe(t *citest.Tester, v int32) pairs.NullModel {
 		model.Leeway.Continuous *= 1.3 // such a predictor can nearly separate a rare response
 	}
 	// Given nothing, the residuals are the variable's own columns.
-	if variable.Response != variable.Predictor || len(t.Given) > 0 || null.Samples < f.Samples {
+	if variable.Merged || len(t.Given) > 0 || null.Samples < f.Samples {
 		model.Residuals = t.Residuals.Keep(null.Residuals)
 	}
 	model.Lost = f.Samples - null.Samples

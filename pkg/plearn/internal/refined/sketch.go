@@ -19,14 +19,14 @@ import (
 // It returns nil for a stage of any other kind.
 func Sketch(j *engine.Job, stage engine.Stage, groups map[string]int) func(tile, bytes int) any {
 	marginal, isMarginal := stage.(marginalStage)
-	screening, screens := stage.(screenStage)
+	screening, screens := stage.(screen.Stage)
 	if !screens && !isMarginal {
 		return nil
 	}
 	s := &sketcher{View: j.View(), group: make([]int, j.Size()), members: map[int][]int32{}, random: rand.New(rand.NewPCG(1, 1))}
-	for v, variable := range j.Variables {
-		s.group[v] = groups[variable.Name]
-		s.members[s.group[v]] = append(s.members[s.group[v]], int32(v))
+	for v := range j.Size() {
+		s.group[v] = groups[j.Described(v).Name]
+		s.members[s.group[v]] = append(s.members[s.group[v]], v)
 	}
 	if screens {
 		return func(tile, bytes int) any { return s.survivors(screening, s.Space.TileVariables(tile), bytes) }
@@ -72,7 +72,7 @@ func (s *sketcher) links(floor float64, variables pairs.Range, bytes int) [][]ma
 	return lists
 }
 
-func (s *sketcher) survivors(stage screenStage, variables pairs.Range, bytes int) (found []screen.Survivor) {
+func (s *sketcher) survivors(stage screen.Stage, variables pairs.Range, bytes int) (found []screen.Survivor) {
 	for v := variables.From; v < variables.To; v++ {
 		for _, member := range stage.Blankets[v] {
 			found = append(found, screen.Unbounded(v, member))

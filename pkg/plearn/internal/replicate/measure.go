@@ -98,11 +98,11 @@ func Measure(ctx context.Context, j *engine.Job, blankets engine.Lists, list [][
 func MeasureHazard(j *engine.Job, time, v int32, blanket []int32) Finding {
 	given, _ := adjust.Covariates(j.Data)
 	for _, member := range vars.Without(nil, blanket, v) {
-		given = append(given, j.Variables[member].Predictor)
+		given = append(given, j.Values(member).Predictor)
 	}
 	model := glm.NewModel(j.Samples)
-	model.Condition(j.Data.Variables[time].Response, given...)
-	test := model.Test(j.Variables[v].Predictor, false)
+	model.Condition(j.Outcome(time).Response, given...)
+	test := model.Test(j.Values(v).Predictor, false)
 	if test.DF == 0 {
 		return Finding{}
 	}

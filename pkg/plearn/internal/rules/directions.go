@@ -98,7 +98,7 @@ func (s *parser) checkRequiredArcs() error {
 		default:
 			continue
 		}
-		return fault("remove one of the rules", problem, s.Variables[link.From].Name, s.Variables[link.To].Name)
+		return fault("remove one of the rules", problem, s.Described(link.From).Name, s.Described(link.To).Name)
 	}
 	return nil
 }

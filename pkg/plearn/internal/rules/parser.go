@@ -28,7 +28,7 @@ func (s *parser) index() {
 	s.variable, s.decoy = slices.Repeat([]int32{-1}, s.Inputs), slices.Repeat([]int32{-1}, s.Inputs)
 	for v, node := range s.NodeOf {
 		if s.IsDecoy(node) {
-			s.decoy[s.Variables[v].Original] = int32(v)
+			s.decoy[s.Data.Variables[node].Original] = int32(v)
 		} else {
 			s.variable[node] = int32(v)
 		}

@@ -45,8 +45,7 @@ func (r *Rules) Regulator(v int32) bool { return r.regulator[v] }
 
 // New reads the rules. Its error is a *dataset.InputError.
 func New(set *vars.Set, spec Spec) (*Rules, error) {
-	p := set.Size()
-	s := &parser{Set: set, Rules: &Rules{spec: spec, OfOutcome: map[int32]Parents{}, Partners: make([][]int32, p), regulator: make([]bool, p), tier: make([]int, p), fixed: map[graph.Edge]bool{}}}
+	s := &parser{Set: set, Rules: blank(set, spec)}
 	if len(spec.Forbid)+len(spec.Require)+len(spec.Tiers) > 0 {
 		s.index()
 	}
@@ -64,17 +63,24 @@ func New(set *vars.Set, spec Spec) (*Rules, error) {
 	}
 	// The default tiers come last, because they give way to any required arc.
 	if len(spec.Tiers) == 0 {
-		for v, variable := range set.Variables {
-			s.tier[v] = defaultTiers[variable.Layer]
+		for v := range set.Size() {
+			s.tier[v] = defaultTiers[set.Layer(v)]
 		}
 	}
 	return s.Rules, s.checkRequiredArcs()
 }
 
-// None returns the rules that allow everything, for at least two variables.
+// None returns the rules that allow everything.
 func None(set *vars.Set) *Rules {
-	none, _ := New(set, Spec{Tiers: []string{NoTiers}}) // in which nothing can be wrong
+	none := blank(set, Spec{})
+	none.Edges, _ = pairs.NewMask(set.Size()) // which only blocks can fail
+	none.Tested = none.Edges
 	return none
+}
+
+func blank(set *vars.Set, spec Spec) *Rules {
+	p := set.Size()
+	return &Rules{spec: spec, OfOutcome: map[int32]Parents{}, Partners: make([][]int32, p), regulator: make([]bool, p), tier: make([]int, p), fixed: map[graph.Edge]bool{}}
 }
 
 func (s *parser) forbid() (err error) {
@@ -96,9 +102,9 @@ func (s *parser) forbid() (err error) {
 	s.Edges, err = pairs.NewMask(s.Size(), s.blocks...)
 	if s.Tested = s.Edges; err == nil && s.spec.Restricted {
 		var regulators []int32
-		for i, v := range s.Variables {
-			if v.Layer == dataset.LayerMutations || v.Layer == dataset.LayerMethylation || v.Layer == "" && v.Kind.Discrete() {
-				s.regulator[i], regulators = true, append(regulators, int32(i))
+		for i := range s.Size() {
+			if v := s.Described(i); v.Layer == dataset.LayerMutations || v.Layer == dataset.LayerMethylation || v.Layer == "" && v.Kind.Discrete() {
+				s.regulator[i], regulators = true, append(regulators, i)
 			}
 		}
 		s.Tested, err = pairs.NewMask(s.Size(), append(s.blocks, pairs.Block{A: regulators, B: regulators})...)
@@ -135,11 +141,11 @@ func (s *parser) require(rule string) error {
 	for _, v := range s.inUse(nodes.A, false) {
 		for _, w := range vars.Without(nil, others, v) {
 			if !s.Tested.Allows(v, w) {
-				return refuse("remove one of the rules", "contradicts %s for %s and %s", s.forbidder(v, w), s.Variables[v].Name, s.Variables[w].Name)
+				return refuse("remove one of the rules", "contradicts %s for %s and %s", s.forbidder(v, w), s.Described(v).Name, s.Described(w).Name)
 			}
 			if separatorOf(rule) != "~" {
 				if !s.MayPoint(v, w) {
-					return refuse("remove one of the rules", "contradicts the tiers or another rule, by which %s cannot point at %s", s.Variables[v].Name, s.Variables[w].Name)
+					return refuse("remove one of the rules", "contradicts the tiers or another rule, by which %s cannot point at %s", s.Described(v).Name, s.Described(w).Name)
 				}
 				s.fixed[graph.Edge{From: v, To: w}], s.fixed[graph.Edge{From: w, To: v}] = true, false
 			}

@@ -183,7 +183,7 @@ type reverser struct {
 // test lets the target compete for the blanket, which keeps the variable's siblings out of it.
 func (r *reverser) test(w int32, pool, targetBlanket []int32) glm.Result {
 	pool = slices.DeleteFunc(union(pool, append([]int32{r.itself}, targetBlanket...)), func(v int32) bool { return v == w })
-	blanket := r.linear.Forward(r.view.Space, w, pool, r.needed(), min(mostGiven, r.room(r.Variables[w].Minority)))
+	blanket := r.linear.Forward(r.view.Space, w, pool, r.needed(), min(mostGiven, r.room(r.Minority(w))))
 	return r.tester.Test(w, r.itself, blanket)
 }
 

@@ -12,7 +12,7 @@ func (s *scanner) testOutcomes() (rows []Row) {
 		return nil
 	}
 	for _, node := range outcome.Nodes(s.Set) {
-		turned := &scanner{Set: s.Set, target: &s.Data.Variables[node], itself: -1, view: s.view}
+		turned := &scanner{Set: s.Set, target: s.Outcome(node), itself: -1, view: s.view}
 		model, t := glm.NewModel(s.Samples), turned.newResponder()
 		model.Condition(turned.target.Response, s.covariates()...)
 		marginal, adjusted := model.Test(s.target.Predictor, false), t.test(s.itself, nil)

@@ -110,7 +110,7 @@ func subtract(view *adjust.View, v int32, effect float64, column []float32) {
 	for sample, value := range view.Space.Column(v, 0) {
 		rest[sample] = float64(value) - effect*float64(column[sample])
 	}
-	for _, sample := range view.Variables[v].Predictor.Missing {
+	for _, sample := range view.Adjusted(v).Missing {
 		rest[sample] = 0
 	}
 	view.Space.Set(v, [][]float64{rest})

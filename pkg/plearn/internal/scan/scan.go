@@ -15,7 +15,6 @@ import (
 	"github.com/plearn/plearn/pkg/glm"
 	"github.com/plearn/plearn/pkg/pairs"
 	"github.com/plearn/plearn/pkg/plearn/internal/adjust"
-	"github.com/plearn/plearn/pkg/plearn/internal/citest"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
 	"github.com/plearn/plearn/pkg/plearn/internal/factors"
 	"github.com/plearn/plearn/pkg/plearn/internal/vars"
@@ -44,10 +43,10 @@ type scanner struct {
 	rows   []Row
 }
 
-// Target returns a row for each other variable of a set with no decoys, strongest
-// first. factorCount is as in factors.Estimate.
-func Target(ctx context.Context, set *vars.Set, node int32, factorCount int) ([]Row, error) {
-	s := &scanner{Set: set, target: &set.Data.Variables[node], itself: int32(slices.Index(set.NodeOf, node)), rows: make([]Row, set.Size())}
+// target returns a row for each other variable of a set with no decoys, strongest
+// first. factorCount is as in factors.Of.
+func target(ctx context.Context, set *vars.Set, node int32, factorCount int) ([]Row, error) {
+	s := &scanner{Set: set, target: set.Node(node), itself: int32(slices.Index(set.NodeOf, node)), rows: make([]Row, set.Size())}
 	for _, step := range []func(){s.testMarginally, func() { s.adjust(factorCount) }, s.testAdjusted, s.testDirectly} {
 		if step(); ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -78,7 +77,7 @@ func Target(ctx context.Context, set *vars.Set, node int32, factorCount int) ([]
 
 // Seconds predicts the time of one scan: that of the adjustment, and two exact tests a variable.
 func Seconds(j *engine.Job) float64 {
-	return factors.Seconds(j) + 2*30e-9*float64(j.Samples)*float64(j.Size())
+	return factors.AllSeconds(j) + 2*30e-9*float64(j.Samples)*float64(j.Size())
 }
 
 func (s *scanner) covariates() []*glm.Variable {
@@ -88,7 +87,7 @@ func (s *scanner) covariates() []*glm.Variable {
 
 // eachOther passes runs of the variables besides the target, each run to a function of its own.
 func (s *scanner) eachOther(begin func() func(w int32)) {
-	parallel.Ranges(len(s.Variables), func(from, to int) {
+	parallel.Ranges(int(s.Size()), func(from, to int) {
 		use := begin()
 		for w := int32(from); w < int32(to); w++ {
 			if w != s.itself {
@@ -104,7 +103,7 @@ func (s *scanner) testMarginally() {
 		model := glm.NewModel(s.Samples)
 		model.Condition(s.target.Response, s.covariates()...)
 		return func(w int32) {
-			test := model.Test(s.Variables[w].Predictor, citest.BothMutations(s.target, s.Variables[w]))
+			test := model.Test(s.Values(w).Predictor, s.itself >= 0 && s.BothMutations(s.itself, w))
 			s.rows[w] = Row{Variable: s.NodeOf[w], Samples: test.Samples, Marginal: associationOf(test)}
 		}
 	})
@@ -115,11 +114,11 @@ func (s *scanner) adjust(factorCount int) {
 	everyPair, _ := pairs.NewMask(s.Size())
 	var model adjust.Model
 	if factorCount != 0 {
-		view := adjust.NewView(s.Set, everyPair, model)
+		view := adjust.NewView(s.Set, everyPair, model, nil)
 		removeOwnEffects(view, new(pairs.Residuals).Keep(adjust.Linear(glm.NewModel(s.Samples), s.target, view.Covariates)), s.itself)
-		model = factors.Estimate(view, factorCount)
+		model = factors.Of(view, factorCount)
 	}
-	s.view = adjust.NewView(s.Set, everyPair, model)
+	s.view = adjust.NewView(s.Set, everyPair, model, nil)
 }
 
 func (s *scanner) testAdjusted() {

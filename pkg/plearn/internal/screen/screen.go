@@ -10,17 +10,13 @@ package screen
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/plearn/plearn/internal/base/buckets"
-	"github.com/plearn/plearn/internal/base/kernel"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/pairs"
 	"github.com/plearn/plearn/pkg/plearn/internal/citest"
-	"github.com/plearn/plearn/pkg/plearn/internal/engine"
 	"github.com/plearn/plearn/pkg/plearn/internal/vars"
 )
 
@@ -47,18 +43,10 @@ type Filter interface {
 	// Describe returns what the sweep needs to know of a variable's null model.
 	// It is called for different variables at once, each with its own tester.
 	Describe(t *citest.Tester, v int32) pairs.NullModel
-	// Keep reports whether a pair could reach the floor, given an estimate of one order.
-	// What it drops, it must drop at any lower estimate.
+	// Keep reports whether a pair could reach the floor, given the sweep's estimate of one order.
 	Keep(estimator *pairs.Estimator, response, predictor int32, e pairs.Estimate) (Survivor, bool)
 	// KeepMember is Keep for a member of the response's blanket, which the sweep cannot estimate.
 	KeepMember(estimator *pairs.Estimator, response, member int32) (Survivor, bool)
-}
-
-// Stage finds the pairs whose conditional tests could reach the floor. A method
-// embeds it in a stage of its own, whose Open calls Sweep.
-type Stage struct {
-	Blankets engine.Lists
-	Floors
 }
 
 // Floors are the lowest scores that matter.
@@ -87,60 +75,6 @@ func (f Floors) lowest(set *vars.Set, v int32) float64 {
 		lowest = min(lowest, f.ByClass[pairs.Class(set.GroupOf[v], group)])
 	}
 	return lowest
-}
-
-func (Stage) Name() string            { return engine.Screen }
-func (Stage) Tiles(j *engine.Job) int { return j.View().Space.PanelTiles() }
-
-func (Stage) Valid(j *engine.Job, _ int, found []Survivor) bool {
-	return !slices.ContainsFunc(found, func(s Survivor) bool { return !j.Has(s.Response) || !j.Has(s.Predictor) || s.Response == s.Predictor })
-}
-
-// nullModels returns the stage's, which are fitted as they are needed.
-func (s Stage) nullModels(j *engine.Job, filter Filter) *pairs.NullModels {
-	return pairs.NewNullModels(j.View().Space, s.Blankets, nil, func(variables pairs.Range) []pairs.NullModel {
-		models := make([]pairs.NullModel, variables.Len())
-		parallel.Ranges(len(models), func(from, to int) {
-			t := j.NewTester()
-			for i := from; i < to; i++ {
-				v := variables.From + int32(i)
-				models[i] = filter.Describe(t, v)
-				models[i].Floor, models[i].WideMargin = s.lowest(j.Set, v), wideMargin
-			}
-		})
-		return models
-	})
-}
-
-// Sweep returns the stage's tiles.
-func (s Stage) Sweep(j *engine.Job, filter Filter) engine.TileFunc {
-	space, screen := j.View().Space, pairs.NewScreen(s.nullModels(j, filter))
-	grams := sync.Pool{New: func() any { return new([]kernel.Row) }}
-	return func(ctx context.Context, tile int) (any, error) {
-		gram := grams.Get().(*[]kernel.Row)
-		defer grams.Put(gram)
-		var found []Survivor
-		estimator, variables := &pairs.Estimator{NullModels: screen.NullModels}, space.TileVariables(tile)
-		for v := variables.From; v < variables.To; v++ {
-			for _, member := range s.Blankets[v] {
-				if kept, ok := filter.KeepMember(estimator, v, member); ok && j.Rules.Tested.Allows(v, member) {
-					found = append(found, kept)
-				}
-			}
-		}
-		err := screen.Sweep(ctx, tile, gram, func(response, predictor int32, e pairs.Estimate) {
-			if slices.Contains(s.Blankets[response], predictor) {
-				return
-			}
-			// Most pairs fail even by the sweep's estimate, which spares reading their columns.
-			if _, ok := filter.Keep(estimator, response, predictor, e); ok {
-				if kept, ok := filter.Keep(estimator, response, predictor, estimator.Estimate(response, predictor)); ok {
-					found = append(found, kept)
-				}
-			}
-		})
-		return found, err
-	}
 }
 
 // Survivor is a pair that the screen could not rule out. It names the order to

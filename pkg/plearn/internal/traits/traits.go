@@ -5,12 +5,10 @@ package traits
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
-	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/internal/base/tails"
 	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/dataset/prepare"
@@ -18,6 +16,7 @@ import (
 	"github.com/plearn/plearn/pkg/glm"
 	"github.com/plearn/plearn/pkg/pairs"
 	"github.com/plearn/plearn/pkg/plearn/internal/adjust"
+	"github.com/plearn/plearn/pkg/plearn/internal/engine"
 	"github.com/plearn/plearn/pkg/plearn/internal/vars"
 )
 
@@ -69,33 +68,35 @@ func inLayers(set *vars.Set, layers ...string) []int32 {
 
 // Links returns those of the scores to the traits that pass a false discovery rate. Each
 // layer has a multiple test of its own, so that subtypes cannot pay for false mutations.
-func Links(set *vars.Set, scores []Score, traits []int32, level float64) (links []Link) {
-	if len(scores) == 0 {
+func Links(r *engine.Run, scores Scores, traits []int32) (links []Link) {
+	if scores.count() == 0 {
 		return nil
 	}
-	byLayer := map[string][]int32{}
+	// An estimate that fails a far laxer test counts as p = 1, which can only raise a q.
+	const laxer = 5
+	layerOf, sizes := func(node int32) string { return r.Data.Variables[node].Layer }, map[string]int{}
 	for _, node := range traits {
-		byLayer[set.Data.Variables[node].Layer] = append(byLayer[set.Data.Variables[node].Layer], node)
+		sizes[layerOf(node)]++
 	}
-	for _, layer := range slices.Sorted(maps.Keys(byLayer)) {
-		// An estimate that fails a far laxer test counts as p = 1, which can only raise a q.
-		const laxer = 5
-		tests := len(scores) * len(byLayer[layer])
-		tested := passing(estimate(set, scores, byLayer[layer]), tests, laxer*level)
-		parallel.Ranges(len(tested), func(from, to int) {
-			t := newTester(set)
-			for i := from; i < to; i++ {
-				t.test(&tested[i], &scores[tested[i].Number])
-			}
-		})
-		for _, link := range passing(tested, tests, level) {
-			link.Number = scores[link.Number].Number
-			links = append(links, link)
+	passingByLayer := func(all []Link, level float64) (passed []Link) {
+		byLayer := map[string][]Link{}
+		for _, link := range all {
+			byLayer[layerOf(link.Trait)] = append(byLayer[layerOf(link.Trait)], link)
 		}
+		for layer, own := range byLayer {
+			passed = append(passed, passing(own, scores.count()*sizes[layer], level)...)
+		}
+		slices.SortFunc(passed, func(a, b Link) int {
+			return cmp.Or(a.Number-b.Number, cmp.Compare(a.LogP, b.LogP), int(a.Trait-b.Trait))
+		})
+		return passed
 	}
-	slices.SortFunc(links, func(a, b Link) int {
-		return cmp.Or(a.Number-b.Number, cmp.Compare(a.LogP, b.LogP), int(a.Trait-b.Trait))
-	})
+	level := r.Options.FDR
+	likely := passingByLayer(engine.Concat(r, estimateStage{scores, traits, math.Log(laxer * level)}), laxer*level)
+	links = passingByLayer(engine.Concat(r, testStage{scores, likely}), level)
+	for i := range links {
+		links[i].Number = scores.number(links[i].Number)
+	}
 	return links
 }
 
@@ -110,33 +111,25 @@ func passing(links []Link, tests int, level float64) []Link {
 	return slices.DeleteFunc(links, func(link Link) bool { return link.LogQ > math.Log(level) })
 }
 
-// estimate returns the linear tests that gain more than chance does on average.
-// Their numbers are places among the scores.
-func estimate(set *vars.Set, scores []Score, traits []int32) []Link {
-	units := make([][]float32, len(scores))
-	for k, score := range scores {
-		units[k] = score.Values
-	}
-	lists := make([][]Link, len(traits))
-	parallel.Ranges(len(traits), func(from, to int) {
-		t, dots, deviances := newTester(set), make([]float32, len(units)), make([]float64, len(units))
-		for i := from; i < to; i++ {
-			clear(deviances)
-			columns := t.linear(traits[i])
-			for _, column := range columns {
-				kernel.Cross32(dots, column, units)
-				for k, dot := range dots {
-					deviances[k] += float64(dot*dot) * float64(set.Samples)
-				}
-			}
-			for k, deviance := range deviances {
-				if deviance > float64(len(columns)) {
-					lists[i] = append(lists[i], Link{Number: k, Trait: traits[i], LogP: tails.ChiSquared(deviance, len(columns))})
-				}
-			}
+// estimate appends the linear tests that gain more than chance does on average, and are
+// within a log p-value. Their numbers count the scores from the first.
+func (t *tester) estimate(links []Link, units [][]float32, first int, trait int32, logP float64) []Link {
+	dots, deviances, columns := make([]float32, len(units)), make([]float64, len(units)), t.linear(trait)
+	for _, column := range columns {
+		kernel.Cross32(dots, column, units)
+		for k, dot := range dots {
+			deviances[k] += float64(dot*dot) * float64(t.Samples)
 		}
-	})
-	return slices.Concat(lists...)
+	}
+	for k, deviance := range deviances {
+		if deviance <= float64(len(columns)) {
+			continue
+		}
+		if own := tails.ChiSquared(deviance, len(columns)); own <= logP {
+			links = append(links, Link{Number: first + k, Trait: trait, LogP: own})
+		}
+	}
+	return links
 }
 
 // tester is not safe for concurrent use.
@@ -154,7 +147,7 @@ func newTester(set *vars.Set) *tester {
 }
 
 func (t *tester) linear(node int32) [][]float32 {
-	return t.residuals.From(adjust.Linear(t.model, &t.Data.Variables[node], t.covariates))
+	return t.residuals.From(adjust.Linear(t.model, t.Node(node), t.covariates))
 }
 
 // test takes the mean of both orders' z-scores, as an edge does. It uses the score's
@@ -170,7 +163,7 @@ func (t *tester) test(link *Link, score *Score) {
 		}
 	}
 	t.scorer.NormalScores(values[:t.Samples], score.Missing)
-	ranked, trait := &glm.Variable{Columns: [][]float32{values}, Missing: score.Missing}, &t.Data.Variables[link.Trait]
+	ranked, trait := &glm.Variable{Columns: [][]float32{values}, Missing: score.Missing}, t.Node(link.Trait)
 	t.model.Condition(trait.Response, t.covariates...)
 	test := t.model.Test(ranked, false)
 	if link.Effect, link.LogP = test.Effect, test.LogP; trait.Predictor != nil {

@@ -15,15 +15,13 @@ type Group struct {
 	Discrete bool
 }
 
-// group fills in Groups and GroupOf.
-func (s *Set) group() {
-	for v, variable := range s.Variables {
-		own := Group{variable.Layer, s.Discrete(int32(v))}
-		if !slices.Contains(s.Groups, own) {
-			s.Groups = append(s.Groups, own)
-		}
-		s.GroupOf = append(s.GroupOf, int32(slices.Index(s.Groups, own)))
+// group returns the place of one among the Groups, to which it adds a new one.
+func (s *Set) group(own Group) int32 {
+	if place := slices.Index(s.Groups, own); place >= 0 {
+		return int32(place)
 	}
+	s.Groups = append(s.Groups, own)
+	return int32(len(s.Groups) - 1)
 }
 
 // GroupName returns a group's layer, and its type unless that says nothing more.
