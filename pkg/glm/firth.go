@@ -6,22 +6,15 @@ import (
 	"github.com/plearn/plearn/internal/base/kernel"
 )
 
+// isRoughlyDone is stricter than a plain fit's rule, since the penalty's own curvature
+// is unknown, and can make a plateau before a higher maximum.
+func isRoughlyDone(decrement, size float64) bool { return decrement*(0.2+size) < roughTolerance/8 }
+
 // firthMemory is the working memory of a penalised fit.
 type firthMemory struct {
 	leverage, adjusted, mean [][]float64
 	inverse                  [][]float64 // one column's rows of the inverse information
 	restricted               []float64   // the coefficients of a test's null model
-}
-
-// These bound the deviance that a penalised fit leaves to its last step. The rough one
-// is below a plain fit's, because a plateau may lie before a far higher maximum.
-const finePenalised, roughPenalised = fineTolerance / 2, 0.02
-
-func (s *solver) penalisedTolerance() float64 {
-	if s.rough {
-		return roughPenalised
-	}
-	return finePenalised
 }
 
 // penalise readies maximisePenalised at the present point, where so many rows of the
@@ -36,9 +29,9 @@ func (f *discreteFit) penalise(factor *factor, known int) bool {
 
 // maximisePenalised moves to within a short step of the maximum of ℓ + ½ log det I
 // (Firth, 1993) with some coefficients held where they are. That is finite even for
-// separated data. It returns the maximum, and the deviance left to that step. The
+// separated data. It returns the maximum, and whether that has all its digits. The
 // solver's factor and gradient must be those of the present point, and stay so.
-func (f *discreteFit) maximisePenalised(held span, tolerance float64, g goal) (maximum, left float64) {
+func (f *discreteFit) maximisePenalised(held span, rough bool, g goal) (maximum float64, fine bool) {
 	s := &f.solver
 	objective := s.at.logLikelihood + s.factor.halfLogDeterminant()
 	improves := func() bool {
@@ -54,12 +47,13 @@ func (f *discreteFit) maximisePenalised(held span, tolerance float64, g goal) (m
 	for range maxIterations {
 		s.factor.hold(held, nil)
 		s.secantStep()
-		decrement, size := dot(s.gradient, s.step), 0.0
-		if decrement >= tolerance {
-			size = f.project()
+		decrement := dot(s.gradient, s.step)
+		if decrement < fineTolerance/2 {
+			return f.conclude(objective, decrement), true
 		}
-		if decrement < tolerance || g.outOfReach(objective, decrement, size) {
-			return f.conclude(objective, decrement), decrement
+		size := f.project()
+		if rough && isRoughlyDone(decrement, size) || g.outOfReach(objective, decrement, size) {
+			return f.conclude(objective, decrement), false
 		}
 		if !f.advance(damping(size), size, improves) {
 			f.factorise(&s.own, 0) // as it did when the fit came here
@@ -70,7 +64,7 @@ func (f *discreteFit) maximisePenalised(held span, tolerance float64, g goal) (m
 		}
 	}
 	clear(s.step)
-	return f.conclude(objective, 0), 0
+	return f.conclude(objective, 0), true
 }
 
 // damping returns the share of a step to try first. Where a rare class's mean must grow

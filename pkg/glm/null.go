@@ -65,7 +65,7 @@ func (f *discreteFit) fitPenalised() {
 	null.made, null.regular = true, f.startAtGuess() && f.factorise(&s.own, 0) || f.start()
 	if null.regular {
 		f.score(f.adjustedResiduals(), nil)
-		null.maximum, _ = f.maximisePenalised(span{}, s.penalisedTolerance(), goal{})
+		null.maximum, _ = f.maximisePenalised(span{}, s.rough, goal{})
 	}
 	f.keep(null)
 }

@@ -44,17 +44,16 @@ func (f *discreteFit) testPenalised(null *nullFit, tested span, g goal) Result {
 		return Result{DF: tested.size(), Firth: true}
 	}
 	// The restricted fit gets its last digits only if the test turns out to matter.
-	restricted, left := f.maximisePenalised(tested, roughPenalised, goal{})
+	restricted, fine := f.maximisePenalised(tested, true, goal{})
 	s.firth.restricted = append(s.firth.restricted[:0], f.latest.beta...)
-	tolerance := s.penalisedTolerance()
 	g.base = restricted
-	full, unfinished := f.maximisePenalised(span{}, tolerance, g)
+	full, finished := f.maximisePenalised(span{}, s.rough, g)
 	direction := f.latest.beta[tested.to-1]
-	if left >= tolerance && unfinished < tolerance {
+	if !s.rough && finished && !fine {
 		copy(s.step, s.firth.restricted)
 		clear(s.step[tested.from:])
 		if f.jump(); f.penalise(&s.own, 0) {
-			restricted, _ = f.maximisePenalised(tested, tolerance, goal{})
+			restricted, _ = f.maximisePenalised(tested, false, goal{})
 		}
 	}
 	return chiSquaredResult(full-restricted, tested.size(), direction, true)
@@ -83,7 +82,7 @@ func (f *discreteFit) testGiven(columns span, firth bool, enough float64) (Resul
 	if !firth {
 		maximum, exists = f.maximise(tested, goal{})
 	} else if exists = f.penalise(&s.own, 0); exists {
-		maximum, _ = f.maximisePenalised(tested, s.penalisedTolerance(), goal{})
+		maximum, _ = f.maximisePenalised(tested, s.rough, goal{})
 	}
 	return chiSquaredResult(full.maximum-maximum, tested.size(), direction, firth), exists
 }
