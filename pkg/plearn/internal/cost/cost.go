@@ -30,7 +30,7 @@ func OfFit(j *engine.Job, v int32, columns float64, firth bool) Fit {
 	classes := float64(j.Traits[v].Classes)
 	weights, unknowns := classes*(classes+1)/2, classes*k
 	evaluation := (2*unknowns+30*classes-10)*pass + 0.2e-6
-	information := weights*(0.35*k+2)*k*pass + 0.012e-9*unknowns*unknowns*unknowns
+	information := weights*(0.3*k+1)*k*pass + 0.012e-9*unknowns*unknowns*unknowns
 	if firth {
 		// Fits of many columns wander over plateaus.
 		steps := (13 + 0.3*columns) * (evaluation + 2.5*information + 0.2e-6)

@@ -25,11 +25,11 @@ func Predict(j *engine.Job) (stages []engine.StageTime, fits cost.Fit, pools flo
 	for v := int32(0); v < j.Size(); v += step {
 		own, doubts := typicalFit(j, v, given*width+1), 4*width*width
 		if j.Traits[v].Mutation {
-			doubts = 60
+			doubts = 15
 		}
 		// Each test of a predictor with missing values fits its null model again.
 		if j.Traits[v].Missing > 0 {
-			own.Test, doubts = own.Test+own.Null, 4*doubts
+			own.Test, doubts = own.Test+own.Null/2, 2*doubts
 		}
 		fits.Null, fits.Test = fits.Null+float64(step)*own.Null, fits.Test+float64(step)*own.Test
 		survivors += float64(step) * own.Of(2, 2*given+doubts)
@@ -60,5 +60,8 @@ func typicalFit(j *engine.Job, v int32, columns float64) cost.Fit {
 		columns = min(columns, float64(variable.Minority)/vars.CarriersPerColumn+2)
 	}
 	plain, firth := cost.OfFit(j, v, columns, false), cost.OfFit(j, v, columns, true)
+	if j.Discrete(v) { // most of whose tests are rough, or give up
+		plain.Test, firth.Test = 0.7*plain.Test, 0.45*firth.Test
+	}
 	return cost.Fit{Null: plain.Null + penalised*firth.Null, Test: (1-penalised)*plain.Test + penalised*firth.Test}
 }
