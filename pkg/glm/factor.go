@@ -17,6 +17,8 @@ type factor struct {
 	whitened      []float64
 	// held is an orthonormal basis of the columns of M whose unknowns solve keeps at zero.
 	held [][]float64
+	// heldLast counts the last unknowns, if those are the held ones. They need no basis.
+	heldLast int
 }
 
 // reserve makes room for one more row.
@@ -77,7 +79,8 @@ func (f *factor) unwhiten(dst, y []float64) {
 // solve overwrites x, which must have its padding as spare capacity, with the
 // inverse matrix times x. Unknowns that are held stay at zero.
 func (f *factor) solve(x []float64) {
-	y := f.whiten(x)
+	y := f.whiten(x[:len(x)-f.heldLast])
+	clear(x[len(y):])
 	for _, direction := range f.held {
 		addScaled(y, -dot(y, direction), direction)
 	}
@@ -94,6 +97,10 @@ func (s span) size() int { return s.to - s.from }
 // If beta is not nil, it also returns the whitened form of the shortest step
 // that takes those of beta to zero. Its squared length is Wald's statistic.
 func (f *factor) hold(unknowns span, beta []float64) (step []float64) {
+	if f.heldLast = 0; beta == nil && unknowns.to == f.size {
+		f.held, f.heldLast = f.held[:0], unknowns.size()
+		return nil
+	}
 	f.held, step = resize(f.held, unknowns.size(), len(f.whitened)), f.whitened[:f.size]
 	clear(step)
 	for i, direction := range f.held {

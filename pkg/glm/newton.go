@@ -16,8 +16,9 @@ const (
 	// maxDrift is how far linear predictors may move before the information is
 	// computed again. Weights change by less than its exponential.
 	maxDrift = 0.7
-	// shortStep is a change in the linear predictors so small that the maximum must exist.
-	shortStep = 0.25
+	// shortStep is a change in the linear predictors so small that the maximum must exist:
+	// the fitted means that it implies are all positive. Drift can halve a step's length.
+	shortStep = 0.5
 	// These bound the error of a deviance, in a Model and in a rough one.
 	fineTolerance, roughTolerance = 2e-7, 0.1
 )
@@ -74,7 +75,7 @@ func (f *discreteFit) maximise(held span, g goal) (maximum float64, exists bool)
 		s.secantStep()
 		// The last step is not taken: its gain is known to more digits than are needed.
 		decrement := dot(s.gradient, s.step)
-		done := func(size float64) bool { return size < shortStep && decrement*(s.drift+size) < s.tolerance() }
+		done := func(size float64) bool { return size*(1+s.drift/maxDrift) < shortStep && decrement*(s.drift+size) < s.tolerance() }
 		size := f.sizeBound()
 		if !done(size) {
 			size = f.project()

@@ -51,7 +51,6 @@ func (f *discreteFit) testPenalised(null *nullFit, tested span, g goal) Result {
 	direction := f.latest.beta[tested.to-1]
 	if !s.rough && finished && !fine {
 		copy(s.step, s.firth.restricted)
-		clear(s.step[tested.from:])
 		if f.jump(); f.penalise(&s.own, 0) {
 			restricted, _ = f.maximisePenalised(tested, false, goal{})
 		}
