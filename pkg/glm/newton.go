@@ -75,7 +75,9 @@ func (f *discreteFit) maximise(held span, g goal) (maximum float64, exists bool)
 		s.secantStep()
 		// The last step is not taken: its gain is known to more digits than are needed.
 		decrement := dot(s.gradient, s.step)
-		done := func(size float64) bool { return size*(1+s.drift/maxDrift) < shortStep && decrement*(s.drift+size) < s.tolerance() }
+		done := func(size float64) bool {
+			return size*(1+s.drift/maxDrift) < shortStep && decrement*(s.drift+size) < s.tolerance()
+		}
 		size := f.sizeBound()
 		if !done(size) {
 			size = f.project()

@@ -77,7 +77,8 @@ func (f *discreteFit) testGiven(columns span, firth bool, enough float64) (Resul
 	s.factor.unwhiten(s.step[:cap(s.step)], step)
 	s.drift = f.project()
 	f.arrive()
-	maximum, exists := 0.0, false
+	var maximum float64
+	var exists bool
 	if !firth {
 		maximum, exists = f.maximise(tested, goal{})
 	} else if exists = f.penalise(&s.own, 0); exists {
