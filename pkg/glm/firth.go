@@ -55,7 +55,7 @@ func (f *discreteFit) maximisePenalised(held span, rough bool, g goal) (maximum 
 		if rough && isRoughlyDone(decrement, size) || g.outOfReach(objective, decrement, size) {
 			return f.conclude(objective, decrement), false
 		}
-		if !f.advance(damping(size), size, improves) {
+		if !f.advance(damping(size, s.at.eta), size, improves) {
 			f.factorise(&s.own, 0) // as it did when the fit came here
 			break
 		}
@@ -69,8 +69,8 @@ func (f *discreteFit) maximisePenalised(held span, rough bool, g goal) (maximum 
 
 // damping returns the share of a step to try first. Where a rare class's mean must grow
 // by a factor, Newton's method asks for that factor, and the answer is its logarithm.
-func damping(size float64) float64 {
-	if size <= 3 {
+func damping(size float64, eta [][]float64) float64 {
+	if size <= 3 || 2*size < largest(eta) { // a fit near separation needs its long steps
 		return 1
 	}
 	return max(math.Log1p(size), 2) / size
@@ -116,5 +116,5 @@ func (f *discreteFit) leverages() {
 			}
 		}
 	}
-	kernel.QuadraticForms(m.leverage, s.byClasses, d.x)
+	d.grams.QuadraticForms(m.leverage, s.byClasses, d.x)
 }

@@ -49,7 +49,7 @@ func BenchmarkFitting(b *testing.B) {
 			{"CrossTwo", func() { CrossTwo(out, u, v, columns, 0) }},
 			{"Advance", func() { Advance(u, v, out, columns) }},
 			{"Grams", func() { grams.Rows(out, three, columns, 0) }},
-			{"QuadraticForms", func() { QuadraticForms(three, out, columns) }},
+			{"QuadraticForms", func() { grams.QuadraticForms(three, out, columns) }},
 			{"Logistic", func() { Logistic(u, v, w, x) }},
 		} {
 			b.Run(fmt.Sprintf("%s/n=%d", kernel.name, n), func(b *testing.B) {

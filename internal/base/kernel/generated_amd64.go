@@ -89,7 +89,7 @@ func overlapAVX512(one float32, out *Overlap, a, b []float32, huge float32)
 func gramTileAVX512(out []float64, weights [][]float64, rows, columns [][]float32, offset, samples int)
 
 //go:noescape
-func quadraticFormsAVX512(dst [][]float64, coefficients []float64, stride int, columns [][]float32, samples int)
+func quadraticFormsAVX512(dst [][]float64, coefficients, scratch []float64, stride int, columns [][]float32, samples int)
 
 //go:noescape
 func logisticAVX512(residual, weight, sign, eta, constants []float64) (sum, product float64)
@@ -218,7 +218,7 @@ func overlapAVX2(one float32, out *Overlap, a, b []float32, huge float32)
 func gramTileAVX2(out []float64, weights [][]float64, rows, columns [][]float32, offset, samples int)
 
 //go:noescape
-func quadraticFormsAVX2(dst [][]float64, coefficients []float64, stride int, columns [][]float32, samples int)
+func quadraticFormsAVX2(dst [][]float64, coefficients, scratch []float64, stride int, columns [][]float32, samples int)
 
 //go:noescape
 func logisticAVX2(residual, weight, sign, eta, constants []float64) (sum, product float64)

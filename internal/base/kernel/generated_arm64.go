@@ -89,7 +89,7 @@ func overlapNEON(one float32, out *Overlap, a, b []float32, huge float32)
 func gramTileNEON(out []float64, weights [][]float64, rows, columns [][]float32, offset, samples int)
 
 //go:noescape
-func quadraticFormsNEON(dst [][]float64, coefficients []float64, stride int, columns [][]float32, samples int)
+func quadraticFormsNEON(dst [][]float64, coefficients, scratch []float64, stride int, columns [][]float32, samples int)
 
 //go:noescape
 func logisticNEON(residual, weight, sign, eta, constants []float64) (sum, product float64)

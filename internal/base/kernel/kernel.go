@@ -45,7 +45,7 @@ type instructionSet struct {
 
 	overlap        func(one float32, out *Overlap, a, b []float32, huge float32)
 	gramTile       func(out []float64, weights [][]float64, rows, columns [][]float32, offset, samples int)
-	quadraticForms func(dst [][]float64, coefficients []float64, stride int, columns [][]float32, samples int)
+	quadraticForms func(dst [][]float64, coefficients, scratch []float64, stride int, columns [][]float32, samples int)
 }
 
 // available lists the sets that this processor runs, best first.

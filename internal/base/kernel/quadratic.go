@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // The functions of this file take or give several symmetric matrices, with a row for
 // each of some columns. Their lower triangles are packed row by row, and interleaved.
@@ -12,12 +15,13 @@ const (
 	cachedSamples = 512
 )
 
-// Grams is the working memory of Rows.
+// Grams is the working memory of its methods.
 type Grams struct {
 	weights [tileRows][]float64
 	rows    [tileRows][]float32
 	columns [tileColumns][]float32
 	sums    [tileRows * tileColumns]float64
+	widened []float64 // a block of each column
 }
 
 // Rows sets out to the matrices XᵀWX of each vector of weights, from the row first on.
@@ -64,16 +68,21 @@ func (g *Grams) multiply(rows int, columns [][]float32, from, samples int) {
 
 // QuadraticForms sets each dst to the sum of every two columns' products, times the
 // entries of its own triangle.
-func QuadraticForms(dst [][]float64, triangles []float64, columns [][]float32) {
+func (g *Grams) QuadraticForms(dst [][]float64, triangles []float64, columns [][]float32) {
 	n, count := len(dst[0]), len(dst)
 	checkColumns(dst, 0, n)
 	checkColumns(columns, 0, n)
 	_ = triangles[count*len(columns)*(len(columns)+1)/2-1]
+	// Many long columns tend to share their sets of the cache, so they are read from a copy.
+	const fewColumns = 10
+	if g.widened = g.widened[:0]; len(columns) > fewColumns {
+		g.widened = slices.Grow(g.widened, Block*len(columns))[:Block*len(columns)]
+	}
 	for first, forms := 0, formsAtOnce; first < count; first += forms {
 		if count-first < formsAtOnce {
 			forms = 1
 		}
-		active.quadraticForms(dst[first:first+forms], triangles[first:], 8*count, columns, n)
+		active.quadraticForms(dst[first:first+forms], triangles[first:], g.widened, 8*count, columns, n)
 	}
 }
 
@@ -91,7 +100,7 @@ func gramTilePortable(out []float64, weights [][]float64, rows, columns [][]floa
 	}
 }
 
-func quadraticFormsPortable(dst [][]float64, coefficients []float64, stride int, columns [][]float32, samples int) {
+func quadraticFormsPortable(dst [][]float64, coefficients, _ []float64, stride int, columns [][]float32, samples int) {
 	for form, totals := range dst {
 		for i := range samples {
 			total, next := 0.0, form

@@ -39,7 +39,7 @@ func TestQuadraticKernelsAgreeWithTheirDefinitionsAndEachOther(t *testing.T) {
 			use(t, set)
 			grams := guarded[float64](t, rng, len(wantGrams), 1)
 			new(Grams).Rows(grams, weights, columns, first)
-			QuadraticForms(forms, triangles, columns)
+			new(Grams).QuadraticForms(forms, triangles, columns)
 			got := append(grams, slices.Concat(forms...)...)
 			if best == nil {
 				best = got

@@ -47,7 +47,7 @@ var kernels = []kernel{
 	{"advance", "(dst, start, coefficients []float64, columns [][]float32, offset int) (largest float64)", 8, advance},
 	{"overlap", "(one float32, out *Overlap, a, b []float32, huge float32)", 4, overlap},
 	{"gramTile", "(out []float64, weights [][]float64, rows, columns [][]float32, offset, samples int)", 8, gramTile},
-	{"quadraticForms", "(dst [][]float64, coefficients []float64, stride int, columns [][]float32, samples int)", 8, quadraticForms},
+	{"quadraticForms", "(dst [][]float64, coefficients, scratch []float64, stride int, columns [][]float32, samples int)", 8, quadraticForms},
 	{"logistic", "(residual, weight, sign, eta, constants []float64) (sum, product float64)", 8, logistic},
 }
 

@@ -95,8 +95,22 @@ func gramPass(w writer, firstRow, rows, firstColumn, columns int) {
 	}
 }
 
+// quadraticForms first widens each block of the columns into the scratch, if there is any.
 func quadraticForms(w writer) {
-	const narrowAt, wideAt, samples, coefficient, stride, rowsLeft, terms, termsLeft, list, pointer register = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
+	const scratch register = 0
+	direct, end := w.newLabel(), w.newLabel()
+	w.argument(scratch, "scratch_len")
+	w.jumpIfZero(scratch, direct)
+	quadraticPasses(w, true)
+	w.set(scratch, 0)
+	w.jumpIfZero(scratch, end)
+	w.place(direct)
+	quadraticPasses(w, false)
+	w.place(end)
+}
+
+func quadraticPasses(w writer, widen bool) {
+	const narrowAt, wideAt, samples, coefficient, stride, rowsLeft, terms, termsLeft, list, pointer, widened register = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10
 	byLength(w, "dst", []int{formsAtOnce, 1}, func(forms int) {
 		width := 4 // vectors of samples
 		if (2*forms+1)*width >= w.vectorCount() {
@@ -109,29 +123,49 @@ func quadraticForms(w writer) {
 				do(vector(v), v*w.vectorBytes())
 			}
 		}
+		// next loads the values of the next column.
+		next := func(fromScratch bool) {
+			if fromScratch {
+				each(func(v vector, offset int) { w.load(values+v, widened, offset) })
+				w.addConstant(widened, width*w.vectorBytes())
+				return
+			}
+			w.loadPointer(pointer, list, 0)
+			w.addRegister(pointer, narrowAt)
+			each(func(v vector, offset int) { loadColumn(w, values+v, pointer, offset) })
+			w.addConstant(list, sliceHeader)
+		}
 		w.set(narrowAt, 0)
 		w.set(wideAt, 0)
 		w.argument(stride, "stride")
 		w.argument(samples, "samples")
 		w.repeat(samples, width*w.lanes(), func() {
+			if widen {
+				w.argument(list, "columns_base")
+				w.argument(rowsLeft, "columns_len")
+				w.argument(widened, "scratch_base")
+				w.repeat(rowsLeft, 1, func() {
+					next(false)
+					each(func(v vector, offset int) { w.store(widened, offset, values+v) })
+					w.addConstant(widened, width*w.vectorBytes())
+				})
+			}
 			accumulators(w, totals, forms*width*w.lanes())
 			w.argument(coefficient, "coefficients_base")
 			w.argument(rowsLeft, "columns_len")
 			w.set(terms, 0)
 			w.repeat(rowsLeft, 1, func() {
 				accumulators(w, rows, forms*width*w.lanes())
+				w.argument(widened, "scratch_base")
 				w.argument(list, "columns_base")
 				w.addConstant(terms, 1)
 				w.move(termsLeft, terms)
 				w.repeat(termsLeft, 1, func() {
-					w.loadPointer(pointer, list, 0)
-					w.addRegister(pointer, narrowAt)
-					each(func(v vector, offset int) { loadColumn(w, values+v, pointer, offset) })
+					next(widen)
 					for form := range forms {
 						w.broadcast(factor, coefficient, form*8)
 						each(func(v vector, _ int) { w.apply(addProduct, rows+vector(form*width)+v, factor, values+v) })
 					}
-					w.addConstant(list, sliceHeader)
 					w.addRegister(coefficient, stride)
 				})
 				for v := range vector(forms * width) { // the last values are the row's own column
