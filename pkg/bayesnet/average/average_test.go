@@ -129,7 +129,7 @@ func TestATwinAddsNothing(t *testing.T) {
 }
 
 // part returns one of all the variables, in which every arc and every two parents have these odds.
-func (t *table) part(parents [][]int32, arcOdds, pairOdds float32) (part Part) {
+func (t *table) part(parents [][]int32, arcOdds, pairOdds float32) (part choices) {
 	scorer := Scorer{Columns: t, Free: float64(t.samples)}
 	for v, own := range parents {
 		family, _ := scorer.Score(int32(v), own, nil)
@@ -154,7 +154,7 @@ func TestMovesSideBySideGiveTheSameBits(t *testing.T) {
 			}
 		}
 	}
-	tables := newTables(&Round{Free: 40, Weight: 0.4}, new(data.part(parents, -2, -0.5)))
+	tables := newTables(&schedule{Free: 40, Weight: 0.4}, new(data.part(parents, -2, -0.5)))
 	coarse := *noiseTable()
 	for i, value := range coarse.gumbel {
 		coarse.gumbel[i] = float32(math.Round(float64(value)))
@@ -187,7 +187,7 @@ func TestChainsMatchEnumeration(t *testing.T) {
 	for v := range int32(size) {
 		others = append(others, slices.DeleteFunc([]int32{0, 1, 2, 3}, func(u int32) bool { return u == v }))
 	}
-	round := &Round{Parts: []Part{data.part(others, arcOdds, pairOdds)}, Free: 60, Batches: 2, Weight: weight, Anneal: 5, Keep: 4000, Seed: 1}
+	round := &schedule{Free: 60, Batches: 2, Weight: weight, Anneal: 5, Keep: 4000, Seed: 1}
 	want, total := make([]float64, size*triangle(size-1, 0)), 0.0
 	for _, order := range combin.Permutations(size, size) {
 		score, chances := 1.0, make([]float64, len(want))
@@ -213,7 +213,7 @@ func TestChainsMatchEnumeration(t *testing.T) {
 		floats.AddScaled(want, score, chances)
 		total += score
 	}
-	got, err := round.Run(t.Context(), 0)
+	got, err := round.sample(t.Context(), new(data.part(others, arcOdds, pairOdds)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -238,14 +238,15 @@ func TestFitIsWhatTheCoParentsBearOut(t *testing.T) {
 			return a, data.add(1, 0.7, child), child
 		}, 0, 0},
 	} {
-		data, m := newTable(300), new(Model)
+		data, m, s := newTable(300), new(Model), &sampler{Part: &Part{share: 1}}
 		for range 40 {
 			a, b, child := c.draw(data, c.width)
-			m.pairs = append(m.pairs, pair{Edge: graph.Edge{From: a, To: child}, forward: 1}, pair{Edge: graph.Edge{From: b, To: child}, forward: 1})
+			s.Variables = append(s.Variables, min(a, b, child), min(a, b, child)+1, min(a, b, child)+2)
+			s.pairs = append(s.pairs, pair{Edge: graph.Edge{From: a, To: child}, forward: 1}, pair{Edge: graph.Edge{From: b, To: child}, forward: 1})
 		}
-		m.Families = make([]Family, 120)
-		m.likely.collect(120, m.pairs)
-		if m.Judge(data.check(m.checks())); m.fit < c.low || m.fit > c.high {
+		s.likely.collect(120, s.pairs)
+		checks, _ := s.checks()
+		if m.Judge(data.check(checks)); m.fit < c.low || m.fit > c.high {
 			t.Errorf("%s: fit %v, want %v to %v", name, m.fit, c.low, c.high)
 		}
 	}
@@ -313,8 +314,8 @@ func TestNearPairsAreCountedFromASample(t *testing.T) {
 	}
 	var likely likelyLinks
 	// Each node shares a neighbour with the next four.
-	if likely.collect(size, pairs); math.Abs(likely.nearPairs()/(4*size)-1) > 0.03 {
-		t.Errorf("%v near pairs, want %d", likely.nearPairs(), 4*size)
+	if likely.collect(size, pairs); math.Abs(likely.nearPairs(mostPaths)/(4*size)-1) > 0.03 {
+		t.Errorf("%v near pairs, want %d", likely.nearPairs(mostPaths), 4*size)
 	}
 }
 
@@ -329,7 +330,7 @@ func TestPartsHoldEachWholeGroupOnce(t *testing.T) {
 		}
 		order = order[ring:]
 	}
-	got, home := homes(size, divide(size, bonds))
+	got, home := homes(size, bonds)
 	if !slices.Equal(got, want) || slices.Max(home) == 0 {
 		t.Error("the parts miss or repeat variables, or are one")
 	}
@@ -349,7 +350,7 @@ func TestALargeGroupIsSplitOnlyAtLittleCost(t *testing.T) {
 		bonds = append(bonds, bond{graph.Edge{From: v, To: v + 1}, 20}, bond{graph.Edge{From: v, To: far}, -5},
 			bond{graph.Edge{From: half + v, To: half + v + 1}, 20}, bond{graph.Edge{From: half + v, To: half + far}, 5})
 	}
-	counts, home := homes(2*half, divide(2*half, bonds))
+	counts, home := homes(2*half, bonds)
 	if slices.Min(counts) != 1 || slices.Max(counts) != 1 {
 		t.Error("the parts miss or repeat variables")
 	}
@@ -364,10 +365,9 @@ func TestALinkBetweenPartsKeepsItsChance(t *testing.T) {
 	data := newTable(60)
 	data.add(1, 0.3, data.add(1, 0))
 	both := data.part([][]int32{{1}, {0}}, odds, 0)
-	round, got := &Round{Free: 60, Weight: weight, Batches: 1, Anneal: 1, Keep: 1, Seed: 1}, 0.0
+	round, got := &schedule{Free: 60, Weight: weight, Batches: 1, Anneal: 1, Keep: 1, Seed: 1}, 0.0
 	for v := range int32(2) {
-		round.Parts = []Part{{[]int32{v}, []uint8{1}, []int32{^(1 - v)}, both.Widths[:2], both.Odds[:1], both.Correlations[:1]}}
-		visits, err := round.Run(t.Context(), 0)
+		visits, err := round.sample(t.Context(), &choices{[]int32{v}, []uint8{1}, []int32{^(1 - v)}, both.Widths[:2], both.Odds[:1], both.Correlations[:1]})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -379,7 +379,8 @@ func TestALinkBetweenPartsKeepsItsChance(t *testing.T) {
 }
 
 // homes returns how many parts hold each variable, and the last of them.
-func homes(size int, parts [][]int32) (counts, home []int) {
+func homes(size int, bonds []bond) (counts, home []int) {
+	parts, _ := divide(size, bonds)
 	counts, home = make([]int, size), make([]int, size)
 	for i, part := range parts {
 		for _, v := range part {
@@ -398,5 +399,44 @@ func TestTrustIsNoHigherThanDirectionsRepeat(t *testing.T) {
 		if got := p.Trust(); got < c.low || got > c.high {
 			t.Errorf("%+v: trust %v", c, got)
 		}
+	}
+}
+
+// Each variable has the one before it as a parent, and a candidate anywhere besides its neighbours.
+func TestALongChainIsFoundAcrossItsParts(t *testing.T) {
+	const size, samples = 2*largestGroup + 100, 128
+	data := newTable(samples)
+	for v := range int32(size) {
+		data.add(1, 1, slices.Repeat([]int32{v - 1}, int(min(v, 1)))...)
+	}
+	families, scorer := make([]Family, size), Scorer{Columns: data, Free: samples}
+	for v := range int32(size) {
+		near := []int32{v - 2, v - 1, v + 1, v + 2, (v + 3 + data.random.Int32N(size-5)) % size}
+		families[v], _ = scorer.Score(v, slices.DeleteFunc(near, func(u int32) bool { return u < 0 || u >= size }), nil)
+	}
+	m := NewModel(Problem{
+		Free: samples, Families: families, Widths: slices.Repeat([]uint8{1}, size), Discrete: make([]bool, size),
+		Groups: make([]int32, size), Classes: []Class{{Pairs: size * (size - 1) / 2, Edges: size}}, Seed: 1,
+	})
+	for round := m.Next(); round != nil; round = m.Next() {
+		outcomes := make([]Outcome, len(round.Parts))
+		for part := range outcomes {
+			var err error
+			if outcomes[part], err = round.Run(t.Context(), part); err != nil || len(outcomes) < 3 || !round.Possible(part, &outcomes[part], size) {
+				t.Fatalf("part %d of %d is impossible, or gave %v", part, len(outcomes), err)
+			}
+		}
+		m.Judge(data.check(m.Observe(outcomes)))
+	}
+	var found, wrong int
+	for _, c := range m.Posterior().Pairs {
+		if c.Direct() > 0.5 && c.To == c.From+1 {
+			found++
+		} else if c.Direct() > 0.5 {
+			wrong++
+		}
+	}
+	if found < size*99/100 || wrong > size/50 {
+		t.Errorf("%d true links and %d false ones", found, wrong)
 	}
 }

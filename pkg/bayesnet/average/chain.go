@@ -11,14 +11,10 @@ import (
 // firstHeat divides the scores in a chain's first sweep.
 const firstHeat = 8
 
-// Visits is the mean over a part's chains: for each variable, the chance that
-// each candidate, and each two together, are its parents.
-type Visits []float32
-
-// Run runs the chains of one part, which are Gibbs samplers over the orders of its
-// variables. It is safe for concurrent use.
-func (r *Round) Run(ctx context.Context, part int) (Visits, error) {
-	t := newTables(r, &r.Parts[part])
+// sample runs the chains, which are Gibbs samplers over the orders of the variables. It returns their
+// visits: for each variable, the mean chance that each candidate, and each two together, are its parents.
+func (r *schedule) sample(ctx context.Context, chosen *choices) ([]float32, error) {
+	t := newTables(r, chosen)
 	history := make([][lanes]Set, len(t.Variables)*r.Batches*r.Keep)
 	parallel.Go(r.Batches, func(batch int) {
 		m := t.start(r.Seed, batch)
@@ -94,9 +90,9 @@ func (t *tables) remember(sets [][lanes]Set, nodes []node) {
 }
 
 // visits averages over the remembered orders, in which a variable has few different sets.
-func (t *tables) visits(history [][lanes]Set) Visits {
+func (t *tables) visits(history [][lanes]Set) []float32 {
 	size := len(t.Variables)
-	visits, weight := make(Visits, len(t.Odds)), float32(size)/float32(len(history)*lanes)
+	visits, weight := make([]float32, len(t.Odds)), float32(size)/float32(len(history)*lanes)
 	parallel.Ranges(size, func(from, to int) {
 		var counts [1 << MaxCandidates]int32
 		for v := from; v < to; v++ {
@@ -118,7 +114,7 @@ func (t *tables) visits(history [][lanes]Set) Visits {
 }
 
 // addChances adds those given the candidates that come earlier, which are ratios of totals.
-func addChances(sums Visits, totals []float32, earlier Set, weight float32) {
+func addChances(sums []float32, totals []float32, earlier Set, weight float32) {
 	var absent [MaxCandidates]float32
 	decay, all := decayCurve(), totals[earlier]
 	for as := earlier; as != 0; as &= as - 1 {

@@ -10,7 +10,7 @@
 //
 // A [Scorer] describes each variable's [Family] of candidates. A [Model] then
 // runs rounds: it states the priors as a [Round], whose parts any machine can
-// run, and it learns better priors from the chains' [Visits] and from each [Check]
+// run, and it learns better priors from the chains' [Outcome] and from each [Check]
 // of the likeliest network. The last round gives the [Posterior]. Only a Scorer
 // reads the data. Package plearn chooses the candidates and drives these steps;
 // use this package directly only to do that in another way.

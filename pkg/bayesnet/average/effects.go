@@ -1,10 +1,6 @@
 package average
 
-import (
-	"math"
-
-	"github.com/plearn/plearn/pkg/pairs"
-)
+import "math"
 
 // The tables take every link's z-score to come from one wide normal slab. But a
 // link between two binary variables is seldom strong, and one between two
@@ -25,43 +21,11 @@ const (
 
 type effectCurve [effectBins]float64
 
-// category is all that a pair's prior depends on, besides its neighbours.
-type category struct {
-	class, freedom uint16 // the second is the number of coefficients in its link
-	kind           uint8
-	signedBin      uint8 // twice the bin of its effect, plus 1 if that is positive
-}
+func (c *option) bin() int { return int(min(magnitude(c.root)*binsPerUnit, effectBins-1)) }
 
-func (c category) bin() uint8  { return c.signedBin / 2 }
-func (c category) sign() uint8 { return c.signedBin % 2 }
-
-func (m *Model) classify(v int32, c *Candidate) category {
-	own := category{
-		class: uint16(pairs.Class(m.Groups[v], m.Groups[c.Parent])), freedom: uint16(m.Widths[v]) * uint16(m.Widths[c.Parent]),
-		signedBin: 2 * uint8(min(magnitude(c.Root)*binsPerUnit, effectBins-1)),
-	}
-	if c.Root > 0 {
-		own.signedBin++
-	}
-	for _, end := range [2]int32{v, c.Parent} {
-		if m.Discrete[end] {
-			own.kind++
-		}
-	}
-	if own.freedom > 1 {
-		own.kind = wide
-	}
-	return own
-}
-
-// learnEffects returns what a pair's odds are multiplied by, for each kind and z.
-func (m *Model) learnEffects() (factors [kinds]effectCurve) {
-	var counts [kinds]effectCurve
-	for i := range m.pairs {
-		p := &m.pairs[i]
-		counts[p.kind][p.bin()] += float64(p.direct())
-	}
-	components := effectComponents(m.slab())
+// learnEffects returns what a pair's odds are multiplied by, for each kind and z, given the links there.
+func learnEffects(counts *[kinds]effectCurve, slab float64) (factors [kinds]effectCurve) {
+	components := effectComponents(slab)
 	for kind := range wide {
 		for bin, density := range fitMixture(&counts[kind], components) {
 			factors[kind][bin] = density / components[0][bin]

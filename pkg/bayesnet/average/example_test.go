@@ -41,15 +41,15 @@ func Example() {
 		Groups: make([]int32, 3), Classes: []average.Class{{Pairs: 3, Edges: 2}}, Seed: 1,
 	})
 	for round := model.Next(); round != nil; round = model.Next() {
-		visits := make([]average.Visits, len(round.Parts))
-		for part := range visits {
+		outcomes := make([]average.Outcome, len(round.Parts))
+		for part := range outcomes {
 			var err error
-			if visits[part], err = round.Run(context.Background(), part); err != nil {
+			if outcomes[part], err = round.Run(context.Background(), part); err != nil {
 				log.Fatal(err)
 			}
 		}
 		var results []average.Agreement
-		for _, check := range model.Observe(visits) {
+		for _, check := range model.Observe(outcomes) {
 			results = append(results, scorer.Check(check))
 		}
 		model.Judge(results)

@@ -20,10 +20,6 @@ type Candidate struct {
 	Root float32
 	// Required makes the pair a link, whatever the data say.
 	Required bool
-
-	// NewModel fills these in.
-	reverse Set // the variable's own bit among the parent's candidates, or 0
-	category
 }
 
 // Family is a variable's candidates, and all that the chains need of their data.

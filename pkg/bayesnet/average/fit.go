@@ -40,41 +40,39 @@ func (m *Model) Judge(results []Agreement) {
 	}
 }
 
-// checks returns those of some pairs that are unlinked and probably share a child.
-func (m *Model) checks() []Check {
-	g := m.likeliest()
-	unlinked := slices.Compact(sortByPair(len(m.Families), func(yield func(graph.Edge) bool) {
+// checks returns some of those of the pairs that are unlinked and probably share a child, and counts such pairs.
+func (s *sampler) checks() (checks []Check, count int) {
+	g := s.likeliest()
+	unlinked := slices.Compact(sortByPair(len(s.Variables), func(yield func(graph.Edge) bool) {
 		for i, one := range g.parents.all {
 			for _, other := range g.parents.all[g.parents.starts[one.From]:i] {
-				if one.chance*other.chance > 0.5 && m.likely.chance(other.To, one.To) <= 0.5 && !yield(graph.Edge{From: other.To, To: one.To}) {
+				if one.chance*other.chance > 0.5 && s.likely.chance(other.To, one.To) <= 0.5 && !yield(graph.Edge{From: other.To, To: one.To}) {
 					return
 				}
 			}
 		}
 	}, func(e graph.Edge) graph.Edge { return e }).all)
-	count := min(len(unlinked), mostChecked)
-	checks := make([]Check, 0, count)
-	for i := range count {
-		if check, feasible := g.check(unlinked[i*len(unlinked)/count]); feasible {
+	for _, pair := range evenly(unlinked, s.quota(mostChecked)) {
+		if check, feasible := g.check(pair, s.Variables); feasible {
 			checks = append(checks, check)
 		}
 	}
-	return checks
+	return checks, len(unlinked)
 }
 
 // network has an arc from each variable to each of its parents, and to each of its children.
 type network struct{ parents, children byPair[arc] }
 
 // likeliest returns the links that are more likely than not, each pointed its likelier way.
-func (m *Model) likeliest() (g network) {
-	g.children = sortByPair(len(m.Families), func(yield func(arc) bool) {
-		for i := range m.pairs {
-			if edge, chance := m.pairs[i].likelier(); m.pairs[i].direct() > 0.5 && !yield(arc{edge, chance}) {
+func (s *sampler) likeliest() (g network) {
+	g.children = sortByPair(len(s.Variables), func(yield func(arc) bool) {
+		for i := range s.pairs {
+			if edge, chance := s.pairs[i].likelier(); s.pairs[i].direct() > 0.5 && !yield(arc{edge, chance}) {
 				return
 			}
 		}
 	}, arc.ends)
-	g.parents = sortByPair(len(m.Families), func(yield func(arc) bool) {
+	g.parents = sortByPair(len(s.Variables), func(yield func(arc) bool) {
 		for _, a := range g.children.all {
 			if !yield(arc{a.Reversed(), a.chance}) {
 				return
@@ -84,8 +82,8 @@ func (m *Model) likeliest() (g network) {
 	return g
 }
 
-// check describes a pair's, about the end with fewer links.
-func (g *network) check(pair graph.Edge) (c Check, feasible bool) {
+// check describes a pair's, about the end with fewer links. It gives each variable its number.
+func (g *network) check(pair graph.Edge, numbers []int32) (c Check, feasible bool) {
 	c.A, c.B = pair.From, pair.To
 	if len(g.children.of(c.B))+len(g.parents.of(c.B)) < len(g.children.of(c.A))+len(g.parents.of(c.A)) {
 		c.A, c.B = c.B, c.A
@@ -97,13 +95,14 @@ func (g *network) check(pair graph.Edge) (c Check, feasible bool) {
 	c.Families = make([]int32, 0, 4*(len(children)+1))
 	add := func(child int32) {
 		for _, parent := range g.parents.of(child) {
-			c.Families = append(c.Families, parent.To)
+			c.Families = append(c.Families, numbers[parent.To])
 		}
-		c.Families = append(c.Families, ^child)
+		c.Families = append(c.Families, ^numbers[child])
 	}
 	for _, child := range children {
 		add(child.To)
 	}
 	add(c.A)
+	c.A, c.B = numbers[c.A], numbers[c.B]
 	return c, true
 }

@@ -52,7 +52,7 @@ type likelyLinks struct{ byPair[arc] }
 func (l *likelyLinks) collect(variables int, pairs []pair) {
 	l.byPair = sortByPair(variables, func(yield func(arc) bool) {
 		for i := range pairs {
-			if p := &pairs[i]; p.direct() > unlikely && (!yield(arc{p.Edge, p.direct()}) || !yield(arc{p.Reversed(), p.direct()})) {
+			if p := &pairs[i]; !yield(arc{p.Edge, p.direct()}) || !yield(arc{p.Reversed(), p.direct()}) {
 				return
 			}
 		}
@@ -97,7 +97,7 @@ func (l *likelyLinks) nearness(a, b int32) (nearness float64, shared int) {
 
 // nearPairs sums nearness over all pairs. A hub makes too many to list, so it
 // takes a sample of the paths of two links.
-func (l *likelyLinks) nearPairs() (sum float64) {
+func (l *likelyLinks) nearPairs(sample int) (sum float64) {
 	through := func(degree int) int { return degree * (degree - 1) / 2 }
 	paths := 0
 	variables := int32(len(l.starts) - 1)
@@ -105,7 +105,7 @@ func (l *likelyLinks) nearPairs() (sum float64) {
 		paths += through(len(l.of(v)))
 	}
 	// Steps vary, or they could keep time with a regular network.
-	step, next, random := paths/mostPaths+1, 0, rand.NewPCG(1, 1)
+	step, next, random := paths/sample+1, 0, rand.NewPCG(1, 1)
 	for v := range variables {
 		list := l.of(v)
 		for i := range list {

@@ -1,11 +1,6 @@
 package average
 
-import (
-	"math"
-
-	"github.com/plearn/plearn/internal/base/parallel"
-	"github.com/plearn/plearn/pkg/graph"
-)
+import "math"
 
 const (
 	// learningRounds come before the last round, and only teach it its priors.
@@ -60,103 +55,54 @@ func (p *Problem) All() (all Class) {
 // slab is the prior variance of a true link's z-score.
 func (p *Problem) slab() float64 { return max(typicalShare*p.Free, 1) }
 
-// weight is as in Round.
-func (p *Problem) weight() float64 { return p.slab() / (1 + p.slab()) / 2 }
-
-// Model holds what the rounds so far have learnt. It never reads the data, and but for
-// one quick pass over the candidates, a round costs it only as much as those that it keeps.
+// Model holds what the rounds so far have learnt. It never reads the data, and once it has
+// divided the variables into parts, it mostly just adds up what their chains report.
 type Model struct {
 	Problem
 	priors priors
 	rounds int
-	// These describe the latest round.
-	parts  [][]int32
-	kept   []Set  // each variable's candidates in it
-	bonds  []bond // the same as a list
-	visits Visits
-	visit  []int32 // where each variable's begin
-	pairs  []pair
-	likely likelyLinks
-	fit    float64 // as in Posterior
+	parts  []Part
+	// unsettled says that the parts must be made anew for the next round, with the help of whole.
+	unsettled bool
+	whole     *sampler
+	// These are of the latest round.
+	outcomes []Outcome
+	chances  [][]float32
+	fit      float64 // as in Posterior
 }
 
-// pair is two variables of which at least one was a candidate of the other in the latest round.
-type pair struct {
-	graph.Edge // From < To
-	category
-	forward, backward float32 // the chance of each arc
-}
-
-func (p *pair) direct() float32 { return min(p.forward+p.backward, 1) }
-
-// likelier returns the pair pointed its more probable way, and that arc's chance.
-func (p *pair) likelier() (graph.Edge, float32) {
-	if p.backward > p.forward {
-		return p.Reversed(), p.backward
-	}
-	return p.Edge, p.forward
-}
-
-// NewModel returns a Model that is ready for its first Round. It keeps the
-// problem's families, and changes them.
+// NewModel returns a Model that is ready for its first Round.
 func NewModel(problem Problem) *Model {
-	m := &Model{Problem: problem, kept: make([]Set, len(problem.Families)), visit: make([]int32, len(problem.Families))}
-	m.findReverses()
-	// Both directions have one prior, or it would choose between them. The lower end sets it.
-	parallel.Each(len(m.Families), func(v int) {
-		for a := range m.Families[v].Candidates {
-			c := &m.Families[v].Candidates[a]
-			if c.reverse == 0 {
-				c.category = m.classify(int32(v), c)
-			} else if int(c.Parent) > v {
-				other := &m.Families[c.Parent].Candidates[c.reverse.first()]
-				c.Excess, c.Root = (c.Excess+other.Excess)/2, (c.Root+other.Root)/2
-				c.category = m.classify(int32(v), c)
-				other.Excess, other.Root, other.Required, other.category = c.Excess, c.Root, c.Required, c.category
-			}
-		}
-	})
-	m.likely.collect(len(m.Families), nil)
+	m := &Model{Problem: problem}
 	m.guessPriors()
+	m.makeParts(func(int32, int) float64 { return 0 })
 	return m
 }
 
-// findReverses first copies the parents into one array, where a search is one read from memory.
-func (m *Model) findReverses() {
-	parents := make([][MaxCandidates]int32, len(m.Families))
-	parallel.Each(len(m.Families), func(v int) {
-		for a, c := range m.Families[v].Candidates {
-			parents[v][a] = ^c.Parent // so that 0 is none
-		}
-	})
-	parallel.Each(len(m.Families), func(v int) {
-		for a := range m.Families[v].Candidates {
-			c := &m.Families[v].Candidates[a]
-			var reverse Set
-			for b, parent := range &parents[c.Parent] {
-				if parent == ^int32(v) {
-					reverse = 1 << b
-				}
-			}
-			c.reverse = reverse
-		}
-	})
+// schedule describes a round's chains.
+type schedule struct {
+	// Each of so many Batches of eight chains anneals for some sweeps and keeps the rest.
+	Batches, Anneal, Keep int
+	Seed                  uint64
+	Free                  float64 // as in Scorer
+	// Weight turns a deviance into a log Bayes factor, less its Occam factor.
+	Weight float64
 }
 
-// schedule returns a round's chains. Small problems can afford more of them,
-// which makes the result depend less on the seed.
-func schedule(round, variables int) *Round {
+// scheduleOf gives small problems more chains, since they can afford them. That makes
+// the result depend less on the seed.
+func scheduleOf(round, variables int) schedule {
 	batches := min(max((20_000/variables+1)/2, 1), 4)
 	if round < learningRounds {
-		return &Round{Batches: max(batches/2, 1), Anneal: 10, Keep: 4}
+		return schedule{Batches: max(batches/2, 1), Anneal: 10, Keep: 4}
 	}
-	return &Round{Batches: batches, Anneal: 20, Keep: 6}
+	return schedule{Batches: batches, Anneal: 20, Keep: 6}
 }
 
 // Sweeps returns how many times all rounds together move each variable.
 func Sweeps(variables int) (sweeps int) {
 	for number := range learningRounds + 1 {
-		round := schedule(number, variables)
+		round := scheduleOf(number, variables)
 		sweeps += lanes * round.Batches * (round.Anneal + round.Keep)
 	}
 	return sweeps
@@ -167,93 +113,41 @@ func (m *Model) Next() *Round {
 	if m.rounds > learningRounds {
 		return nil
 	} else if m.rounds > 0 {
-		m.learnPriors()
+		if m.learnPriors(); m.unsettled {
+			m.remakeParts()
+		}
 	}
-	round := schedule(m.rounds, len(m.Families))
-	if m.Brief {
-		round = schedule(m.rounds, math.MaxInt)
+	round := &Round{Parts: m.parts, chances: m.chances, schedule: scheduleOf(m.rounds, len(m.Widths)), priors: m.priors, last: m.rounds == learningRounds}
+	if round.checked = !m.Brief || !round.last; m.Brief {
+		round.schedule = scheduleOf(m.rounds, math.MaxInt)
 	}
-	round.Free, round.Weight, round.Seed = m.Free, m.weight(), m.Seed*(learningRounds+1)+uint64(m.rounds)
-	m.keepHopeful()
-	m.parts = divide(len(m.Families), m.bonds)
-	round.Parts = m.describe(m.parts)
+	round.Free, round.Weight, round.Seed = m.Free, float64(m.priors.weight), m.Seed*(learningRounds+1)+uint64(m.rounds)
 	m.rounds++
 	return round
 }
 
-// keepHopeful chooses the candidates of a round.
-func (m *Model) keepHopeful() {
-	bestOdds := func(v int32, c *Candidate) float32 { return m.ownOdds(v, c) + m.priors.weight*c.Best }
-	parallel.Each(len(m.Families), func(v int) {
-		var kept Set
-		for a := range m.Families[v].Candidates {
-			if !(bestOdds(int32(v), &m.Families[v].Candidates[a]) < hopeless) {
-				kept |= 1 << a
-			}
-		}
-		m.kept[v] = kept
-	})
-	m.bonds = perPair(m, m.bonds, func(v int32, a int) bond {
-		c := &m.Families[v].Candidates[a]
-		return bond{graph.Edge{From: c.Parent, To: v}, bestOdds(v, c)}
-	})
-}
-
-// perPair refills a list with a value for each pair of the round, from one of its candidates.
-func perPair[T any](m *Model, list []T, value func(v int32, a int) T) []T {
-	owned, starts := make([]Set, len(m.kept)), make([]int32, len(m.kept)+1)
-	parallel.Each(len(m.kept), func(v int) {
-		for set := m.kept[v]; set != 0; set &= set - 1 {
-			if c := &m.Families[v].Candidates[set.first()]; int(c.Parent) > v || m.kept[c.Parent]&c.reverse == 0 {
-				owned[v] |= set & -set
-			}
-		}
-	})
-	for v, set := range owned {
-		starts[v+1] = starts[v] + int32(set.size())
-	}
-	list = resized(list, int(starts[len(owned)]))
-	parallel.Each(len(owned), func(v int) {
-		for i, set := starts[v], owned[v]; set != 0; i, set = i+1, set&(set-1) {
-			list[i] = value(int32(v), set.first())
-		}
-	})
-	return list
-}
-
-// Observe takes the results of the last round's parts, in their order. It returns the
+// Observe takes the outcomes of the last round's parts, in their order. It returns the
 // checks of the likeliest network, whose results Judge must get before anything else.
-func (m *Model) Observe(parts []Visits) []Check {
-	end := 0
-	for _, variables := range m.parts {
-		for _, v := range variables {
-			m.visit[v], end = int32(end), end+triangle(m.kept[v].size(), 0)
-		}
+func (m *Model) Observe(outcomes []Outcome) (checks []Check) {
+	m.outcomes, m.chances = outcomes, nil
+	var unlinked, passed int
+	for _, o := range outcomes {
+		unlinked, m.chances = unlinked+o.unlinked, append(m.chances, o.Chances)
 	}
-	m.visits = resized(m.visits, end)
-	for i, visits := range parts {
-		copy(m.visits[m.visit[m.parts[i][0]]:], visits)
+	due := func() int { return int(int64(passed) * mostChecked / int64(max(unlinked, mostChecked))) }
+	for _, o := range outcomes {
+		before := due()
+		passed += o.unlinked
+		checks = append(checks, evenly(o.checks, due()-before)...)
 	}
-	m.pairs = perPair(m, m.pairs, func(v int32, a int) pair {
-		c := &m.Families[v].Candidates[a]
-		p := pair{graph.Edge{From: c.Parent, To: v}, c.category, m.chance(v, 1<<a), m.chance(c.Parent, c.reverse)}
-		if p.From > p.To {
-			p.Edge, p.forward, p.backward = p.Reversed(), p.backward, p.forward
-		}
-		return p
-	})
-	m.likely.collect(len(m.Families), m.pairs)
-	if m.Brief && m.rounds > learningRounds {
-		return nil
-	}
-	return m.checks()
+	return checks
 }
 
-// chance returns that of one of v's candidates, given as a set of one or none.
-func (m *Model) chance(v int32, one Set) float32 {
-	if m.kept[v]&one == 0 {
-		return 0
+// evenly returns at most so many of a list, at even steps.
+func evenly[T any](list []T, most int) []T {
+	some := make([]T, min(len(list), most))
+	for i := range some {
+		some[i] = list[i*len(list)/len(some)]
 	}
-	a := (m.kept[v] & (one - 1)).size()
-	return max(m.visits[int(m.visit[v])+triangle(a, a)], 0)
+	return some
 }

@@ -1,98 +1,127 @@
 package average
 
 import (
-	"math"
-	"slices"
-
-	"github.com/plearn/plearn/internal/base/buckets"
+	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/graph"
+	"github.com/plearn/plearn/pkg/pairs"
 )
 
-const (
-	// A round is cut into at most mostParts, of at least leastPart variables.
-	mostParts, leastPart = 256, 512
-	// A group of more than largestGroup is split, if that cuts no more than mostCut of the
-	// evidence for its links. A cut link has a random direction, the same in both its parts.
-	largestGroup, mostCut = 4096, 0.002
-	// strengths is how many units of log odds, from hopeless up, tell links apart.
-	strengths = 32
-)
-
-// bond is a candidate that has a chance.
-type bond struct {
-	graph.Edge
-	odds float32 // the logarithm of the best that it can have
+// traits is what a variable's options, and those that name it, need of it.
+type traits struct {
+	part, place int32 // the first counts from 1
+	group       uint16
+	width       uint8
+	discrete    uint8
 }
 
-// divide shares out the variables that have a bond among parts.
-func divide(variables int, bonds []bond) (parts [][]int32) {
-	g := join(variables, bonds, math.MaxInt32)
-	if limit := int32(max(largestGroup, variables/mostParts)); slices.Max(g.sizes) > limit {
-		g = g.split(bonds, limit)
+func newOption(c *Candidate, child, parent *traits) option {
+	o := option{
+		parent: parent.place, excess: c.Excess, best: c.Best, root: c.Root, required: c.Required, width: parent.width, kind: child.discrete + parent.discrete,
+		class: uint16(pairs.Class(int32(child.group), int32(parent.group))), freedom: uint16(child.width) * uint16(parent.width),
 	}
-	// Groups follow each other in the order of their first variables.
-	linked := func(yield func(int32) bool) {
-		for v, bonded := range g.bonded {
-			if bonded && !yield(int32(v)) {
-				return
+	if parent.part != child.part {
+		o.parent = ^c.Parent
+	}
+	if o.freedom > 1 {
+		o.kind = wide
+	}
+	return o
+}
+
+// traits returns each variable's, as if all were in one part.
+func (m *Model) traits() (all []traits, options int) {
+	all = make([]traits, len(m.Families))
+	for v := range all {
+		if all[v].place, all[v].group, all[v].width = int32(v), uint16(m.Groups[v]), m.Widths[v]; m.Discrete[v] {
+			all[v].discrete = 1
+		}
+		options += len(m.Families[v].Candidates)
+	}
+	return all, options
+}
+
+// makeParts divides the variables by the odds that their candidates now have.
+func (m *Model) makeParts(nearness func(v int32, a int) float64) {
+	all, options := m.traits()
+	bonds := make([]bond, 0, options)
+	for v := range int32(len(all)) {
+		for a := range m.Families[v].Candidates {
+			c := &m.Families[v].Candidates[a]
+			o := newOption(c, &all[v], &all[c.Parent])
+			if odds := m.priors.odds(&o, nearness(v, a)) + m.priors.weight*o.best; !(odds < remote) {
+				bonds = append(bonds, bond{graph.Edge{From: c.Parent, To: v}, odds})
 			}
 		}
 	}
-	sorted, starts := buckets.Sort(linked, variables, g.root)
-	size, from := max(leastPart, len(sorted)/mostParts+1), 0
-	for _, to := range starts {
-		if to-from >= size || to > from && to == len(sorted) {
-			parts, from = append(parts, sorted[from:to:to]), to
+	var lists [][]int32
+	lists, m.unsettled = divide(len(all), bonds)
+	for i, variables := range lists {
+		for place, v := range variables {
+			all[v].part, all[v].place = int32(i+1), int32(place)
 		}
 	}
-	return parts
-}
-
-// groups are disjoint sets of variables, each known by its first.
-type groups struct {
-	first, sizes []int32
-	bonded       []bool
-}
-
-// join follows the bonds in their order, but for any that would make a group too large.
-func join(variables int, bonds []bond, limit int32) groups {
-	g := groups{make([]int32, variables), make([]int32, variables), make([]bool, variables)}
-	for v := range g.first {
-		g.first[v], g.sizes[v] = int32(v), 1
+	parts, taken := make([]Part, len(lists)), 0
+	parallel.Go(len(parts), func(i int) { parts[i] = m.makePart(lists[i], all) })
+	for _, part := range parts {
+		taken += len(part.options)
 	}
-	for _, b := range bonds {
-		g.bonded[b.From], g.bonded[b.To] = true, true
-		if one, other := g.root(b.From), g.root(b.To); one != other && g.sizes[one]+g.sizes[other] <= limit {
-			g.first[max(one, other)], g.sizes[min(one, other)] = min(one, other), g.sizes[one]+g.sizes[other]
+	for i := range parts {
+		parts[i].share = float64(len(parts[i].options)) / float64(taken)
+	}
+	m.parts = parts
+}
+
+// remakeParts divides them anew, and carries their chances over. A part cannot see that
+// a link to another has gained a shared neighbour, and so should no longer be cut.
+func (m *Model) remakeParts() {
+	if m.whole == nil {
+		all, _ := m.traits()
+		variables := make([]int32, len(all))
+		for v := range variables {
+			variables[v] = int32(v)
+		}
+		m.whole = newSampler(new(m.makePart(variables, all)), &m.priors)
+	}
+	starts := m.whole.starts
+	chances, near := make([]float32, len(m.whole.options)), make([]float32, len(m.whole.options))
+	for i, rest := range m.chances {
+		for _, v := range m.parts[i].Variables {
+			rest = rest[copy(chances[starts[v]:starts[v+1]], rest):]
 		}
 	}
-	return g
-}
-
-func (g groups) root(v int32) int32 {
-	for ; g.first[v] != v; v = g.first[v] {
-		g.first[v] = g.first[g.first[v]]
-	}
-	return v
-}
-
-// split joins the strongest bonds first, so that the weakest are cut. That suits long, thin
-// groups. Where all variables are a few strong links apart, their group stays whole.
-func (g groups) split(bonds []bond, limit int32) groups {
-	strongest, _ := buckets.Sort(slices.Values(bonds), strengths, func(b bond) int32 {
-		return strengths - 1 - int32(min(max(b.odds-hopeless, 0), strengths-1))
+	m.whole.believe(chances)
+	parallel.Each(len(m.Families), func(v int) {
+		for a := range starts[v+1] - starts[v] {
+			near[starts[v]+a] = float32(m.whole.nearness(int32(v), a))
+		}
 	})
-	pieces, spare, softplus := join(len(g.first), strongest, limit), make([]float64, len(g.first)), softplusCurve()
-	for _, b := range bonds {
-		evidence, whole := float64(max(b.odds, 0)+softplus.at(magnitude(b.odds))), g.root(b.From)
-		if spare[whole] += mostCut * evidence; pieces.root(b.From) != pieces.root(b.To) {
-			spare[whole] -= evidence
+	m.makeParts(func(v int32, a int) float64 { return float64(near[starts[v]+a]) })
+	m.chances = make([][]float32, len(m.parts))
+	parallel.Go(len(m.parts), func(i int) {
+		part := &m.parts[i]
+		for _, v := range part.Variables {
+			m.chances[i], part.near = append(m.chances[i], chances[starts[v]:starts[v+1]]...), append(part.near, near[starts[v]:starts[v+1]]...)
 		}
+	})
+	m.unsettled = true // or near would go stale
+}
+
+func (m *Model) makePart(variables []int32, all []traits) Part {
+	var options, correlations int
+	for _, v := range variables {
+		options, correlations = options+len(m.Families[v].Candidates), correlations+len(m.Families[v].Correlations)
 	}
-	for v := range int32(len(g.first)) {
-		if whole := g.root(v); spare[whole] < 0 {
-			pieces.first[v] = whole
+	part := Part{
+		Variables: variables, Widths: make([]uint8, len(variables)), Correlations: make([]float32, 0, correlations),
+		counts: make([]uint8, len(variables)), options: make([]option, 0, options),
+	}
+	for place, v := range variables {
+		family := &m.Families[v]
+		for a := range family.Candidates {
+			part.options = append(part.options, newOption(&family.Candidates[a], &all[v], &all[family.Candidates[a].Parent]))
 		}
+		part.Widths[place], part.counts[place] = all[v].width, uint8(len(family.Candidates))
+		part.Correlations = append(part.Correlations, family.Correlations...)
 	}
-	return pieces
+	return part
 }

@@ -1,6 +1,7 @@
 package average
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -102,43 +103,71 @@ func (p *Posterior) Find(pair graph.Edge) Chances {
 
 // Posterior sums up the last round.
 func (m *Model) Posterior() *Posterior {
-	chances := sortByPair(len(m.Families), m.eachChance, func(c Chances) graph.Edge { return c.Edge })
-	// A pair's entries are joined, taking its chances of sharing different children as independent.
-	kept := chances.all[:0]
-	for v := range int32(len(m.Families)) {
-		own := chances.of(v)
-		chances.starts[v] = len(kept)
-		for _, c := range own {
-			if last := len(kept) - 1; last >= 0 && kept[last].Edge == c.Edge {
-				kept[last].CoParents += c.CoParents * (1 - kept[last].CoParents)
-			} else {
-				kept = append(kept, c)
-			}
-		}
-	}
-	chances.starts[len(m.Families)] = len(kept)
-	return &Posterior{Pairs: kept, Fit: m.fit, starts: chances.starts}
-}
-
-// eachChance yields those of the links, and then those of each two parents of each variable.
-func (m *Model) eachChance(yield func(Chances) bool) {
-	for i := range m.pairs {
-		if p := &m.pairs[i]; p.direct() > faint && !yield(Chances{Edge: p.Edge, Forward: float64(p.forward), Backward: float64(p.backward)}) {
-			return
-		}
-	}
-	var parents []int32
-	for v, kept := range m.kept {
-		if kept.size() < 2 {
-			continue
-		}
-		parents = m.Families[v].Members(parents[:0], kept)
-		for a, first := range parents {
-			for b, both := range m.visits[int(m.visit[v])+triangle(a, 0):][:a] {
-				if both > faint && !yield(Chances{Edge: graph.Edge{From: min(first, parents[b]), To: max(first, parents[b])}, CoParents: float64(min(both, 1))}) {
+	sorted := sortByPair(len(m.Widths), func(yield func(Chances) bool) {
+		for _, o := range m.outcomes {
+			for _, c := range o.pairs {
+				if !yield(c) {
 					return
 				}
 			}
 		}
+	}, func(c Chances) graph.Edge { return c.Edge })
+	p := &Posterior{Pairs: merged(sorted.all), Fit: m.fit, starts: sorted.starts}
+	next := 0
+	for v := range p.starts {
+		for next < len(p.Pairs) && int(p.Pairs[next].From) < v {
+			next++
+		}
+		p.starts[v] = next
 	}
+	return p
+}
+
+// allChances returns those of the part's pairs, by their numbers among all variables.
+func (s *sampler) allChances(chances []float32, chosen *choices, visits []float32) (all []Chances) {
+	add := func(c Chances) {
+		if c.From, c.To = s.number(c.From), s.number(c.To); c.From > c.To {
+			c.Edge, c.Forward, c.Backward = c.Reversed(), c.Backward, c.Forward
+		}
+		all = append(all, c)
+	}
+	parents := chosen.Parents
+	for v := range int32(len(s.Variables)) {
+		for a, c := range s.of(v) {
+			if chance := chances[s.starts[v]+a]; chance > 0 {
+				add(Chances{Edge: graph.Edge{From: c.parent, To: v}, Forward: float64(chance)})
+			}
+		}
+		for a, first := range parents[:chosen.Counts[v]] {
+			for b, both := range visits[:a] {
+				if both > faint {
+					add(Chances{Edge: graph.Edge{From: first, To: parents[b]}, CoParents: float64(min(both, 1))})
+				}
+			}
+			visits = visits[a+1:]
+		}
+		parents = parents[chosen.Counts[v]:]
+	}
+	slices.SortFunc(all, func(a, b Chances) int {
+		if a.Edge != b.Edge {
+			return graph.CompareEdges(a.Edge, b.Edge)
+		}
+		return cmp.Compare(a.CoParents, b.CoParents)
+	})
+	return slices.DeleteFunc(merged(all), func(c Chances) bool { return c.Direct() <= faint && c.CoParents == 0 })
+}
+
+// merged joins the entries of each pair in a sorted list, taking its chances
+// of sharing different children as independent.
+func merged(list []Chances) []Chances {
+	kept := list[:0]
+	for _, c := range list {
+		if len(kept) == 0 || kept[len(kept)-1].Edge != c.Edge {
+			kept = append(kept, c)
+			continue
+		}
+		own := &kept[len(kept)-1]
+		own.Forward, own.Backward, own.CoParents = own.Forward+c.Forward, own.Backward+c.Backward, own.CoParents+c.CoParents*(1-own.CoParents)
+	}
+	return kept
 }

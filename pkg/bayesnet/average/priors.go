@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/plearn/plearn/internal/base/kernel"
-	"github.com/plearn/plearn/internal/base/parallel"
 )
 
 // priors give a pair its odds: the rate of links in its class, times how usual its
@@ -22,20 +21,65 @@ type priors struct {
 	weight, occam      float32
 }
 
-// ownOdds returns the log prior odds of one of v's candidates.
-func (m *Model) ownOdds(v int32, c *Candidate) float32 {
-	if c.Required {
+// odds returns the logarithm of an option's.
+func (p *priors) odds(c *option, nearness float64) float32 {
+	if c.required {
 		return requiredOdds
 	}
-	p := &m.priors
 	rate := p.logFar[c.sign()]
-	if nearness, _ := m.likely.nearness(v, c.Parent); nearness > 0 {
-		far, near := p.rates.of(c.sign(), nearness)
+	if nearness > 0 {
+		far, near := p.of(c.sign(), nearness)
 		odds := [1]float64{far + near}
 		kernel.Logs(odds[:])
 		rate = float32(odds[0])
 	}
-	return rate + p.densities[c.class] + p.effects[c.kind][c.bin()] + p.linked - p.weight*c.Excess - p.occam*float32(c.freedom)
+	return rate + p.densities[c.class] + p.effects[c.kind][c.bin()] + p.linked - p.weight*c.excess - p.occam*float32(c.freedom)
+}
+
+func (c *option) sign() (positive int) {
+	if c.root > 0 {
+		positive = 1
+	}
+	return positive
+}
+
+// tally counts the links that a round found, in each way that the priors tell them apart.
+type tally struct {
+	links     rates
+	classes   []float64
+	effects   [kinds]effectCurve
+	nearPairs float64
+}
+
+// count is the first half of a step of expectation-maximisation.
+func (s *sampler) count(t *tally, chances []float32) {
+	for v := range int32(len(s.Variables)) {
+		for a, c := range s.of(v) {
+			chance := float64(chances[s.starts[v]+a])
+			if chance == 0 {
+				continue
+			}
+			share := s.nearness(v, a)
+			if far, near := s.priors.of(c.sign(), share); far+near > 0 {
+				share = near / (far + near)
+			}
+			t.links.far[c.sign()] += chance * (1 - share)
+			t.links.near[c.sign()] += chance * share
+			t.classes[c.class] += chance
+			t.effects[c.kind][c.bin()] += chance
+		}
+	}
+	t.nearPairs = s.likely.nearPairs(s.quota(mostPaths))
+}
+
+func (t *tally) add(other *tally) {
+	floats.Add(t.links.far[:], other.links.far[:])
+	floats.Add(t.links.near[:], other.links.near[:])
+	floats.Add(t.classes, other.classes)
+	for kind := range t.effects {
+		floats.Add(t.effects[kind][:], other.effects[kind][:])
+	}
+	t.nearPairs += other.nearPairs
 }
 
 func setLogs(dst []float32, values []float64) {
@@ -51,21 +95,22 @@ func (m *Model) guessPriors() {
 		found[c] = class.Edges
 	}
 	odds := (all.Edges + 1) / (max(all.Pairs-all.Edges, all.Edges) + leastUnlinked)
-	m.priors = priors{densities: make([]float32, len(found)), weight: float32(m.weight()), occam: float32(math.Log1p(m.slab()) / 2)}
+	m.priors = priors{densities: make([]float32, len(found)), weight: float32(m.slab() / (1 + m.slab()) / 2), occam: float32(math.Log1p(m.slab()) / 2)}
 	setLogs(m.priors.logFar[:], []float64{odds, odds})
 	setLogs(m.priors.densities, m.densities(found))
 }
 
 // learnPriors sets those of the next round, from the chances in the last.
 func (m *Model) learnPriors() {
-	p, links := &m.priors, make([]float64, len(m.Classes))
-	for i := range m.pairs {
-		links[m.pairs[i].class] += float64(m.pairs[i].direct())
+	p, all := &m.priors, tally{classes: make([]float64, len(m.Classes))}
+	for i := range m.outcomes {
+		all.add(&m.outcomes[i].tally)
 	}
-	m.learnRates()
+	m.learnRates(all.links, all.nearPairs)
 	setLogs(p.logFar[:], p.far[:])
-	setLogs(p.densities, m.densities(links))
-	for kind, factors := range m.learnEffects() {
+	p.densities = make([]float32, len(m.Classes)) // since the last round keeps its own
+	setLogs(p.densities, m.densities(all.classes))
+	for kind, factors := range learnEffects(&all.effects, m.slab()) {
 		setLogs(p.effects[kind][:], factors[:])
 	}
 	misfit := float32(1 - m.fit)
@@ -103,32 +148,17 @@ func (p *Problem) densities(links []float64) []float64 {
 type rates struct{ far, near [2]float64 }
 
 // of returns the two parts of a pair's odds, since it may be only likely to be near.
-func (r *rates) of(sign uint8, nearness float64) (far, near float64) {
+func (r *rates) of(sign int, nearness float64) (far, near float64) {
 	return (1 - nearness) * r.far[sign], nearness * r.near[sign]
 }
 
-// learnRates is one step of expectation-maximisation.
-func (m *Model) learnRates() {
-	nearness := make([]float32, len(m.pairs))
-	parallel.Each(len(m.pairs), func(i int) {
-		own, _ := m.likely.nearness(m.pairs[i].From, m.pairs[i].To)
-		nearness[i] = float32(own)
-	})
-	var links rates
-	for i := range m.pairs {
-		p, share := &m.pairs[i], float64(nearness[i])
-		if far, near := m.priors.of(p.sign(), share); far+near > 0 {
-			share = near / (far + near)
-		}
-		links.far[p.sign()] += float64(p.direct()) * (1 - share)
-		links.near[p.sign()] += float64(p.direct()) * share
-	}
+// learnRates takes the numbers of links, and of near pairs.
+func (m *Model) learnRates(links rates, near float64) {
 	// Unlinked pairs have either sign equally often. A class that is small beside
 	// the number of variables stays at low odds until the data say otherwise.
 	odds := func(links, pairs float64) float64 {
-		return (links + 1) / (max(pairs/2-links, links) + max(float64(len(m.Families))/4, leastUnlinked))
+		return (links + 1) / (max(pairs/2-links, links) + max(float64(len(m.Widths))/4, leastUnlinked))
 	}
-	near := m.likely.nearPairs()
 	for sign := range 2 {
 		m.priors.far[sign], m.priors.near[sign] = odds(links.far[sign], m.All().Pairs-near), odds(links.near[sign], near)
 	}

@@ -20,7 +20,7 @@ const (
 // log of the summed weight of the parent sets inside it. A variable's score
 // under any order is then one look-up. Variables are numbered within the part.
 type tables struct {
-	*Part
+	*choices
 	starts []starts
 	totals []float32
 	// table is where each variable's totals begin. That is at a multiple of
@@ -32,7 +32,7 @@ type tables struct {
 	steps       float32 // as in mover
 }
 
-// starts is where a variable's entries begin in a Part's lists.
+// starts is where a variable's entries begin in the lists of choices.
 type starts struct{ parents, odds, correlations int }
 
 func (t *tables) parentsOf(v int) []int32 { return t.Parents[t.starts[v].parents:][:t.Counts[v]] }
@@ -42,9 +42,9 @@ func (t *tables) totalsOf(v int) []float32 {
 }
 
 // newTables scores the parent sets of a part's variables.
-func newTables(round *Round, part *Part) *tables {
+func newTables(round *schedule, part *choices) *tables {
 	size := len(part.Variables)
-	t := &tables{Part: part, starts: make([]starts, size+1), table: make([]int32, size)}
+	t := &tables{choices: part, starts: make([]starts, size+1), table: make([]int32, size)}
 	var sizes [MaxCandidates + 1]int32
 	for v, count := range part.Counts {
 		columns, at := 0, t.starts[v]

@@ -22,7 +22,7 @@ import (
 var Method = func() *engine.Method {
 	m := *refined.Method
 	m.Learn, m.Cost, m.Wire = learn, predict, []any{familyStage{}, chainStage{}, checkStage{}, interactionStage{}}
-	m.Wire = append(m.Wire, families{}, average.Visits{}, []average.Agreement{}, []bool{})
+	m.Wire = append(m.Wire, families{}, average.Outcome{}, []average.Agreement{}, []bool{})
 	m.Properties.Arcs, m.Properties.Probabilities = true, true
 	return &m
 }()

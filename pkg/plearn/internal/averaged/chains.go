@@ -40,8 +40,8 @@ type chainStage struct{ Round *average.Round }
 func (chainStage) Name() string            { return engine.Chains }
 func (s chainStage) Tiles(*engine.Job) int { return len(s.Round.Parts) }
 
-func (s chainStage) Valid(_ *engine.Job, tile int, visits average.Visits) bool {
-	return len(visits) == len(s.Round.Parts[tile].Odds)
+func (s chainStage) Valid(j *engine.Job, tile int, outcome average.Outcome) bool {
+	return s.Round.Possible(tile, &outcome, j.Size())
 }
 
 func (chainStage) Needs(*engine.Job, int) []blocks.Need { return nil }
