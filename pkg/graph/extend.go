@@ -47,12 +47,15 @@ type extender struct {
 	children, degree []int // among the nodes that are left; degree counts parents and neighbours
 	// postponed lists, by degree, the sinks that would gain a v-structure.
 	postponed [][]int32
+	adjacent  []int32
 }
 
 func (e *extender) sink(v int32) bool { return !e.gone[v] && e.children[v] == 0 }
 
+// remaining is valid until its next call.
 func (e *extender) remaining(v int32) []int32 {
-	return slices.DeleteFunc(slices.Concat(e.parents[v], e.neighbours[v]), func(u int32) bool { return e.gone[u] })
+	e.adjacent = append(append(e.adjacent[:0], e.parents[v]...), e.neighbours[v]...)
+	return slices.DeleteFunc(e.adjacent, func(u int32) bool { return e.gone[u] })
 }
 
 // harmless reports whether each neighbour of v is adjacent to all else that v is.

@@ -23,8 +23,7 @@ func NewPDAG(nodes int, arcs, lines []Edge) (*PDAG, error) {
 // Unoriented returns a PDAG with a line for each edge, ready to be oriented.
 func (g *Undirected) Unoriented() *PDAG {
 	d, _ := newDirected(g.Len(), nil) // no arcs, no cycle
-	edges := g.Edges()
-	return &PDAG{d, newLists(g.Len(), edges, edges)}
+	return &PDAG{d, g.neighbours.clone()}
 }
 
 // Neighbours returns the nodes joined to v by a line.

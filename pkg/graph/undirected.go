@@ -20,7 +20,18 @@ type lists [][]int32
 // newLists lists each edge's To under its From, and each backward one's From
 // under its To.
 func newLists(nodes int, forward, backward []Edge) lists {
-	l := make(lists, nodes)
+	l, counts, room := make(lists, nodes), make([]int32, nodes), make([]int32, len(forward)+len(backward))
+	for _, e := range forward {
+		counts[e.From]++
+	}
+	for _, e := range backward {
+		counts[e.To]++
+	}
+	for v, count := range counts {
+		if count > 0 {
+			l[v], room = room[:0:count], room[count:]
+		}
+	}
 	for _, e := range forward {
 		l[e.From] = append(l[e.From], e.To)
 	}
@@ -39,9 +50,11 @@ func sortedSet(nodes []int32) []int32 {
 }
 
 func (l lists) clone() lists {
-	copied := make(lists, len(l))
+	copied, room := make(lists, len(l)), slices.Concat(l...)
 	for v, list := range l {
-		copied[v] = slices.Clone(list)
+		if len(list) > 0 {
+			copied[v], room = room[:len(list):len(list)], room[len(list):]
+		}
 	}
 	return copied
 }

@@ -90,13 +90,21 @@ func (p *Posterior) Believed(c Chances, from int32) float64 {
 	return 0.5 + p.Trust()*(1-min(p.Repeats.Against[c.Likelier()]/veto, 1))*(c.Direction(from)-0.5)
 }
 
+// Place returns that of a pair in Pairs, or -1. From must be less than To.
+func (p *Posterior) Place(pair graph.Edge) int {
+	if len(p.Pairs) > 0 {
+		from, to := p.starts[pair.From], p.starts[pair.From+1]
+		if i, found := slices.BinarySearchFunc(p.Pairs[from:to], pair.To, func(c Chances, to int32) int { return int(c.To - to) }); found {
+			return from + i
+		}
+	}
+	return -1
+}
+
 // Find returns the chances of any pair, with From < To.
 func (p *Posterior) Find(pair graph.Edge) Chances {
-	if len(p.Pairs) > 0 {
-		own := p.Pairs[p.starts[pair.From]:p.starts[pair.From+1]]
-		if i, found := slices.BinarySearchFunc(own, pair.To, func(c Chances, to int32) int { return int(c.To - to) }); found {
-			return own[i]
-		}
+	if i := p.Place(pair); i >= 0 {
+		return p.Pairs[i]
 	}
 	return Chances{Edge: pair}
 }

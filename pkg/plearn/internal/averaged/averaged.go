@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/bayesnet/average"
 	"github.com/plearn/plearn/pkg/pairs"
 	"github.com/plearn/plearn/pkg/plearn/internal/conditional"
@@ -61,7 +62,7 @@ func averageOver(r *engine.Run, how chains) *average.Posterior {
 	r.WhyEmpty = fmt.Sprintf("Some conditional tests pass, but no edge is probable enough for a false discovery rate of %g. "+
 		"More samples or a higher --fdr would give more power; --method refined lists the tests.", r.Options.FDR)
 	classes := classesOf(r)
-	stage := familyStage{Barren: barren(classes), Blankets: r.Blankets, Pools: pools, Partners: partners(r.Job, tested, floors)}
+	stage := familyStage{Barren: barren(classes), Blankets: pack(r.Blankets), Pools: pack(pools), Partners: partners(r.Job, tested, floors)}
 	r.Meter.Lap(engine.Threshold)
 	return runChains(r, stage.run(r), classes, how)
 }
@@ -88,18 +89,27 @@ func barren(classes []average.Class) (marked []bool) {
 	return marked
 }
 
-// partners lists, for each variable, the pairs whose tests reach their floor.
-func partners(j *engine.Job, tested []conditional.Evidence, floors screen.Floors) [][]pairs.Candidate {
-	lists := make([][]pairs.Candidate, j.Size())
-	for i := range tested {
-		if z, p := tested[i].Score(j), tested[i].Pair; z >= floors.Of(j.Set, p.A, p.B) {
-			lists[p.A] = append(lists[p.A], pairs.Candidate{Variable: p.B, Score: float32(z)})
-			lists[p.B] = append(lists[p.B], pairs.Candidate{Variable: p.A, Score: float32(z)})
+// partner is the other end of a pair whose tests reach their floor.
+type partner struct {
+	Of int32
+	pairs.Candidate
+}
+
+// partners lists each variable's, the strongest first.
+func partners(j *engine.Job, tested []conditional.Evidence, floors screen.Floors) packed[partner] {
+	scores := make([]float64, len(tested))
+	parallel.Each(len(tested), func(i int) { scores[i] = tested[i].Score(j) })
+	lists := packBy(j.Size(), func(yield func(partner) bool) {
+		for i, z := range scores {
+			if p := tested[i].Pair; z >= floors.Of(j.Set, p.A, p.B) &&
+				(!yield(partner{p.A, pairs.Candidate{Variable: p.B, Score: float32(z)}}) || !yield(partner{p.B, pairs.Candidate{Variable: p.A, Score: float32(z)}})) {
+				return
+			}
 		}
-	}
-	for _, list := range lists { // whose order would depend on the screen
-		slices.SortFunc(list, pairs.Stronger)
-	}
+	}, func(p partner) int32 { return p.Of })
+	parallel.Each(int(j.Size()), func(v int) { // since their order would depend on the screen
+		slices.SortFunc(lists.of(int32(v)), func(a, b partner) int { return pairs.Stronger(a.Candidate, b.Candidate) })
+	})
 	return lists
 }
 

@@ -40,58 +40,64 @@ func chooseEdges(r *engine.Run, posterior *average.Posterior) {
 			required = append(required, e)
 		}
 	}
-	byLayers := map[[2]string][]engine.Edge{}
-	for _, e := range withEvidence(r, posterior, likelyEdges(r, posterior), required) {
+	edges := withEvidence(r, posterior, likelyEdges(r, posterior), required)
+	rankByProbability(edges, func(e *engine.Edge) [2]string {
 		a, b := r.Data.Variables[e.From].Layer, r.Data.Variables[e.To].Layer
-		byLayers[[2]string{min(a, b), max(a, b)}] = append(byLayers[[2]string{min(a, b), max(a, b)}], e)
-	}
-	r.Edges = required
+		return [2]string{min(a, b), max(a, b)}
+	})
+	engine.Sort(required)
+	r.Edges = append(r.Edges[:0], required...)
 	level, logTests := math.Log(r.Options.FDR), math.Log(float64(r.PairCount()))
-	for _, edges := range byLayers {
-		rankByProbability(edges)
-		for _, e := range edges {
-			// A few variables give the priors little to learn from, and they stay cautious.
-			// So a probable edge may have the q of Bonferroni's test.
-			const probable = 0.8
-			if e.Probability >= probable && e.Via == "" {
-				e.LogQ = min(e.LogQ, e.LogP+logTests)
-			}
-			if e.LogQ = max(e.LogQ, e.LogP); e.LogQ <= level {
-				r.Edges = append(r.Edges, e)
-			}
+	for _, e := range edges {
+		// A few variables give the priors little to learn from, and they stay cautious.
+		// So a probable edge may have the q of Bonferroni's test.
+		const probable = 0.8
+		if e.Probability >= probable && e.Via == "" {
+			e.LogQ = min(e.LogQ, e.LogP+logTests)
+		}
+		if e.LogQ = max(e.LogQ, e.LogP); e.LogQ <= level {
+			r.Edges = append(r.Edges, e)
 		}
 	}
-	engine.Sort(r.Edges)
+}
+
+// byPlace finds edges by the places of their pairs in a posterior.
+type byPlace []*engine.Edge
+
+func (b byPlace) add(r *engine.Run, posterior *average.Posterior, e *engine.Edge) {
+	if i := posterior.Place(r.Ends(e)); i >= 0 {
+		b[i] = e
+	}
 }
 
 // likelyEdges returns the pairs that are more likely than not, with their own tests.
 // Those whose tests did not pass have a q of 1.
 func likelyEdges(r *engine.Run, posterior *average.Posterior) (edges []engine.Edge) {
-	passed := make(map[graph.Edge]*engine.Edge, len(r.Edges))
+	passed := make(byPlace, len(posterior.Pairs))
 	for i := range r.Edges {
-		passed[r.Ends(&r.Edges[i])] = &r.Edges[i]
+		passed.add(r, posterior, &r.Edges[i])
 	}
-	var likely []average.Chances
+	var likely []int
 	var untested []pairs.Pair
-	for _, c := range posterior.Pairs {
-		if probability(posterior, c, passed[c.Edge]) > 0.5 && r.Rules.Edges.Allows(c.From, c.To) && !r.Rules.Requires(c.From, c.To) {
-			if likely = append(likely, c); passed[c.Edge] == nil {
+	for i, c := range posterior.Pairs {
+		if probability(posterior, c, passed[i]) > 0.5 && r.Rules.Edges.Allows(c.From, c.To) && !r.Rules.Requires(c.From, c.To) {
+			if likely = append(likely, i); passed[i] == nil {
 				untested = append(untested, pairs.Of(c.From, c.To))
 			}
 		}
 	}
 	fresh := conditional.Tests{Label: engine.Links, Pairs: untested, Blankets: r.Blankets}.Run(r)
-	for _, c := range likely {
-		var e engine.Edge
-		if known := passed[c.Edge]; known != nil {
-			e = *known
+	edges = make([]engine.Edge, len(likely))
+	for k, i := range likely {
+		c, e := posterior.Pairs[i], &edges[k]
+		if passed[i] != nil {
+			*e = *passed[i]
 		} else {
-			e, fresh = fresh[0].Edge(r.Job, 0), fresh[1:]
+			*e, fresh = fresh[0].Edge(r.Job, 0), fresh[1:]
 		}
-		if e.Probability, e.Kind = probability(posterior, c, passed[c.Edge]), engine.Direct; 2*c.Direct() <= e.Probability {
+		if e.Probability, e.Kind = probability(posterior, c, passed[i]), engine.Direct; 2*c.Direct() <= e.Probability {
 			e.Kind = engine.CoParents
 		}
-		edges = append(edges, e)
 	}
 	return edges
 }
@@ -102,27 +108,54 @@ func likelyEdges(r *engine.Run, posterior *average.Posterior) (edges []engine.Ed
 func withEvidence(r *engine.Run, posterior *average.Posterior, edges, required []engine.Edge) []engine.Edge {
 	edges = slices.DeleteFunc(edges, func(e engine.Edge) bool { return e.Kind == engine.Direct && e.LogP > math.Log(weakestTest) })
 	edges = withoutInteractions(r, edges)
-	links := directLinks{r, posterior, map[graph.Edge]engine.Edge{}, make([][]int32, r.Size())}
-	for _, e := range slices.Concat(required, edges) {
-		if ends := r.Ends(&e); e.Kind == engine.Direct {
-			links.byEnds[ends] = e
-			links.neighbours[ends.From], links.neighbours[ends.To] = append(links.neighbours[ends.From], ends.To), append(links.neighbours[ends.To], ends.From)
+	links := newDirectLinks(r, posterior, required, edges)
+	for i := range edges {
+		if e := &edges[i]; e.Kind != engine.Direct && !(e.LogQ < 0) && !links.restOnChild(e) {
+			e.Probability = 0
 		}
 	}
-	kept := edges[:0]
-	for _, e := range edges {
-		if e.Kind == engine.Direct || e.LogQ < 0 || links.restOnChild(&e) {
-			kept = append(kept, e)
+	return slices.DeleteFunc(edges, func(e engine.Edge) bool { return e.Probability == 0 })
+}
+
+// side is a link as one of its ends sees it.
+type side struct {
+	own, other int32
+	edge       *engine.Edge
+}
+
+// sidesOf lists each variable's direct links to the wanted ones.
+func sidesOf(r *engine.Run, wanted func(other int32) bool, lists ...[]engine.Edge) packed[side] {
+	return packBy(r.Size(), func(yield func(side) bool) {
+		for _, edges := range lists {
+			for i := range edges {
+				e := &edges[i]
+				if e.Kind != engine.Direct {
+					continue
+				}
+				ends := r.Ends(e)
+				if wanted(ends.To) && !yield(side{ends.From, ends.To, e}) || wanted(ends.From) && !yield(side{ends.To, ends.From, e}) {
+					return
+				}
+			}
 		}
-	}
-	return kept
+	}, func(s side) int32 { return s.own })
 }
 
 type directLinks struct {
 	*engine.Run
-	posterior  *average.Posterior
-	byEnds     map[graph.Edge]engine.Edge
-	neighbours [][]int32
+	posterior *average.Posterior
+	byPlace   byPlace
+	sides     packed[side]
+}
+
+func newDirectLinks(r *engine.Run, posterior *average.Posterior, lists ...[]engine.Edge) directLinks {
+	l := directLinks{r, posterior, make(byPlace, len(posterior.Pairs)), sidesOf(r, func(int32) bool { return true }, lists...)}
+	for _, s := range l.sides.All {
+		if s.own < s.other {
+			l.byPlace.add(r, posterior, s.edge)
+		}
+	}
+	return l
 }
 
 // restOnChild gives two co-parents the evidence of their likeliest shared child. It
@@ -130,7 +163,7 @@ type directLinks struct {
 func (l directLinks) restOnChild(e *engine.Edge) bool {
 	ends := l.Ends(e)
 	a, b := ends.From, ends.To
-	if len(l.neighbours[a]) > len(l.neighbours[b]) {
+	if len(l.sides.of(a)) > len(l.sides.of(b)) {
 		a, b = b, a
 	}
 	link := func(v, w int32) graph.Edge { return graph.Edge{From: min(v, w), To: max(v, w)} }
@@ -138,18 +171,20 @@ func (l directLinks) restOnChild(e *engine.Edge) bool {
 		c := l.posterior.Find(link(from, to))
 		return c.Direct() * c.Direction(from)
 	}
+	var first, second *engine.Edge
 	child, best := int32(-1), 0.0
-	for _, shared := range l.neighbours[a] {
-		if _, linked := l.byEnds[link(b, shared)]; linked {
-			if chance := arcChance(a, shared) * arcChance(b, shared); chance > best {
-				child, best = shared, chance
+	for _, s := range l.sides.of(a) {
+		if i := l.posterior.Place(link(b, s.other)); i >= 0 && l.byPlace[i] != nil {
+			// Of equally likely children, that of the stronger link wins.
+			if chance := arcChance(a, s.other) * arcChance(b, s.other); chance > best || chance == best && first != nil && engine.Compare(s.edge, first) < 0 {
+				child, best, first, second = s.other, chance, s.edge, l.byPlace[i]
 			}
 		}
 	}
 	if child < 0 {
 		return false
 	}
-	through, width := conditional.Through(l.Job, child, l.byEnds[link(a, child)], l.byEnds[link(b, child)]), l.View().Space.Width
+	through, width := conditional.Through(l.Job, child, *first, *second), l.View().Space.Width
 	// True co-parents show the wrong sign one time in seven. Where directions are in
 	// doubt, one that does is likelier false. In real cohorts, so is one whose own test
 	// does not lean its way, and its sign seldom repeats if its implied z is under 1.
@@ -171,20 +206,25 @@ func (l directLinks) restOnChild(e *engine.Edge) bool {
 	return true
 }
 
-// rankByProbability sorts the list, and gives each edge as its q the mean chance
-// of being false among those at least as probable (Newton et al., 2004). Among the
-// surest, whose chances are beyond the chains, the test's own q stands if it is smaller.
-func rankByProbability(list []engine.Edge) {
+// rankByProbability sorts the list, and gives each edge as its q the mean chance of being
+// false among those of its class that are at least as probable (Newton et al., 2004). Among
+// the surest, whose chances are beyond the chains, the test's own q stands if it is smaller.
+func rankByProbability(list []engine.Edge, class func(*engine.Edge) [2]string) {
 	engine.Sort(list)
-	var expectedFalse float64
+	type tally struct{ edges, expectedFalse float64 }
+	tallies, own := map[[2]string]*tally{}, make([]*tally, len(list))
 	for from, to := 0, 0; from < len(list); from = to {
-		for to < len(list) && list[to].Probability == list[from].Probability {
-			expectedFalse += 1 - list[to].Probability
-			to++
+		for ; to < len(list) && list[to].Probability == list[from].Probability; to++ {
+			key := class(&list[to])
+			if own[to] = tallies[key]; own[to] == nil {
+				own[to] = new(tally)
+				tallies[key] = own[to]
+			}
+			own[to].edges++
+			own[to].expectedFalse += 1 - list[to].Probability
 		}
-		logQ := math.Log(expectedFalse / float64(to))
 		for i := from; i < to; i++ {
-			if list[i].Probability < surest || list[i].LogQ > logQ {
+			if logQ := math.Log(own[i].expectedFalse / own[i].edges); list[i].Probability < surest || list[i].LogQ > logQ {
 				list[i].LogQ = logQ
 			}
 		}
@@ -200,7 +240,7 @@ func rankPairs(r *engine.Run, posterior *average.Posterior) {
 		e := &r.Pairs[i]
 		e.Probability = probability(posterior, posterior.Find(r.Ends(e)), e)
 	}
-	rankByProbability(r.Pairs)
+	rankByProbability(r.Pairs, func(*engine.Edge) (same [2]string) { return same })
 	logQ := make(map[graph.Edge]float64, len(r.Edges))
 	for _, e := range r.Edges {
 		logQ[r.Ends(&e)] = e.LogQ

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/plearn/plearn/pkg/bayesnet/average"
-	"github.com/plearn/plearn/pkg/pairs"
 	"github.com/plearn/plearn/pkg/plearn/internal/citest"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
 	"github.com/plearn/plearn/pkg/plearn/internal/rules"
@@ -27,9 +26,9 @@ const (
 // familyStage chooses each variable's candidates for parents, and scores them.
 // They come from its pool and its partners, so no further pass over all pairs is needed.
 type familyStage struct {
-	Blankets, Pools engine.Lists
+	Blankets, Pools packed[int32]
 	// Partners are those whose conditional tests passed or nearly did, with their scores.
-	Partners [][]pairs.Candidate
+	Partners packed[partner]
 	// Barren marks the classes of pairs that give no candidates.
 	Barren []bool
 }
@@ -73,10 +72,8 @@ func (s familyStage) run(r *engine.Run) []average.Family {
 
 func (s familyStage) Open(j *engine.Job) engine.TileFunc {
 	view, logDegree := j.View(), make([]float32, j.Size())
-	for _, blanket := range s.Blankets {
-		for _, member := range blanket {
-			logDegree[member]++
-		}
+	for _, member := range s.Blankets.All {
+		logDegree[member]++
 	}
 	for v, blankets := range logDegree {
 		if blankets > 0 {
@@ -117,7 +114,7 @@ type contender struct {
 // candidate also gets a correction: the Excess of its Gaussian deviance over its
 // exact one. Without that, independent rare mutations would give thousands of edges.
 func (c *chooser) family(v int32) average.Family {
-	blanket := c.Blankets[v]
+	blanket := c.Blankets.of(v)
 	scored, bestSets := c.scorer.Score(v, c.choose(v), blanket)
 	family := scored.Candidates
 	for i := range family {
@@ -163,9 +160,9 @@ func (c *chooser) excess(v, x int32, given []int32, root float64) float64 {
 
 // choose returns v's candidates, in memory that its next call reuses.
 func (c *chooser) choose(v int32) []int32 {
-	c.members = append(c.members[:0], c.Pools[v]...)
-	for _, partner := range c.Partners[v] {
-		if !slices.Contains(c.Pools[v], partner.Variable) {
+	c.members = append(c.members[:0], c.Pools.of(v)...)
+	for _, partner := range c.Partners.of(v) {
+		if !slices.Contains(c.Pools.of(v), partner.Variable) {
 			c.members = append(c.members, partner.Variable)
 		}
 	}
@@ -212,7 +209,7 @@ func highest(all []contender, count int, key func(*contender) float64) []contend
 
 // contend scores the members: by their tests as partners, or else by estimates.
 func (c *chooser) contend(v int32) []contender {
-	blanket := c.Blankets[v]
+	blanket := c.Blankets.of(v)
 	c.Begin(v, c.members, blanket)
 	c.Estimates, c.contenders = c.Linear.Marginals(c.Estimates[:0]), c.contenders[:0]
 	for i, e := range c.Estimates {
@@ -226,9 +223,9 @@ func (c *chooser) contend(v int32) []contender {
 		}
 	}
 	// Members past the pool are the partners that it lacks, in their order.
-	beyond := len(c.Pools[v])
-	for _, partner := range c.Partners[v] {
-		i := slices.Index(c.Pools[v], partner.Variable)
+	beyond := len(c.Pools.of(v))
+	for _, partner := range c.Partners.of(v) {
+		i := slices.Index(c.Pools.of(v), partner.Variable)
 		if i < 0 {
 			i, beyond = beyond, beyond+1
 		}

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
+	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/glm"
 	"github.com/plearn/plearn/pkg/pairs"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
-	"github.com/plearn/plearn/pkg/plearn/internal/vars"
 )
 
 // mostCrossed is how many of a variable's discrete neighbours are tried, in twos and threes.
@@ -18,21 +18,28 @@ const mostCrossed = 5
 // model here adds up its predictors' effects. Where two parents act in combination, as
 // in a table of probabilities, their children stay dependent given both, and seem linked.
 func withoutInteractions(r *engine.Run, edges []engine.Edge) []engine.Edge {
-	engine.Sort(edges)
-	stage := interactionStage{Crossed: make(engine.Lists, r.Size())}
-	for _, e := range edges {
-		ends := r.Ends(&e)
-		for _, side := range [2][2]int32{{ends.From, ends.To}, {ends.To, ends.From}} {
-			if list := &stage.Crossed[side[0]]; e.Kind == engine.Direct && r.Traits[side[1]].Factor && len(*list) < mostCrossed {
-				*list = append(*list, side[1])
+	discrete := sidesOf(r, func(v int32) bool { return r.Traits[v].Factor }, edges)
+	parallel.Each(int(r.Size()), func(v int) {
+		slices.SortFunc(discrete.of(int32(v)), func(a, b side) int { return engine.Compare(a.edge, b.edge) })
+	})
+	cross := func(v, partner int32) (c crossed) {
+		for _, s := range discrete.of(v)[:min(len(discrete.of(v)), mostCrossed)] {
+			if s.other != partner {
+				c.Variables[c.Count], c.Count = s.other, c.Count+1
 			}
 		}
+		return c
 	}
+	var stage interactionStage
 	var places []int
-	for i, e := range edges {
+	for i := range edges {
+		if edges[i].Kind != engine.Direct {
+			continue
+		}
 		// Such parents are neighbours of both children, or of one and of the other's parent.
-		if ends := r.Ends(&e); e.Kind == engine.Direct && max(len(vars.Without(nil, stage.Crossed[ends.From], ends.To)), len(vars.Without(nil, stage.Crossed[ends.To], ends.From))) >= 2 {
-			stage.Pairs, places = append(stage.Pairs, pairs.Of(ends.From, ends.To)), append(places, i)
+		ends := r.Ends(&edges[i])
+		if both := [2]crossed{cross(ends.From, ends.To), cross(ends.To, ends.From)}; max(both[0].Count, both[1].Count) >= 2 {
+			stage.Pairs, stage.Crossed, places = append(stage.Pairs, pairs.Of(ends.From, ends.To)), append(stage.Crossed, both), append(places, i)
 		}
 	}
 	for i, explained := range engine.Concat(r, stage) {
@@ -46,7 +53,13 @@ func withoutInteractions(r *engine.Run, edges []engine.Edge) []engine.Edge {
 // interactionStage tells, of each pair, whether an interaction explains it.
 type interactionStage struct {
 	Pairs   []pairs.Pair
-	Crossed engine.Lists // each variable's strongest discrete neighbours
+	Crossed [][2]crossed // at each end
+}
+
+// crossed lists a variable's strongest discrete neighbours, but for the other end of a pair.
+type crossed struct {
+	Count     int32
+	Variables [mostCrossed]int32
 }
 
 func (interactionStage) Name() string            { return engine.Links }
@@ -62,8 +75,7 @@ func (s interactionStage) Open(j *engine.Job) engine.TileFunc {
 	return func(ctx context.Context, tile int) (any, error) {
 		t := &strata{View: view, regression: glm.NewModel(j.Samples), of: make([]int32, j.Samples), codes: make([]float64, kernel.Padded(j.Samples))}
 		return engine.Map(ctx, s.tiling().Of(tile), func(i int32) bool {
-			p := s.Pairs[i]
-			return t.explains(p, vars.Without(nil, s.Crossed[p.A], p.B)) || t.explains(p, vars.Without(nil, s.Crossed[p.B], p.A))
+			return slices.ContainsFunc(s.Crossed[i][:], func(c crossed) bool { return t.explains(s.Pairs[i], c.Variables[:c.Count]) })
 		})
 	}
 }

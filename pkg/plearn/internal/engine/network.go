@@ -60,14 +60,37 @@ type Factor struct {
 	Own  float64
 }
 
-// Sort puts edges in a result's order: by probability, then by p-value.
+// Compare is a result's order of edges: by probability, then by p-value.
+func Compare(a, b *Edge) int {
+	switch {
+	case a.Probability != b.Probability:
+		return cmp.Compare(b.Probability, a.Probability)
+	case a.LogP < b.LogP:
+		return -1
+	case a.LogP > b.LogP:
+		return 1
+	}
+	return cmp.Or(cmp.Compare(a.LogP, b.LogP), int(a.From-b.From), int(a.To-b.To))
+}
+
+// Sort puts edges in that order. They are large, so it sorts their places and then moves each once.
 func Sort(edges []Edge) {
-	slices.SortFunc(edges, func(a, b Edge) int {
-		if a.Probability != b.Probability {
-			return cmp.Compare(b.Probability, a.Probability)
+	places := make([]int32, len(edges))
+	for i := range places {
+		places[i] = int32(i)
+	}
+	slices.SortFunc(places, func(a, b int32) int { return Compare(&edges[a], &edges[b]) })
+	for start := range int32(len(places)) {
+		if places[start] == start {
+			continue
 		}
-		return cmp.Or(cmp.Compare(a.LogP, b.LogP), int(a.From-b.From), int(a.To-b.To))
-	})
+		held, i := edges[start], start
+		for places[i] != start {
+			next := places[i]
+			edges[i], places[i], i = edges[next], i, next
+		}
+		edges[i], places[i] = held, i
+	}
 }
 
 // Ends returns an edge's ends as variables, the lower first.
