@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	pb "github.com/plearn/plearn/proto/plearn/v1"
+
 	"github.com/plearn/plearn/coordinator/admission"
 	"github.com/plearn/plearn/internal/base/words"
 )
@@ -29,7 +31,8 @@ func (l *leader) admit() {
 		}
 		return claims
 	}
-	limits := admission.Limits{Running: l.Limits.Running, Memory: l.Limits.Memory, UserMemory: l.Limits.userMemory(), WorkerMemory: l.scheduler.MostMemory()}
+	limits := admission.Limits{Running: l.Limits.Running, Memory: l.Limits.Memory, UserMemory: l.Limits.userMemory()}
+	limits.WorkerMemory, limits.WorkerRoom = l.scheduler.Largest()
 	start, pause := admission.Decide(limits, claims(l.running), claims(l.queue))
 	for _, claim := range pause {
 		j := l.jobs[claim.Name]
@@ -54,6 +57,11 @@ func (l *leader) release(j *job) {
 	if !j.final() {
 		l.enqueue(j)
 	}
+	for _, worker := range l.workers {
+		if j.claim.Room > 0 {
+			worker.send(&pb.WorkResponse{Order: &pb.WorkResponse_Forget{Forget: j.name}})
+		}
+	}
 	for _, queued := range l.queue {
 		if queued.user() == j.user() {
 			queued.waitingSince = time.Now()
@@ -76,7 +84,11 @@ func without(jobs []*job, j *job) []*job {
 func (l *leader) whyQueued(j *job) string {
 	switch j.claim.Wait {
 	case admission.ForLargerWorker:
-		return fmt.Sprintf("it needs a worker with %s of memory, and the largest has %s: start one, or keep fewer variables", words.Bytes(j.claim.Memory), words.Bytes(l.scheduler.MostMemory()))
+		memory, room := l.scheduler.Largest()
+		if j.claim.Memory <= memory {
+			return fmt.Sprintf("it needs a worker with room for %s of blocks, and the largest has %s: start one with a larger --disk, or keep fewer variables", words.Bytes(j.claim.Room), words.Bytes(room))
+		}
+		return fmt.Sprintf("it needs a worker with %s of memory, and the largest has %s: start one, or keep fewer variables", words.Bytes(j.claim.Memory), words.Bytes(memory))
 	case admission.ForQuota:
 		return fmt.Sprintf("its owner's running jobs leave too little of the %s that one user may have (the coordinator's --user-max-memory)", words.Bytes(l.Limits.userMemory()))
 	}

@@ -49,27 +49,29 @@ func (l *leader) backUp(ctx context.Context, name string, send func(*pb.BackupIt
 	l.locked(func() {
 		if j := l.jobs[name]; j != nil {
 			record = proto.CloneOf(j.record)
-			l.pinned[record.GetStorage()]++
+			l.pin(record)
 		}
 	})
 	if record == nil {
 		return nil
 	}
 	defer l.unpin(record)
-	var contents [][]byte
-	for _, object := range lastingObjects(record) {
-		content, err := l.read(ctx, record, object.name, object.blob)
-		if errors.Is(err, errLost) {
+	// The objects are read twice, since they may be too large to hold until all are known to be sound.
+	objects := lastingObjects(record)
+	for _, object := range objects {
+		if _, err := l.read(ctx, object); errors.Is(err, errLost) {
 			return send(&pb.BackupItem{Part: &pb.BackupItem_Lost{Lost: fmt.Sprintf("job %s: %v", name, err)}})
-		}
-		if err != nil {
+		} else if err != nil {
 			return l.storeFailed(err)
 		}
-		contents = append(contents, content)
 	}
 	err := send(&pb.BackupItem{Part: &pb.BackupItem_Record{Record: record}})
-	for i := 0; i < len(contents) && err == nil; i++ {
-		err = wire.Send(contents[i], func(chunk []byte) error { return send(&pb.BackupItem{Part: &pb.BackupItem_Chunk{Chunk: chunk}}) })
+	for i := 0; i < len(objects) && err == nil; i++ {
+		content, failed := l.read(ctx, objects[i])
+		if failed != nil {
+			return l.storeFailed(failed)
+		}
+		err = wire.Send(content, func(chunk []byte) error { return send(&pb.BackupItem{Part: &pb.BackupItem_Chunk{Chunk: chunk}}) })
 	}
 	return err
 }
@@ -130,7 +132,10 @@ func (l *leader) restore(ctx context.Context, record *pb.Record, receive func() 
 		return false, nil
 	}
 	record.Format, record.Storage = recordFormat, storageName(l.term.Number())
-	l.locked(func() { l.pinned[record.GetStorage()]++ })
+	for _, block := range record.GetBlocks() {
+		block.Storage = record.GetStorage()
+	}
+	l.locked(func() { l.pin(record) })
 	defer l.unpin(record)
 	for _, object := range lastingObjects(record) {
 		var content []byte

@@ -17,7 +17,7 @@ import (
 // must take off the coordinator's link, to make up for the store's latency.
 const leastShared = 128 << 20
 
-// Read gives a worker a blob that one of its tasks names.
+// Read gives a worker a blob that one of its tasks names, or a block.
 func (s tileService) Read(request *pb.ReadRequest, stream pb.TileService_ReadServer) error {
 	var r *run
 	var open *openStage
@@ -36,22 +36,28 @@ func (s tileService) Read(request *pb.ReadRequest, stream pb.TileService_ReadSer
 		return err == nil && stream.Send(&pb.ReadResponse{Part: &pb.ReadResponse_Url{Url: url}}) == nil
 	}
 	switch hash := request.GetSha256(); {
-	case open == nil:
+	case r == nil:
 	case hash == options.blob.GetSha256():
 		return wire.Send(options.content, send)
 	case hash == r.data.GetSha256():
 		if request.GetAcceptUrl() && redirected(dataObject) {
 			return nil
 		}
-		return r.sendData(stream.Context(), send)
-	case hash == open.inputs.blob.GetSha256():
+		return r.sendObject(stream.Context(), dataOf(r.record), send)
+	case open != nil && hash == open.inputs.blob.GetSha256():
 		if request.GetAcceptUrl() && open.share != nil && open.share() == nil && redirected(inputsObject(open.inputs.blob)) {
 			return nil
 		}
 		return wire.Send(open.inputs.content, send)
+	case request.GetBlock():
+		if ref, ok := wire.RefOf(&pb.Blob{Sha256: hash}); ok {
+			return r.sendObject(stream.Context(), r.blocks.objectOf(ref.Sum), send)
+		}
 	}
-	return status.Error(codes.NotFound, "no open stage needs this blob")
+	return errNotNeeded
 }
+
+var errNotNeeded = status.Error(codes.NotFound, "no open stage needs this blob")
 
 // offer lets a stage's inputs be put in the store when a worker first asks for
 // them, if many workers would otherwise each take a copy from the coordinator.
@@ -78,10 +84,10 @@ func (r *run) offer(ctx context.Context, open *openStage) (withdraw func()) {
 	}
 }
 
-// sendData streams the dataset from the store to a worker, which verifies it.
-func (r *run) sendData(ctx context.Context, send func([]byte) error) error {
+// sendObject streams one from the store to a worker, which verifies it.
+func (r *run) sendObject(ctx context.Context, o object, send func([]byte) error) error {
 	failed := func(err error) error {
-		if err = r.leader.diagnose(ctx, dataObject, err); errors.Is(err, errLost) {
+		if err = r.leader.diagnose(ctx, o.name, err); errors.Is(err, errLost) {
 			return status.Error(codes.DataLoss, err.Error())
 		}
 		if ctx.Err() != nil {
@@ -91,13 +97,14 @@ func (r *run) sendData(ctx context.Context, send func([]byte) error) error {
 		r.setStoreTrouble(err)
 		return err
 	}
-	reader, err := r.objects.Reader(ctx, dataObject)
+	reader, err := r.leader.objectsOf(o.storage).Reader(ctx, o.name)
 	if err != nil {
 		return failed(err)
 	}
 	defer reader.Close()
-	buffer := make([]byte, wire.ChunkSize) // gRPC has copied it by the time send returns
-	for left := r.data.GetSize(); left > 0; left -= wire.ChunkSize {
+	buffer := chunks.Get().(*[wire.ChunkSize]byte) // gRPC has copied it by the time send returns
+	defer chunks.Put(buffer)
+	for left := reader.Size(); left > 0; left -= wire.ChunkSize {
 		chunk := buffer[:min(left, wire.ChunkSize)]
 		if _, err := io.ReadFull(reader, chunk); err != nil {
 			return failed(err)
@@ -109,3 +116,5 @@ func (r *run) sendData(ctx context.Context, send func([]byte) error) error {
 	r.setStoreTrouble(nil)
 	return nil
 }
+
+var chunks = sync.Pool{New: func() any { return new([wire.ChunkSize]byte) }}

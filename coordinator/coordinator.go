@@ -60,7 +60,7 @@ func DefaultConfig() Config {
 		Admit: []credentials.Identity{{Role: credentials.Worker, Name: credentials.DefaultName}},
 		Lease: 5 * time.Second, CheckpointEvery: 5 * time.Second,
 		Limits: Limits{
-			Running: 8, Queued: 1000, Kept: 20_000, Data: 4 << 30, Memory: 16 << 30,
+			Running: 8, Queued: 1000, Kept: 20_000, Data: 32 << 30, Memory: 16 << 30,
 			UserQueued: 100, UserKept: 10_000, UserStorage: 100 << 30,
 		},
 		Log: slog.Default(),

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	recordFormat = 2
+	recordFormat = 3
 	// With these, a record stays far below etcd's 1.5 MiB.
 	maxEvents  = 200
 	maxMessage = 400
@@ -37,6 +37,7 @@ type job struct {
 	// the job ends, since a new leader queues the running jobs again.
 	record        *pb.Record
 	unsavedEvents bool
+	storages      []string // of all its objects, those of its blocks among them
 	ended         chan struct{}
 	prepared      *plearn.Job // from its submission, if it starts at once
 	run           *run        // nil unless it is in leader.running
@@ -48,8 +49,8 @@ type job struct {
 }
 
 func newJob(record *pb.Record) *job {
-	j := &job{id: record.GetJob().GetId(), name: record.GetJob().Name(), record: record, ended: make(chan struct{})}
-	j.claim = admission.Job{Name: j.name, User: record.GetJob().GetUser(), Memory: record.GetMemory()}
+	j := &job{id: record.GetJob().GetId(), name: record.GetJob().Name(), record: record, storages: storagesOf(record), ended: make(chan struct{})}
+	j.claim = admission.Job{Name: j.name, User: record.GetJob().GetUser(), Memory: record.GetMemory(), Room: record.GetRoom()}
 	if j.final() {
 		close(j.ended)
 	}
@@ -87,7 +88,7 @@ func (l *leader) load() error {
 			l.note(j, "taken over by the coordinator at %s", l.Advertise)
 		}
 	}
-	return nil
+	return l.loadUploads()
 }
 
 func checkFormat(record *pb.Record) error {
@@ -151,7 +152,7 @@ func (l *leader) end(j *job, state pb.State, reason string, result *pb.Blob, don
 		return nil
 	}
 	record.Job.State, record.Job.Reason, record.Job.Ended = state, brief(reason), timestamppb.Now()
-	if result != nil {
+	if record.Blocks = nil; result != nil {
 		record.Result, record.Engine = result, engine
 	}
 	addEvent(record, strings.TrimSuffix(state.Word()+": "+reason, ": "))
@@ -224,7 +225,7 @@ func (l *leader) remove(j *job, by string) error {
 	if err := l.forget(j, by); err != nil {
 		return err
 	}
-	if err := l.sweep(j.record.GetStorage()); err != nil {
+	if err := l.sweep(j.storages...); err != nil {
 		if l.ctx.Err() != nil {
 			return errStepDown
 		}

@@ -121,7 +121,7 @@ func (s jobService) Fetch(request *pb.FetchRequest, stream pb.JobService_FetchSe
 	study, err := s.readStudy(stream.Context(), record)
 	var result []byte
 	if err == nil {
-		result, err = s.read(stream.Context(), record, resultObject(record.GetResult()), record.GetResult())
+		result, err = s.read(stream.Context(), resultOf(record))
 	}
 	if errors.Is(err, errLost) {
 		return status.Errorf(codes.DataLoss, "job %s: %v; submit it again, or delete it and run `plearnd restore` on a backup", j.id, err)
@@ -151,7 +151,7 @@ func (s jobService) Cancel(ctx context.Context, request *pb.CancelRequest) (*pb.
 	if err != nil {
 		return nil, err
 	}
-	s.tasks.Go(func() { _ = s.sweep(j.record.GetStorage()) })
+	s.tasks.Go(func() { _ = s.sweep(j.storages...) })
 	return &pb.CancelResponse{Job: s.view(j)}, nil
 }
 

@@ -34,6 +34,7 @@ type leader struct {
 	tasks       sync.WaitGroup
 	uploads     chan struct{} // a semaphore
 	userUploads sync.Map      // another for each user
+	deposits    chan struct{} // another, for the blocks that workers send here
 	// suspects is held by the one job that runs, of those that coordinators keep dying with.
 	suspects chan struct{}
 
@@ -44,10 +45,11 @@ type leader struct {
 
 	// mu guards all below, and every job. It is never held during I/O.
 	mu           sync.Mutex
-	jobs         map[string]*job // by name
-	queue        []*job          // waiting to run, oldest first
-	running      []*job          // whose run has not returned
-	pinned       map[string]int  // storage that an upload or a backup is using, whatever the records say
+	jobs         map[string]*job    // by name
+	queue        []*job             // waiting to run, oldest first
+	running      []*job             // whose run has not returned
+	pinned       map[string]int     // storage that an upload or a backup is using, whatever the records say
+	unfinished   map[string]*upload // by storage
 	workers      map[string]*link
 	scheduler    scheduler.Scheduler
 	unreferenced int64 // bytes of the store
@@ -57,7 +59,8 @@ type leader struct {
 func (c *coordinator) lead(term *registry.Term) error {
 	l := &leader{
 		coordinator: c, term: term, ctx: term.Context(), uploads: make(chan struct{}, uploadsAtOnce), suspects: make(chan struct{}, 1),
-		jobs: map[string]*job{}, pinned: map[string]int{}, workers: map[string]*link{},
+		deposits: make(chan struct{}, requestsAtOnce),
+		jobs:     map[string]*job{}, pinned: map[string]int{}, unfinished: map[string]*upload{}, workers: map[string]*link{},
 	}
 	if _, err := c.registry.UpdateGate(l.ctx, &c.gate); err != nil {
 		return err
@@ -108,6 +111,7 @@ func every(ctx context.Context, interval time.Duration, do func()) {
 }
 
 func (l *leader) upkeep() {
+	l.forgetUploads(func(u *upload) bool { return time.Since(u.used) > uploadsKept })
 	_ = l.sweep("")
 	l.reportUnreferenced()
 	_ = l.term.Trim(registry.Audit, keptAudit) // a failure ends the term
@@ -153,7 +157,7 @@ func (l *leader) plan() {
 		run := l.jobs[task.Job].run
 		l.workers[task.Worker].send(&pb.WorkResponse{Order: &pb.WorkResponse_Task{Task: &pb.Task{
 			Id: task.ID, Job: task.Job, Data: run.data, Options: run.options.blob,
-			Stage: run.stage.inputs.blob, Step: int32(run.stage.step), Tile: int32(task.Tile), Extra: task.Extra,
+			Stage: run.stage.inputs.blob, Step: int32(run.stage.step), Tile: int32(task.Tile), Extra: task.Extra, Room: run.record.GetRoom(),
 		}}})
 	}
 	for _, abort := range orders.Abort {

@@ -26,7 +26,7 @@ type Limits struct {
 
 func (l Limits) userMemory() int64 { return cmp.Or(l.UserMemory, l.Memory) }
 
-// Uploads are held in memory. A user who stalls theirs leaves places to others.
+// An upload holds a few blocks in memory. A user who stalls theirs leaves places to others.
 const uploadsAtOnce, uploadsPerUser = 4, 2
 
 // beginUpload waits for a place among the uploads.
@@ -50,6 +50,16 @@ func (l *leader) beginUpload(ctx context.Context, user string) (end func(), err 
 // checkRoom refuses a new job that its owner, or the cluster, has no room for. It needs mu.
 func (l *leader) checkRoom(draft *pb.Record) error {
 	var unfinished, ownUnfinished, ownKept int
+	// A block counts once, however many jobs have it.
+	counted := map[string]bool{}
+	storedBytes := func(record *pb.Record) (bytes int64) {
+		for _, object := range lastingObjects(record) {
+			if !counted[object.key()] {
+				counted[object.key()], bytes = true, bytes+object.blob.GetSize()
+			}
+		}
+		return bytes
+	}
 	var stored int64
 	for _, j := range l.jobs {
 		own := j.user() == draft.GetJob().GetUser()
@@ -66,25 +76,18 @@ func (l *leader) checkRoom(draft *pb.Record) error {
 	full := func(format string, values ...any) error {
 		return status.Errorf(codes.ResourceExhausted, format, values...)
 	}
-	switch limits := l.Limits; {
+	switch limits, needed := l.Limits, storedBytes(draft); {
 	case ownUnfinished >= limits.UserQueued:
 		return full("your queue is full, with %d unfinished jobs (the coordinator's --user-max-queued); submit again when one has ended", ownUnfinished)
 	case ownKept >= limits.UserKept:
 		return full("the cluster keeps %d jobs of yours, and can keep no more (the coordinator's --user-max-kept); delete some", ownKept)
-	case stored+storedBytes(draft) > limits.UserStorage:
+	case stored+needed > limits.UserStorage:
 		return full("your jobs store %s and this one needs %s, of the %s that one user may have (the coordinator's --user-max-storage); delete some, or keep fewer variables",
-			words.Bytes(stored), words.Bytes(storedBytes(draft)), words.Bytes(limits.UserStorage))
+			words.Bytes(stored), words.Bytes(needed), words.Bytes(limits.UserStorage))
 	case unfinished >= limits.Queued:
 		return full("the queue is full (the coordinator's --max-queued); submit again later")
 	case len(l.jobs) >= limits.Kept:
 		return full("the cluster can keep no more jobs (the coordinator's --max-kept); delete some")
 	}
 	return nil
-}
-
-func storedBytes(record *pb.Record) (bytes int64) {
-	for _, object := range lastingObjects(record) {
-		bytes += object.blob.GetSize()
-	}
-	return bytes
 }

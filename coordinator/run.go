@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/plearn/plearn/coordinator/scheduler"
+	"github.com/plearn/plearn/internal/base/blocks"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/internal/cluster/retry"
 	"github.com/plearn/plearn/internal/cluster/store"
@@ -25,6 +26,7 @@ type run struct {
 	data        *pb.Blob
 	objects     *store.Store
 	checkpoints *checkpoints
+	blocks      *shelf
 	stop        context.CancelFunc
 	returned    chan struct{}
 	steps       int // stages begun
@@ -57,6 +59,7 @@ type openStage struct {
 
 type tileOutput struct {
 	tile    int
+	worker  string
 	output  plearn.Output
 	encoded []byte
 	err     error // the stage has failed
@@ -70,7 +73,7 @@ func (l *leader) start(j *job) {
 		stop: stop, returned: make(chan struct{}),
 	}
 	r.checkpoints = &checkpoints{objects: r.objects, log: l.Log.With("job", j.id, "owner", j.user())}
-	j.run = r
+	r.blocks, j.run = newShelf(ctx, r), r
 	prepared := j.prepared
 	l.tasks.Go(func() {
 		var saving sync.WaitGroup
@@ -85,7 +88,7 @@ func (l *leader) start(j *job) {
 		saving.Wait()
 		l.locked(func() { l.release(j) })
 		close(r.returned)
-		_ = l.sweep(r.record.GetStorage())
+		_ = l.sweep(j.storages...)
 	})
 }
 
@@ -138,10 +141,10 @@ func (r *run) findCheckpoints(ctx context.Context) error {
 
 func (r *run) restore(ctx context.Context, study *pb.Study) (*plearn.Job, error) {
 	var data []byte
-	if err := r.persist(ctx, func() (err error) { data, err = r.leader.read(ctx, r.record, dataObject, r.data); return err }); err != nil {
+	if err := r.persist(ctx, func() (err error) { data, err = r.leader.read(ctx, dataOf(r.record)); return err }); err != nil {
 		return nil, err
 	}
-	prepared, _, err := wire.DecodeJob(data, study.GetOptions())
+	prepared, _, err := wire.DecodeJob(data, study.GetOptions(), r.blocks)
 	return prepared, err
 }
 
@@ -177,14 +180,16 @@ func (r *run) Execute(ctx context.Context, job *plearn.Job, stage plearn.Stage, 
 	open := &openStage{name: at.Stage, step: at.Step, inputs: hold(inputs), outputs: make(chan tileOutput, len(missing)), possible: possible}
 	r.note("stage %d, %s: %d of %d tiles to run", at.Step+1, at.Stage, len(missing), at.Tiles)
 	defer r.offer(ctx, open)()
-	r.setStage(open, missing)
-	defer r.setStage(nil, nil)
+	needs := r.blocks.plan(job, stage, missing)
+	r.setStage(open, missing, needs)
+	defer r.setStage(nil, nil, nil)
 	for range missing {
 		select {
 		case finished := <-open.outputs:
 			if finished.err != nil {
 				return finished.err
 			}
+			r.blocks.note(finished.worker, needs[finished.tile]...)
 			r.checkpoints.add(at, finished.tile, finished.encoded)
 			gather(finished.tile, finished.output)
 		case <-ctx.Done():
@@ -194,13 +199,13 @@ func (r *run) Execute(ctx context.Context, job *plearn.Job, stage plearn.Stage, 
 	return nil
 }
 
-func (r *run) setStage(stage *openStage, tiles []int) {
-	l := r.leader
+func (r *run) setStage(stage *openStage, tiles []int, needs map[int][]blocks.Ref) {
+	l, holders := r.leader, r.blocks.holdersOf(tiles, needs)
 	l.locked(func() {
 		if r.stage = stage; stage == nil {
 			l.scheduler.Close(r.job.name)
 		} else {
-			l.scheduler.Open(scheduler.Job{Name: r.job.name, User: r.job.user(), Memory: r.record.GetMemory(), TileMemory: r.record.GetTileMemory()}, tiles)
+			l.scheduler.Open(scheduler.Job{Name: r.job.name, User: r.job.user(), Memory: r.record.GetMemory(), TileMemory: r.record.GetTileMemory(), Room: r.record.GetRoom()}, tiles, holders)
 		}
 		l.plan()
 	})

@@ -21,6 +21,9 @@ import (
 	pb "github.com/plearn/plearn/proto/plearn/v1"
 )
 
+// maxWhole bounds what is sent in one piece, which the coordinator holds.
+const maxWhole = 4 << 30
+
 // maxStudy leaves room for a Study in one message, beside the rest of an Outcome.
 const maxStudy = 3 << 20
 
@@ -61,6 +64,8 @@ func (l *leader) draft(submission *pb.Submission, caller credentials.Holder) (*p
 		return nil, nil, malformed("the job has no data")
 	case bytes > l.Limits.Data:
 		return nil, nil, l.tooLarge(bytes)
+	case bytes > maxWhole:
+		return nil, nil, malformed("data of over %s must come in blocks: use a newer plearnctl", words.Bytes(maxWhole))
 	case proto.Size(submission.GetStudy()) > maxStudy:
 		return nil, nil, malformed("the options and the description of the inputs take more than %s", words.Bytes(maxStudy))
 	}
@@ -113,48 +118,43 @@ func (l *leader) accept(ctx context.Context, record *pb.Record, study *pb.Study,
 	}
 	defer endUpload()
 	data, err := wire.Receive(record.GetData(), receive)
-	if errors.Is(err, wire.ErrDamaged) {
-		return nil, malformed("the upload is damaged: %v", err)
-	}
 	if err != nil {
-		return nil, err
+		return nil, damaged(err)
 	}
-	if bytes := wire.UnpackedSize(data); bytes > l.Limits.Data {
+	if bytes := wire.UnpackedSize(data); bytes > min(l.Limits.Data, maxWhole) {
 		return nil, l.tooLarge(bytes)
 	}
-	encodedStudy, err := proto.Marshal(study)
-	if err != nil {
-		return nil, err
-	}
-	record.Study = wire.Describe(encodedStudy)
-
-	storage := record.GetStorage()
-	l.locked(func() { l.pinned[storage]++ })
-	defer l.unpin(record)
-	stored := make(chan error, 1)
-	go func() {
-		objects := l.objectsOf(storage)
-		stored <- errors.Join(objects.Write(ctx, dataObject, data), objects.Write(ctx, studyObject, encodedStudy))
-	}()
 	prepared, err := l.prepare(record, data, study)
-	if storeErr := <-stored; err == nil && storeErr != nil {
-		err = l.storeFailed(storeErr)
+	if err == nil && record.GetRoom() > 0 {
+		err = malformed("an outline must come with its blocks, by Upload")
 	}
 	if err != nil {
 		return nil, err
 	}
-	return l.create(record, prepared, transport.Caller(ctx))
+	return l.storeAndCreate(ctx, record, data, study, prepared)
 }
 
-// prepare has the engine check a job, and completes its record.
+func damaged(err error) error {
+	if errors.Is(err, wire.ErrDamaged) {
+		return malformed("the upload is damaged: %v", err)
+	}
+	return err
+}
+
+// prepare has the engine check a job, and completes its record. It returns nil for a job
+// of blocks, which its run must open on its own store.
 func (l *leader) prepare(record *pb.Record, data []byte, study *pb.Study) (_ *plearn.Job, err error) {
 	defer parallel.Recover(&err) // an estimate may rehearse the method
-	prepared, shape, err := wire.DecodeJob(data, study.GetOptions())
+	prepared, shape, err := wire.DecodeJob(data, study.GetOptions(), nil)
 	if err != nil {
 		return nil, malformed("%s", brief(err.Error()))
 	}
 	record.Job.Samples, record.Job.Variables = int32(shape.Samples), int32(shape.Variables)
-	record.Memory, record.TileMemory = prepared.Memory(1), prepared.Memory(2)-prepared.Memory(1)
+	if demand := prepared.Demand(); wire.IsOutline(data) {
+		record.Memory, record.TileMemory, record.Room, prepared = demand.Memory, demand.TileMemory, demand.Room, nil
+	} else {
+		record.Memory, record.TileMemory = prepared.Memory(1), prepared.Memory(2)-prepared.Memory(1)
+	}
 	allowed, flag := l.Limits.Memory, "--max-memory"
 	if l.Limits.userMemory() < allowed {
 		allowed, flag = l.Limits.userMemory(), "--user-max-memory"
@@ -163,6 +163,22 @@ func (l *leader) prepare(record *pb.Record, data []byte, study *pb.Study) (_ *pl
 		return nil, malformed("the job needs about %s of memory, and this cluster allows %s (the coordinator's %s)", words.Bytes(record.Memory), words.Bytes(allowed), flag)
 	}
 	return prepared, nil
+}
+
+// storeAndCreate writes a job's own objects, and then its record.
+func (l *leader) storeAndCreate(ctx context.Context, record *pb.Record, data []byte, study *pb.Study, prepared *plearn.Job) (*pb.Job, error) {
+	encodedStudy, err := proto.Marshal(study)
+	if err != nil {
+		return nil, err
+	}
+	record.Study = wire.Describe(encodedStudy)
+	l.locked(func() { l.pin(record) })
+	defer l.unpin(record)
+	objects := l.objectsOf(record.GetStorage())
+	if err := errors.Join(objects.Write(ctx, dataObject, data), objects.Write(ctx, studyObject, encodedStudy)); err != nil {
+		return nil, l.storeFailed(err)
+	}
+	return l.create(record, prepared, transport.Caller(ctx))
 }
 
 // create makes the job of a record whose objects are stored.

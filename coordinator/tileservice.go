@@ -34,11 +34,11 @@ type tileService struct {
 
 // link is the leader's side of a Work call.
 type link struct {
-	id     string
-	joined *timestamppb.Timestamp
-	memory int64
-	outbox chan *pb.WorkResponse
-	drop   context.CancelCauseFunc
+	id           string
+	joined       *timestamppb.Timestamp
+	memory, room int64
+	outbox       chan *pb.WorkResponse
+	drop         context.CancelCauseFunc
 }
 
 // send never waits, so that one stalled worker cannot stall the leader.
@@ -71,7 +71,7 @@ func (s tileService) Work(stream pb.TileService_WorkServer) error {
 	}
 	ctx, drop := s.registry.While(stream.Context(), membership, errors.New("its lease ended"))
 	defer drop(nil)
-	worker := &link{id: id, joined: timestamppb.Now(), memory: max(hello.GetMemory(), 0), outbox: make(chan *pb.WorkResponse, 64+16*threads), drop: drop}
+	worker := &link{id: id, joined: timestamppb.Now(), memory: max(hello.GetMemory(), 0), room: max(hello.GetRoom(), 0), outbox: make(chan *pb.WorkResponse, 64+16*threads), drop: drop}
 	if err := s.join(worker, threads); err != nil {
 		return err
 	}
@@ -104,7 +104,7 @@ func (l *leader) join(worker *link, threads int) error {
 	}
 	l.Log.Info("worker joined", "worker", worker.id, "threads", threads, "memory", worker.memory)
 	l.workers[worker.id] = worker
-	l.scheduler.Join(worker.id, threads, worker.memory)
+	l.scheduler.Join(worker.id, threads, worker.memory, worker.room)
 	l.plan()
 	return nil
 }
@@ -199,7 +199,7 @@ func (l *leader) report(worker *link, report *pb.Report, encoded []byte) {
 			l.metrics.tiles.WithLabelValues("failed").Inc()
 		}
 	} else if task, first := l.scheduler.Finish(worker.id, report.GetTask(), time.Now()); first {
-		l.jobs[task.Job].run.stage.outputs <- tileOutput{tile: task.Tile, output: output, encoded: encoded}
+		l.jobs[task.Job].run.stage.outputs <- tileOutput{tile: task.Tile, worker: worker.id, output: output, encoded: encoded}
 		l.metrics.tiles.WithLabelValues("finished").Inc()
 	}
 	l.plan()

@@ -45,7 +45,17 @@ func (l *leader) surveyStore(ctx context.Context) (survey, error) {
 	for _, j := range l.jobs {
 		use := cmp.Or(found.owners[j.user()], &pb.Usage{Owner: j.user()})
 		use.Jobs++
-		found.owners[j.user()], byStorage[j.record.GetStorage()] = use, use
+		found.owners[j.user()] = use
+		for _, storage := range j.storages {
+			byStorage[storage] = use
+		}
+	}
+	for _, u := range l.unfinished {
+		use := cmp.Or(found.owners[u.owner()], &pb.Usage{Owner: u.owner()})
+		found.owners[u.owner()] = use
+		for _, storage := range storagesOf(u.record) {
+			byStorage[storage] = use
+		}
 	}
 	for _, object := range objects {
 		parts := objectName.FindStringSubmatch(object.Name)

@@ -112,8 +112,13 @@ func (c *cache) drop(unwanted func(*entry) bool) {
 	c.entries = slices.DeleteFunc(c.entries, func(e *entry) bool { return e.users == 0 && unwanted(e) })
 }
 
-func (c *cache) dropUnused(prefix string) {
-	c.drop(func(e *entry) bool { return strings.HasPrefix(e.key, prefix) })
+// dropUnused reports whether no entry with the prefix is left.
+func (c *cache) dropUnused(prefix string) (all bool) {
+	matches := func(e *entry) bool { return strings.HasPrefix(e.key, prefix) }
+	c.drop(matches)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return !slices.ContainsFunc(c.entries, matches)
 }
 
 // expire drops entries as they fall idle, until ctx ends.

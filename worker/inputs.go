@@ -3,6 +3,8 @@ package worker
 import (
 	"context"
 	"errors"
+	"runtime"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -16,38 +18,34 @@ import (
 // errUnwanted means that a task's stage closed while its inputs were on the way.
 var errUnwanted = errors.New("the task has been withdrawn")
 
-type preparedJob struct {
+// heldJob is a job on this worker.
+type heldJob struct {
 	*plearn.Job
-	size int64 // of its data
+	size  int64  // of its data, if those came whole
+	store *store // or else where its blocks are
 }
 
-// open returns a task's stage, ready to run. Loading outlasts the task's
-// withdrawal, or a slow worker whose tiles others keep finishing would never
-// catch up. Sizes are estimates: the engine keeps about two copies of the data
-// for a job, and two more for an open stage.
-func (s *session) open(task *pb.Task) (plearn.TileFunc, func(), error) {
-	data := task.GetData()
-	jobKey := data.GetSha256() + "/" + task.GetOptions().GetSha256()
-	job, releaseJob, err := cached(s.ctx, s.cache, jobKey, 2*data.GetSize(), func() (*preparedJob, error) {
-		options, err := s.fetch(task, task.GetOptions())
-		if err != nil {
-			return nil, err
-		}
-		content, err := s.fetch(task, data)
-		if err != nil {
-			return nil, err
-		}
-		job := &preparedJob{size: wire.UnpackedSize(content)}
-		s.cache.resize(jobKey, 2*job.size)
-		job.Job, _, err = wire.DecodeJob(content, options)
-		return job, err
-	})
+// openStage is a stage that is ready to run.
+type openStage struct {
+	plearn.Stage
+	job *heldJob
+	run plearn.TileFunc
+}
+
+// open returns a task's stage. Loading outlasts the task's withdrawal, or a slow
+// worker whose tiles others keep finishing would never catch up. Sizes are estimates:
+// of data that came whole, the engine keeps about two copies for a job, and two more for an open stage.
+func (s *session) open(task *pb.Task) (*openStage, func(), error) {
+	jobs, jobKey, size := s.cache, task.GetData().GetSha256()+"/"+task.GetOptions().GetSha256(), 2*task.GetData().GetSize()
+	if task.GetRoom() > 0 { // and its blocks are stored with this very job
+		jobs, jobKey, size = s.shelves, task.GetJob()+"/"+jobKey, task.GetRoom()
+	}
+	job, releaseJob, err := cached(s.ctx, jobs, jobKey, size, func() (*heldJob, error) { return s.load(task, jobKey) })
 	if err != nil {
 		return nil, nil, err
 	}
 	stages := task.GetJob() + "/" + jobKey + "/"
-	size := 2 * (job.size + task.GetStage().GetSize())
-	run, releaseStage, err := cached(s.ctx, s.cache, stages+task.GetStage().GetSha256(), size, func() (plearn.TileFunc, error) {
+	stage, releaseStage, err := cached(s.ctx, s.cache, stages+task.GetStage().GetSha256(), 2*(job.size+task.GetStage().GetSize()), func() (*openStage, error) {
 		s.cache.dropUnused(stages) // a job never goes back to an earlier stage
 		content, err := s.fetch(task, task.GetStage())
 		if err != nil {
@@ -57,29 +55,76 @@ func (s *session) open(task *pb.Task) (plearn.TileFunc, func(), error) {
 		if err != nil {
 			return nil, err
 		}
-		return stage.Open(job.Job), nil
+		if shared := stage.Reads(job.Job); shared != nil {
+			job.store.expect(shared)
+			go job.store.fetchAll(shared)
+		}
+		return &openStage{stage, job, stage.Open(job.Job)}, nil
 	})
 	if err != nil {
 		releaseJob()
 		return nil, nil, err
 	}
-	return run, func() { releaseStage(); releaseJob() }, nil
+	return stage, func() { releaseStage(); releaseJob() }, nil
 }
 
-// fetch gets a blob from the store if it is given a URL that works, and else
-// from the coordinator. It waits out a store that is failing.
-func (s *session) fetch(task *pb.Task, blob *pb.Blob) ([]byte, error) {
-	request := &pb.ReadRequest{Job: task.GetJob(), Sha256: blob.GetSha256(), AcceptUrl: true}
-	for range retry.Tries(s.ctx) {
-		content, err := s.read(request, blob)
-		switch {
-		case status.Code(err) == codes.NotFound:
-			return nil, errUnwanted
-		case status.Code(err) != codes.Unavailable:
-			return content, err
+func (s *session) load(task *pb.Task, key string) (*heldJob, error) {
+	options, err := s.fetch(task, task.GetOptions())
+	if err != nil {
+		return nil, err
+	}
+	content, err := s.fetch(task, task.GetData())
+	if err != nil {
+		return nil, err
+	}
+	job := &heldJob{store: newStore(s.worker, task.GetJob())}
+	if task.GetRoom() == 0 {
+		job.size = wire.UnpackedSize(content)
+		s.cache.resize(key, 2*job.size)
+	}
+	job.Job, _, err = wire.DecodeJob(content, options, job.store)
+	return job, err
+}
+
+// forget drops all that is held of a job of blocks, once the tiles that were withdrawn have let go of it.
+func (s *session) forget(job string) {
+	// The job may run again, and is then in use for good.
+	ctx, cancel := context.WithTimeout(s.ctx, 2*time.Second)
+	defer cancel()
+	for range retry.Tries(ctx) {
+		if stages, jobs := s.cache.dropUnused(job+"/"), s.shelves.dropUnused(job+"/"); stages && jobs {
+			break
 		}
 	}
-	return nil, s.ctx.Err()
+	runtime.GC() // which frees its files
+}
+
+// fetchFor fetches a tile's own blocks. Call done once the tile has ended.
+func (stage *openStage) fetchFor(tile int) (done func()) {
+	needs := stage.Needs(stage.job.Job, tile)
+	stage.job.store.expect(needs)
+	return stage.job.store.fetchAll(needs)
+}
+
+// fetch gets a blob from the store if it is given a URL that works, and else from the coordinator.
+func (s *session) fetch(task *pb.Task, blob *pb.Blob) (content []byte, err error) {
+	request := &pb.ReadRequest{Job: task.GetJob(), Sha256: blob.GetSha256(), AcceptUrl: true}
+	err = s.persist(func() (err error) { content, err = s.read(request, blob); return err })
+	return content, err
+}
+
+// persist repeats a call for as long as the store fails.
+func (s *session) persist(call func() error) error {
+	for range retry.Tries(s.ctx) {
+		switch err := call(); status.Code(err) {
+		case codes.NotFound:
+			return errUnwanted
+		case codes.Unavailable:
+		default:
+			return err
+		}
+	}
+	return s.ctx.Err()
 }
 
 func (s *session) read(request *pb.ReadRequest, blob *pb.Blob) ([]byte, error) {

@@ -17,12 +17,13 @@ import (
 // session is one Work call.
 type session struct {
 	*worker
-	ctx     context.Context
-	end     context.CancelCauseFunc
-	tiles   pb.TileServiceClient
-	stream  pb.TileService_WorkClient
-	sending sync.Mutex // keeps an output's chunks together
-	tasks   sync.WaitGroup
+	ctx      context.Context
+	end      context.CancelCauseFunc
+	tiles    pb.TileServiceClient
+	instance string
+	stream   pb.TileService_WorkClient
+	sending  sync.Mutex // keeps an output's chunks together
+	tasks    sync.WaitGroup
 
 	mu        sync.Mutex
 	withdraws map[uint64]context.CancelFunc
@@ -31,17 +32,18 @@ type session struct {
 
 // join opens a Work call, and waits to be let in.
 func (w *worker) join(ctx context.Context, tiles pb.TileServiceClient, instance string) (s *session, err error) {
-	s = &session{worker: w, tiles: tiles, withdraws: map[uint64]context.CancelFunc{}}
+	s = &session{worker: w, tiles: tiles, instance: instance, withdraws: map[uint64]context.CancelFunc{}}
 	s.ctx, s.end = context.WithCancelCause(ctx)
 	if s.stream, err = tiles.Work(s.ctx); err != nil {
 		return nil, err
 	}
-	hello := &pb.Hello{Instance: instance, Engine: wire.Engine(), Threads: int32(w.Threads), Memory: w.Memory}
+	hello := &pb.Hello{Instance: instance, Engine: wire.Engine(), Threads: int32(w.Threads), Memory: w.Memory, Room: w.room()}
 	_ = s.stream.Send(&pb.WorkRequest{Part: &pb.WorkRequest_Hello{Hello: hello}}) // Recv gives the cause
 	if header, _ := s.stream.Header(); header == nil {
 		_, err = s.stream.Recv()
 		return nil, err
 	}
+	w.session.Store(s)
 	return s, nil
 }
 
@@ -61,6 +63,8 @@ func (s *session) serve(stopping context.Context) error {
 			s.tasks.Go(func() { s.perform(ctx, stopping, task) })
 		} else if withdraw := s.withdraws[order.GetWithdraw()]; withdraw != nil {
 			withdraw()
+		} else if job := order.GetForget(); job != "" {
+			go s.forget(job)
 		}
 		s.mu.Unlock()
 	}
@@ -89,20 +93,7 @@ func (s *session) perform(ctx, stopping context.Context, task *pb.Task) {
 		s.withdraws[task.GetId()]()
 		delete(s.withdraws, task.GetId())
 	}()
-	threads := s.threads
-	if task.GetExtra() {
-		threads = make(chan struct{}, 1) // it shares the processors with the tiles that hold the threads
-	}
-	select {
-	case threads <- struct{}{}:
-	case <-ctx.Done():
-		return
-	case <-stopping.Done():
-		return
-	}
-	output, seconds, err := s.compute(ctx, task)
-	<-threads
-
+	output, seconds, err := s.compute(ctx, stopping, task)
 	log := s.Log.With("job", task.GetJob(), "step", task.GetStep(), "tile", task.GetTile())
 	report := &pb.Report{Task: task.GetId()}
 	switch {
@@ -122,18 +113,33 @@ func (s *session) perform(ctx, stopping context.Context, task *pb.Task) {
 	s.send(output, &pb.WorkRequest{Part: &pb.WorkRequest_Report{Report: report}})
 }
 
-func (s *session) compute(ctx context.Context, task *pb.Task) (encoded []byte, seconds float64, err error) {
+// compute fetches what a tile needs before it waits for a thread, and so while other tiles run.
+func (s *session) compute(ctx, stopping context.Context, task *pb.Task) (encoded []byte, seconds float64, err error) {
 	defer parallel.Recover(&err)
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || stopping.Err() != nil {
 		return nil, 0, errUnwanted
 	}
-	run, release, err := s.open(task)
+	stage, release, err := s.open(task)
 	if err != nil {
 		return nil, 0, err
 	}
 	defer release()
+	defer stage.fetchFor(int(task.GetTile()))()
+
+	threads := s.threads
+	if task.GetExtra() {
+		threads = make(chan struct{}, 1) // it shares the processors with the tiles that hold the threads
+	}
+	select {
+	case threads <- struct{}{}:
+		defer func() { <-threads }()
+	case <-ctx.Done():
+		return nil, 0, errUnwanted
+	case <-stopping.Done():
+		return nil, 0, errUnwanted
+	}
 	begun := time.Now()
-	output, err := run(ctx, int(task.GetTile()))
+	output, err := stage.run(ctx, int(task.GetTile()))
 	if err != nil {
 		return nil, 0, err
 	}

@@ -55,7 +55,7 @@ func TestPanicInAStageFailsOnlyItsTile(t *testing.T) {
 		return data
 	}
 	small, large, options := upload(210), upload(400), []byte(`{"factors": "0"}`)
-	job, _, err := wire.DecodeJob(small, options)
+	job, _, err := wire.DecodeJob(small, options, nil)
 	if err == nil {
 		_, err = job.Learn(t.Context(), server, nil)
 	}
@@ -65,7 +65,7 @@ func TestPanicInAStageFailsOnlyItsTile(t *testing.T) {
 	w := &worker{Config: Config{Log: slog.New(slog.DiscardHandler)}, metrics: newMetrics(prometheus.NewRegistry(), nil), cache: newCache(1 << 30)}
 	s := &session{worker: w, ctx: t.Context(), tiles: server}
 	compute := func(data []byte, stage *pb.Blob, tile int32) error {
-		_, _, err := s.compute(t.Context(), &pb.Task{Data: server.add(data), Options: server.add(options), Stage: stage, Tile: tile})
+		_, _, err := s.compute(t.Context(), t.Context(), &pb.Task{Data: server.add(data), Options: server.add(options), Stage: stage, Tile: tile})
 		return err
 	}
 	const prune, screen = 2, 4

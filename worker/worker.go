@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
@@ -20,6 +21,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/plearn/plearn/internal/base/memory"
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/cluster/credentials"
 	"github.com/plearn/plearn/internal/cluster/monitor"
 	"github.com/plearn/plearn/internal/cluster/registry"
@@ -35,6 +37,7 @@ type Config struct {
 	Threads     int
 	Memory      int64 // bytes that it may use
 	Cache       int64 // bytes of those, and at most half
+	Disk        int64 // bytes of blocks that it may keep in files
 	Lease       time.Duration
 	// Drain is how long the tiles in hand may take once the worker is told to stop.
 	Drain   time.Duration
@@ -45,7 +48,7 @@ type Config struct {
 // DefaultConfig returns the settings of a worker with no flags.
 func DefaultConfig() Config {
 	return Config{
-		Etcd: []string{transport.DefaultEtcd}, Threads: runtime.GOMAXPROCS(0), Memory: memory.Available(), Cache: 4 << 30,
+		Etcd: []string{transport.DefaultEtcd}, Threads: runtime.GOMAXPROCS(0), Memory: memory.Available(), Cache: 4 << 30, Disk: 128 << 30,
 		Lease: 10 * time.Second, Drain: 25 * time.Second, Log: slog.Default(),
 	}
 }
@@ -56,8 +59,10 @@ type worker struct {
 	registry *registry.Registry
 	monitor  *monitor.Monitor
 	metrics  *metrics
-	cache    *cache
-	threads  chan struct{} // a semaphore
+	// cache holds stages and whole datasets, and shelves the jobs whose data are blocks.
+	cache, shelves *cache
+	session        atomic.Pointer[session] // the latest
+	threads        chan struct{}           // a semaphore
 
 	lastComplaint string
 }
@@ -66,6 +71,7 @@ type worker struct {
 // coordinator refuses it, and waits out any other trouble.
 func Run(ctx context.Context, config Config) (err error) {
 	w := &worker{Config: config, cache: newCache(min(config.Cache, config.Memory/2)), threads: make(chan struct{}, config.Threads)}
+	w.shelves = newCache(w.room())
 	// A coordinator that was started in the same breath may be writing them.
 	for range retry.Tries(ctx) {
 		if w.bundle, err = credentials.Load(w.Credentials, credentials.Worker); !errors.Is(err, fs.ErrNotExist) {
@@ -89,6 +95,7 @@ func Run(ctx context.Context, config Config) (err error) {
 	}
 	defer w.registry.Close()
 	go w.cache.expire(ctx)
+	go w.shelves.expire(ctx)
 	if w.Monitor.Metrics != "" {
 		go w.registry.KeepGate(ctx, &gate)
 	}
@@ -103,6 +110,9 @@ func Run(ctx context.Context, config Config) (err error) {
 	w.Log.Info("worker stopped")
 	return nil
 }
+
+// room is the bytes of blocks that it can hold.
+func (w *worker) room() int64 { return max(w.Disk+pages.HeapShare(w.Memory), 1) }
 
 // complain logs each new cause of waiting once.
 func (w *worker) complain(ctx context.Context, cause error) {

@@ -18,10 +18,12 @@ type Limits struct {
 	Running    int
 	Memory     int64 // of all together
 	UserMemory int64 // of one user's together
-	// WorkerMemory is the largest worker's. The running jobs must fit in it
+	// WorkerMemory and WorkerRoom are the largest worker's. The running jobs must fit in it
 	// together, so that none waits for ever for room beside the others.
-	WorkerMemory int64
+	WorkerMemory, WorkerRoom int64
 }
+
+func (l Limits) fitsNoWorker(j *Job) bool { return j.Memory > l.WorkerMemory || j.Room > l.WorkerRoom }
 
 // Wait is why a job is not running.
 type Wait int
@@ -35,8 +37,8 @@ const (
 
 // Job is a job that has not ended, or has yet to give back what it held.
 type Job struct {
-	Name, User string
-	Memory     int64
+	Name, User   string
+	Memory, Room int64
 	// Leaving is set while a running job stops.
 	Leaving bool
 	// InTurn keeps a user's only running job from being paused. Without it, a
@@ -53,13 +55,13 @@ type Job struct {
 func Decide(limits Limits, running, queued []*Job) (start, pause []*Job) {
 	limits.Memory = min(limits.Memory, limits.WorkerMemory)
 	for _, j := range running {
-		if j.Memory > limits.WorkerMemory && !j.Leaving {
+		if limits.fitsNoWorker(j) && !j.Leaving {
 			pause = append(pause, j)
 		}
 	}
 	leaving := len(pause) > 0 || slices.ContainsFunc(running, func(j *Job) bool { return j.Leaving })
 	held := load{limits, slices.Clone(running)}
-	lines := linesOf(queued, limits.WorkerMemory)
+	lines := linesOf(queued, limits)
 	for blocked := false; len(lines) > 0; {
 		line := slices.MinFunc(lines, func(a, b *line) int { return held.order(a.jobs[0], b.jobs[0]) })
 		next := line.jobs[0]
@@ -95,10 +97,10 @@ type line struct{ jobs []*Job }
 func (l *line) is(other *line) bool { return l == other }
 
 // linesOf leaves out the jobs that fit on no worker. The line with the oldest job comes first.
-func linesOf(queued []*Job, workerMemory int64) (lines []*line) {
+func linesOf(queued []*Job, limits Limits) (lines []*line) {
 	byUser := map[string]*line{}
 	for _, j := range queued {
-		if j.Wait = ForTurn; j.Memory > workerMemory {
+		if j.Wait = ForTurn; limits.fitsNoWorker(j) {
 			j.Wait = ForLargerWorker
 			continue
 		}
@@ -142,11 +144,11 @@ func (l load) order(a, b *Job) int {
 
 // hasRoom lets any job run alone, since the limits may be lower than when it was accepted.
 func (l load) hasRoom(next *Job) bool {
-	memory := next.Memory
+	memory, room := next.Memory, next.Room
 	for _, j := range l.jobs {
-		memory += j.Memory
+		memory, room = memory+j.Memory, room+j.Room
 	}
-	return len(l.jobs) == 0 || len(l.jobs) < l.Running && memory <= l.Memory
+	return len(l.jobs) == 0 || len(l.jobs) < l.Running && memory <= l.Memory && room <= l.WorkerRoom
 }
 
 // victims returns the jobs to pause for the next one, or none if that would be

@@ -19,6 +19,9 @@ const (
 // Call it after every event, and a few times a second for the stragglers.
 func (s *Scheduler) Plan(now time.Time) Orders {
 	if s.Waiting() > 0 || slices.ContainsFunc(s.stages, func(open *stage) bool { return open.straggles(now) }) {
+		if len(s.stages) == 1 && len(s.stages[0].near) > 0 { // or else others would take those tiles first
+			s.fill(1, func(w *worker) bool { return s.stages[0].nearTo(w) != nil && s.startWaiting(w, now) })
+		}
 		s.fill(1, func(w *worker) bool { return s.startWaiting(w, now) || s.startDuplicate(w, now) })
 		s.dealExtra(now)
 	}
@@ -60,7 +63,10 @@ func (s *Scheduler) startWaiting(w *worker, now time.Time) bool {
 		if !w.hasRoom(open) {
 			continue
 		}
-		next := find(open.waiting, func(t *tile) bool { return s.suits(w, open, t) })
+		next := open.nearTo(w)
+		if next == nil {
+			next = find(open.waiting, func(t *tile) bool { return s.suits(w, open, t) })
+		}
 		if next == nil {
 			continue
 		}
@@ -74,6 +80,20 @@ func (s *Scheduler) startWaiting(w *worker, now time.Time) bool {
 	return false
 }
 
+// nearTo returns a tile that has yet to be tried, and whose blocks the worker has. It takes
+// the last, since workers with none of their own take the first of all.
+func (open *stage) nearTo(w *worker) *tile {
+	own := open.near[w.id]
+	for ; len(own) > 0; own = own[:len(own)-1] {
+		if t := own[len(own)-1]; !t.finished && len(t.tasks)+len(t.failedOn)+t.losses == 0 {
+			open.near[w.id] = own
+			return t
+		}
+	}
+	delete(open.near, w.id)
+	return nil
+}
+
 func (open *stage) take(next *tile) {
 	if next == open.waiting[0] {
 		open.waiting = open.waiting[1:]
@@ -85,7 +105,7 @@ func (open *stage) take(next *tile) {
 // suits keeps a tile from a worker that has failed it while another could try.
 func (s *Scheduler) suits(w *worker, open *stage, t *tile) bool {
 	untried := func(other *worker) bool {
-		return !other.draining && other.memory >= open.Memory && !slices.Contains(t.failedOn, other.id)
+		return !other.draining && other.memory >= open.Memory && other.room >= open.Room && !slices.Contains(t.failedOn, other.id)
 	}
 	return untried(w) || !slices.ContainsFunc(s.workers, untried)
 }

@@ -3,7 +3,8 @@
 // calls Plan, and carries out the orders that it returns.
 //
 // Users with tiles waiting get equal shares of the workers' threads, and a user's
-// jobs equal parts of that. A tile goes only where its job fits in memory. One whose
+// jobs equal parts of that. A tile goes only where its job fits, and first to a worker that has its
+// blocks. One whose
 // worker is lost is queued again, a slow one is duplicated, and the first result counts.
 package scheduler
 
@@ -31,6 +32,7 @@ type Job struct {
 	Name, User string
 	// Memory is the bytes for one tile at a time, and TileMemory those for each more.
 	Memory, TileMemory int64
+	Room               int64 // for its blocks
 }
 
 // Task is one try at a tile, on one worker.
@@ -71,6 +73,7 @@ type tile struct {
 	tasks    []*task
 	losses   int
 	failedOn []string // a worker for each failure
+	finished bool
 }
 
 func (t *tile) suspect() bool { return t.losses >= suspectLosses }
@@ -80,6 +83,8 @@ type stage struct {
 	Job
 	openedAt uint64 // the last task's id by then
 	waiting  []*tile
+	// near holds, for each worker, the tiles whose blocks it has. Some may wait no more.
+	near     map[string][]*tile
 	tasks    []*task // oldest first
 	held     bool
 	finished int
@@ -90,12 +95,12 @@ type stage struct {
 func (open *stage) served() time.Duration { return open.handicap + open.spent }
 
 type worker struct {
-	id       string
-	threads  int
-	memory   int64
-	tasks    []*task
-	finished int64
-	draining bool
+	id           string
+	threads      int
+	memory, room int64
+	tasks        []*task
+	finished     int64
+	draining     bool
 }
 
 // Scheduler holds the workers and the open stages. Its zero value is ready,
@@ -110,9 +115,9 @@ type Scheduler struct {
 }
 
 // Join adds a worker that runs the given number of tiles at once, in so many
-// bytes. With 0 bytes, any job fits.
-func (s *Scheduler) Join(id string, threads int, memory int64) {
-	s.workers = append(s.workers, &worker{id: id, threads: threads, memory: cmp.Or(memory, math.MaxInt64)})
+// bytes of memory and of room for blocks. With 0 bytes, any job fits.
+func (s *Scheduler) Join(id string, threads int, memory, room int64) {
+	s.workers = append(s.workers, &worker{id: id, threads: threads, memory: cmp.Or(memory, math.MaxInt64), room: cmp.Or(room, math.MaxInt64)})
 	s.threads += threads
 }
 
@@ -147,14 +152,20 @@ func (s *Scheduler) Leave(id string) (lost []Task) {
 }
 
 // Open queues the given tiles as a job's stage, in place of any earlier one.
-func (s *Scheduler) Open(job Job, tiles []int) {
+// holders, unless nil, lists for each the workers that have its blocks.
+func (s *Scheduler) Open(job Job, tiles []int, holders [][]string) {
 	s.Close(job.Name)
-	opened := &stage{Job: job, openedAt: s.lastID}
+	opened := &stage{Job: job, openedAt: s.lastID, near: map[string][]*tile{}}
 	if len(s.stages) > 0 {
 		opened.handicap = slices.MinFunc(s.stages, func(a, b *stage) int { return cmp.Compare(a.served(), b.served()) }).served()
 	}
 	for _, index := range tiles {
 		opened.waiting = append(opened.waiting, &tile{index: index})
+	}
+	for i, workers := range holders {
+		for _, id := range workers {
+			opened.near[id] = append(opened.near[id], opened.waiting[i])
+		}
 	}
 	s.stages = append(s.stages, opened)
 }
@@ -191,6 +202,7 @@ func (s *Scheduler) Finish(worker string, id uint64, now time.Time) (Task, bool)
 	if t == nil || t.Worker != worker {
 		return Task{}, false
 	}
+	t.tile.finished = true
 	t.worker.finished++
 	t.stage.finished++
 	t.stage.spent += now.Sub(t.started)
@@ -232,15 +244,15 @@ func (s *Scheduler) Workers() []Load {
 // Threads counts the threads of the workers that take tiles.
 func (s *Scheduler) Threads() int { return s.threads }
 
-// MostMemory returns the memory of the largest worker that takes tiles. With none,
-// any job might fit the next to join.
-func (s *Scheduler) MostMemory() (most int64) {
+// Largest returns the most memory, and the most room, of any worker that takes tiles.
+// With none, any job might fit the next to join.
+func (s *Scheduler) Largest() (memory, room int64) {
 	for _, w := range s.workers {
 		if !w.draining {
-			most = max(most, w.memory)
+			memory, room = max(memory, w.memory), max(room, w.room)
 		}
 	}
-	return cmp.Or(most, math.MaxInt64)
+	return cmp.Or(memory, math.MaxInt64), cmp.Or(room, math.MaxInt64)
 }
 
 // Waiting counts the tiles that no worker holds.

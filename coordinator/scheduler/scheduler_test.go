@@ -13,13 +13,13 @@ import (
 // One tile kills every worker that starts it. The job beside it must survive.
 func TestTileThatKillsWorkersFailsOnlyItsJob(t *testing.T) {
 	var s Scheduler
-	s.Open(Job{Name: "deadly"}, count(1))
-	s.Open(Job{Name: "innocent"}, count(3))
+	s.Open(Job{Name: "deadly"}, count(1), nil)
+	s.Open(Job{Name: "innocent"}, count(3), nil)
 	var aborts []Abort
 	deaths, finished := 0, 0
 	for round := range 2 * MaxLosses {
 		worker := fmt.Sprint("w", round)
-		s.Join(worker, 4, 0)
+		s.Join(worker, 4, 0, 0)
 		for alive := true; alive; {
 			orders := s.Plan(time.Time{})
 			aborts = append(aborts, orders.Abort...)
@@ -42,9 +42,9 @@ func TestTileThatKillsWorkersFailsOnlyItsJob(t *testing.T) {
 
 func TestDrainingIsNotHeldAgainstATile(t *testing.T) {
 	var s Scheduler
-	s.Open(Job{Name: "a"}, count(1))
+	s.Open(Job{Name: "a"}, count(1), nil)
 	for range 2 * MaxLosses {
-		s.Join("w", 1, 0)
+		s.Join("w", 1, 0, 0)
 		if orders := s.Plan(time.Time{}); len(orders.Start) != 1 || len(orders.Abort) > 0 {
 			t.Fatalf("got %+v", orders)
 		}
@@ -65,7 +65,7 @@ func TestRandomHistories(t *testing.T) {
 		var workers []string
 		held, counted, aborted := map[uint64]Task{}, map[string]int{}, map[string]bool{}
 		for job := range jobs {
-			s.Open(Job{Name: fmt.Sprint(job), User: fmt.Sprint(job % users)}, count(tiles))
+			s.Open(Job{Name: fmt.Sprint(job), User: fmt.Sprint(job % users)}, count(tiles), nil)
 		}
 		for step := 0; step < stormy || len(held) > 0 || len(workers) == 0; step++ {
 			now = now.Add(time.Duration(random.IntN(700)) * time.Millisecond)
@@ -73,7 +73,7 @@ func TestRandomHistories(t *testing.T) {
 			switch {
 			case len(workers) == 0 || step < stormy && event < 2:
 				workers = append(workers, fmt.Sprint("w", step))
-				s.Join(workers[len(workers)-1], threads, 0)
+				s.Join(workers[len(workers)-1], threads, 0, 0)
 			case step < stormy && event < 4:
 				i := random.IntN(len(workers))
 				for _, task := range s.Leave(workers[i]) {
@@ -118,12 +118,12 @@ func TestRandomHistories(t *testing.T) {
 func BenchmarkFinishAndPlanWithAThousandWorkers(b *testing.B) {
 	var s Scheduler
 	for w := range 1000 {
-		s.Join(fmt.Sprint(w), 8, 0)
+		s.Join(fmt.Sprint(w), 8, 0, 0)
 	}
 	var running []Task
 	for b.Loop() {
 		if len(running) == 0 {
-			s.Open(Job{Name: "a"}, count(100_000))
+			s.Open(Job{Name: "a"}, count(100_000), nil)
 		} else {
 			s.Finish(running[0].Worker, running[0].ID, time.Time{})
 			running = running[1:]

@@ -65,15 +65,15 @@ func (w *worker) owes(open *stage) bool {
 	return own < min(most, w.threads)
 }
 
-// hasRoom reports whether one more tile of a stage fits in the worker's memory.
+// hasRoom reports whether one more tile of a stage fits in the worker's memory, and its blocks in the worker's room.
 func (w *worker) hasRoom(open *stage) bool {
-	needed, counted := open.Memory, append(make([]*stage, 0, 8), open)
+	needed, room, counted := open.Memory, open.Room, append(make([]*stage, 0, 8), open)
 	for _, t := range w.tasks {
 		if slices.Contains(counted, t.stage) {
 			needed += t.stage.TileMemory
 		} else {
-			needed, counted = needed+t.stage.Memory, append(counted, t.stage)
+			needed, room, counted = needed+t.stage.Memory, room+t.stage.Room, append(counted, t.stage)
 		}
 	}
-	return needed <= w.memory
+	return needed <= w.memory && room <= w.room
 }

@@ -67,14 +67,14 @@ func (s *teller) tell(t *testing.T, words []string) (trace []string) {
 	task := s.ids[strings.Join(words[1:], " ")]
 	switch words[0] {
 	case "join":
-		s.Join(subject, int(numbers[0]), numbers[1])
+		s.Join(subject, int(numbers[0]), numbers[1], 0)
 	case "drain":
 		s.Drain(subject)
 	case "leave":
 		s.Leave(subject)
 	case "open":
 		user := subject[:strings.Index(subject, ".")+1]
-		s.Open(Job{subject, user, numbers[1], numbers[2]}, count(int(numbers[0])))
+		s.Open(Job{subject, user, numbers[1], numbers[2], 0}, count(int(numbers[0])), nil)
 	case "close":
 		s.Close(subject)
 	case "hold", "release":

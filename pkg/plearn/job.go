@@ -27,6 +27,7 @@ import (
 type Job struct {
 	options Options
 	study   *intake.Study
+	demand  Demand
 	// unprepared runs the stages that prepare the study.
 	unprepared *engine.Job
 
@@ -61,7 +62,10 @@ func NewJob(data *dataset.Dataset, options Options) (_ *Job, err error) {
 }
 
 func newJob(study *intake.Study, options Options) (*Job, error) {
-	return &Job{options: options, study: study, unprepared: &engine.Job{Input: study, Store: study.Store}}, study.Begin(options.preparation())
+	if err := study.Begin(options.preparation()); err != nil {
+		return nil, err
+	}
+	return &Job{options: options, study: study, demand: demandOf(study.Outline, options), unprepared: &engine.Job{Input: study, Store: study.Store}}, nil
 }
 
 // prepare does nothing the second time.

@@ -24,7 +24,7 @@ type Stored struct {
 }
 
 // OpenJob returns a job that reads no data until its tiles do. Learn prepares it, by stages
-// of its own. Until then it can only be given to Learn, or to a Stage.
+// of its own. Until then it can only tell its Demand, and be given to a Stage.
 func OpenJob(study Stored, options Options) (*Job, error) {
 	options, err := options.Resolve()
 	if err != nil {

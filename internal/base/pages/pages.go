@@ -9,8 +9,11 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -28,7 +31,12 @@ type limit struct {
 var current atomic.Pointer[limit]
 
 // Limit keeps the process within so many bytes until lift is called, with files in a folder.
+// The default one is the user's cache, since the temporary folder is often held in memory.
 func Limit(bytes int64, folder string) (lift func()) {
+	if cache, err := os.UserCacheDir(); folder == "" && err == nil {
+		folder = filepath.Join(cache, "plearn")
+	}
+	folder = cmp.Or(folder, os.TempDir())
 	before, heap := current.Swap(&limit{bytes, folder}), debug.SetMemoryLimit(-1)
 	debug.SetMemoryLimit(min(heap, bytes/10*7))
 	ctx, stop := context.WithCancel(context.Background())

@@ -147,7 +147,7 @@ func (r *recorder) timeSetUp(ctx context.Context) (err error) {
 	debug.FreeOSMemory()
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	var job *plearn.Job
-	r.Prepare = min(r.Prepare, timed(func() { job, _, err = wire.DecodeJob(received(r.Data), options) }))
+	r.Prepare = min(r.Prepare, timed(func() { job, _, err = wire.DecodeJob(received(r.Data), options, nil) }))
 	for i := 0; i < len(r.Steps) && err == nil; i++ {
 		withFirstTile := timed(func() {
 			var stage plearn.Stage

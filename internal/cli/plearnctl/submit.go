@@ -102,6 +102,9 @@ func send(ctx context.Context, cluster *client.Client, id string, session *study
 	session.Display.Step("uploading")
 	return cluster.Submit(ctx, client.Submission{
 		ID: id, Groups: session.Share, Data: data, Options: session.Options, Provenance: provenance, SharedProvenance: shared,
+		Progress: func(done, blocks int) {
+			session.Display.Update(plearn.Progress{Stage: "uploading", Done: done, Tiles: blocks, Fraction: float64(done) / float64(blocks)})
+		},
 	})
 }
 

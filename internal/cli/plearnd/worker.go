@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/cli"
 	"github.com/plearn/plearn/internal/cluster/registry"
 	"github.com/plearn/plearn/internal/cluster/wire"
@@ -29,6 +29,8 @@ finishes the tiles that it has begun.`,
 	flags.IntVarP(&config.Threads, "threads", "j", config.Threads, "tiles to run at once")
 	flags.Var((*byteSize)(&config.Memory), "memory", "memory that it may use, which is the machine's or the container's; it gets only jobs that fit")
 	flags.Var((*byteSize)(&config.Cache), "cache", "memory for idle jobs' data and stages, up to half of --memory")
+	scratch := flags.String("scratch", "", "`folder` for the blocks that do not fit in memory (default plearn in the user's cache folder)")
+	flags.Var((*byteSize)(&config.Disk), "disk", "space that it may use in --scratch; it gets only jobs that fit")
 	flags.DurationVar(&config.Lease, "lease", config.Lease, "how long a silent worker keeps its tiles")
 	flags.DurationVar(&config.Drain, "drain", config.Drain, "how long to wait for the tiles in hand, once told to stop")
 	daemon := addDaemonFlags(cmd)
@@ -47,7 +49,7 @@ finishes the tiles that it has begun.`,
 		}
 		// Preparing data uses every processor. One to spare keeps the lease alive.
 		runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), config.Threads+1))
-		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), config.Memory/10*9))
+		defer pages.Limit(config.Memory, *scratch)()
 		return worker.Run(cmd.Context(), config)
 	}
 	return cmd

@@ -82,16 +82,16 @@ func New(ctx context.Context, config Config) (_ *Client, err error) {
 // Close ends the connection.
 func (c *Client) Close() error { return c.connection.Close() }
 
-// call repeats try while the cluster is unavailable. A try that calls
-// following is repeated from then on for as long as ctx lasts.
-func (c *Client) call(ctx context.Context, try func(ctx context.Context, following func()) error) error {
+// call repeats try while the cluster is unavailable. A try that has progressed gets its
+// patience anew, and one that is following a job is repeated for as long as ctx lasts.
+func (c *Client) call(ctx context.Context, try func(ctx context.Context, progressed func(following bool)) error) error {
 	const quietFailures = 7 // about four seconds of them, which an election may take
 	var giveUp time.Time
 	failures, endless := 0, c.endless
 	servers := strings.Join(c.config.Servers, ", ")
 	for reset := range retry.Tries(ctx) {
 		tryCtx, cancel := context.WithCancel(ctx)
-		err := try(tryCtx, func() { endless, failures = true, 0; reset() })
+		err := try(tryCtx, func(following bool) { endless, failures, giveUp = endless || following, 0, time.Time{}; reset() })
 		cancel()
 		if err == nil {
 			return nil

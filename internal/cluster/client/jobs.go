@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"io"
 
@@ -13,7 +12,6 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/plearn/plearn/internal/cluster/wire"
-	"github.com/plearn/plearn/pkg/dataset"
 	"github.com/plearn/plearn/pkg/plearn"
 	pb "github.com/plearn/plearn/proto/plearn/v1"
 )
@@ -23,49 +21,6 @@ func NewID() string {
 	var id [5]byte
 	_, _ = rand.Read(id[:]) // never fails
 	return "job-" + hex.EncodeToString(id[:])
-}
-
-// Submission is a job to upload.
-type Submission struct {
-	ID      string
-	Groups  []string // to share it with
-	Data    *dataset.Dataset
-	Options plearn.Options
-	// Fetch hands the job's owner its Provenance, and anyone else its SharedProvenance.
-	Provenance, SharedProvenance []byte
-}
-
-// Submit uploads a job, without the ids of its samples. Repeated with the same
-// id, data and options, it returns the job that exists.
-func (c *Client) Submit(ctx context.Context, job Submission) (*pb.Job, error) {
-	options, err := json.Marshal(job.Options)
-	if err != nil {
-		return nil, err
-	}
-	pieces, err := wire.DatasetPieces(wire.Anonymous(job.Data))
-	if err != nil {
-		return nil, err
-	}
-	submission := &pb.Submission{
-		Id: job.ID, Groups: job.Groups, Data: wire.Describe(pieces...),
-		Study: &pb.Study{Options: options, Provenance: job.Provenance, SharedProvenance: job.SharedProvenance},
-	}
-	answer, err := ask(ctx, c, func(ctx context.Context) (*pb.SubmitResponse, error) {
-		stream, err := c.jobs.Submit(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if err = stream.Send(&pb.SubmitRequest{Part: &pb.SubmitRequest_Submission{Submission: submission}}); err == nil {
-			err = wire.SendPieces(pieces, func(chunk []byte) error {
-				return stream.Send(&pb.SubmitRequest{Part: &pb.SubmitRequest_Chunk{Chunk: chunk}})
-			})
-		}
-		if err != nil && !errors.Is(err, io.EOF) { // EOF means an early answer
-			return nil, err
-		}
-		return stream.CloseAndRecv()
-	})
-	return answer.GetJob(), err
 }
 
 // List returns the jobs that the caller can see, oldest first.
@@ -95,9 +50,9 @@ func (c *Client) Persistent() *Client {
 
 // Watch calls changed as a job changes, and returns it once it has ended.
 func (c *Client) Watch(ctx context.Context, id string, changed func(*pb.Job)) (job *pb.Job, err error) {
-	err = c.call(ctx, func(ctx context.Context, following func()) error {
+	err = c.call(ctx, func(ctx context.Context, progressed func(bool)) error {
 		return each(ctx, c.jobs.Watch, &pb.WatchRequest{Id: id}, func(item *pb.WatchResponse) error {
-			following()
+			progressed(true)
 			job = item.GetJob()
 			id = job.Name() // so that a new connection cannot find another's job of this id
 			changed(job)
@@ -110,10 +65,10 @@ func (c *Client) Watch(ctx context.Context, id string, changed func(*pb.Job)) (j
 // Logs passes on a job's events; with follow, until the job has ended.
 func (c *Client) Logs(ctx context.Context, id string, follow bool, logged func(*pb.Event)) error {
 	request := &pb.LogsRequest{Id: id, Follow: follow}
-	return c.call(ctx, func(ctx context.Context, following func()) error {
+	return c.call(ctx, func(ctx context.Context, progressed func(bool)) error {
 		return each(ctx, c.jobs.Logs, request, func(item *pb.LogsResponse) error {
 			if follow {
-				following()
+				progressed(true)
 			}
 			request.After = item.GetEvent().GetTime()
 			logged(item.GetEvent())
@@ -162,7 +117,7 @@ func (c *Client) Delete(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return c.call(ctx, func(ctx context.Context, _ func()) error {
+	return c.call(ctx, func(ctx context.Context, _ func(bool)) error {
 		_, err := c.jobs.Delete(ctx, &pb.DeleteRequest{Id: job.Name()})
 		if status.Code(err) == codes.NotFound {
 			return nil // the answer to an earlier try was lost
@@ -184,7 +139,7 @@ func (c *Client) Storage(ctx context.Context) (*pb.StorageResponse, error) {
 
 // ask makes a call that has one answer.
 func ask[Answer any](ctx context.Context, c *Client, try func(context.Context) (Answer, error)) (answer Answer, err error) {
-	err = c.call(ctx, func(ctx context.Context, _ func()) (err error) {
+	err = c.call(ctx, func(ctx context.Context, _ func(bool)) (err error) {
 		answer, err = try(ctx)
 		return err
 	})

@@ -37,6 +37,7 @@ type Table string
 // The tables, and what ends their keys.
 const (
 	Jobs        Table = rootPrefix + "jobs/"    // a job's name
+	Uploads     Table = rootPrefix + "uploads/" // a name in the store
 	Revocations Table = rootPrefix + "revoked/" // ROLE:NAME
 	Audit       Table = rootPrefix + "audit/"   // a time, in an order that sorts
 )

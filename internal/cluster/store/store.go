@@ -105,6 +105,15 @@ func deadline(ctx context.Context, size int64) (context.Context, context.CancelF
 
 // Write stores an object, given whole or in pieces, durably.
 func (s *Store) Write(ctx context.Context, name string, pieces ...[]byte) error {
+	return s.write(ctx, name, pieces, true)
+}
+
+// WriteReplaceable does not wait for a folder's disk. It is for what can be verified, and computed again.
+func (s *Store) WriteReplaceable(ctx context.Context, name string, content []byte) error {
+	return s.write(ctx, name, [][]byte{content}, false)
+}
+
+func (s *Store) write(ctx context.Context, name string, pieces [][]byte, durably bool) error {
 	if err := s.present(); err != nil {
 		return err
 	}
@@ -130,13 +139,13 @@ func (s *Store) Write(ctx context.Context, name string, pieces ...[]byte) error 
 	for i := 0; i < len(pieces) && err == nil; i++ {
 		_, err = writer.Write(pieces[i])
 	}
-	if err == nil && file != nil {
+	if err == nil && file != nil && durably {
 		err = file.Sync()
 	}
 	if err != nil {
 		cancel() // so that Close discards the object
 	}
-	if err = errors.Join(err, writer.Close()); err == nil && file != nil {
+	if err = errors.Join(err, writer.Close()); err == nil && file != nil && durably {
 		s.syncFolders(name)
 	}
 	return err
@@ -154,7 +163,7 @@ func (s *Store) syncFolders(name string) {
 }
 
 // Reader opens an object. It lasts as long as ctx.
-func (s *Store) Reader(ctx context.Context, name string) (io.ReadCloser, error) {
+func (s *Store) Reader(ctx context.Context, name string) (*blob.Reader, error) {
 	return s.bucket.NewReader(ctx, s.prefix+name, nil)
 }
 
@@ -217,7 +226,16 @@ func (s *Store) Delete(ctx context.Context, name string) error {
 // URL returns an address at which anyone can read the object for the next
 // minute, or an error if the store offers none.
 func (s *Store) URL(ctx context.Context, name string) (string, error) {
+	return s.sign(ctx, name, http.MethodGet)
+}
+
+// PutURL is URL for writing the object.
+func (s *Store) PutURL(ctx context.Context, name string) (string, error) {
+	return s.sign(ctx, name, http.MethodPut)
+}
+
+func (s *Store) sign(ctx context.Context, name, method string) (string, error) {
 	ctx, cancel := deadline(ctx, 0)
 	defer cancel()
-	return s.bucket.SignedURL(ctx, s.prefix+name, &blob.SignedURLOptions{Expiry: time.Minute})
+	return s.bucket.SignedURL(ctx, s.prefix+name, &blob.SignedURLOptions{Expiry: time.Minute, Method: method})
 }

@@ -12,6 +12,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/plearn/plearn/internal/base/blocks"
 	pb "github.com/plearn/plearn/proto/plearn/v1"
 )
 
@@ -35,6 +36,17 @@ func Verify(content []byte, blob *pb.Blob) error {
 	var d Digest
 	d.Add(content)
 	return d.Verify(blob)
+}
+
+// BlobOf and RefOf turn one name of some bytes into the other.
+func BlobOf(ref blocks.Ref) *pb.Blob { return &pb.Blob{Sha256: ref.Hex(), Size: ref.Size} }
+
+// RefOf reports false for a hash that is not one.
+func RefOf(blob *pb.Blob) (ref blocks.Ref, ok bool) {
+	sum, err := hex.DecodeString(blob.GetSha256())
+	copy(ref.Sum[:], sum)
+	ref.Size = blob.GetSize()
+	return ref, err == nil && len(sum) == len(ref.Sum)
 }
 
 // Digest hashes content as it arrives.
@@ -95,12 +107,21 @@ type Chunk interface{ GetChunk() []byte }
 
 // Receive reads the rest of a stream as the chunks of blob, and verifies them.
 func Receive[M Chunk](blob *pb.Blob, receive func() (M, error)) ([]byte, error) {
+	return receiveUntil(blob, receive, func(int) bool { return false })
+}
+
+// ReceiveNext is Receive for a stream that goes on after the blob.
+func ReceiveNext[M Chunk](blob *pb.Blob, receive func() (M, error)) ([]byte, error) {
+	return receiveUntil(blob, receive, func(size int) bool { return int64(size) == blob.GetSize() })
+}
+
+func receiveUntil[M Chunk](blob *pb.Blob, receive func() (M, error), enough func(size int) bool) ([]byte, error) {
 	content := make([]byte, 0, blob.GetSize())
 	var digest Digest
-	for {
+	for !enough(len(content)) {
 		message, err := receive()
 		if errors.Is(err, io.EOF) {
-			return content, digest.Verify(blob)
+			break
 		}
 		if err != nil {
 			return nil, err
@@ -111,4 +132,5 @@ func Receive[M Chunk](blob *pb.Blob, receive func() (M, error)) ([]byte, error) 
 		content = append(content, message.GetChunk()...)
 		digest.Add(message.GetChunk())
 	}
+	return content, digest.Verify(blob)
 }

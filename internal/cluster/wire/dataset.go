@@ -14,6 +14,10 @@ import (
 // MaxVariables is the most variables that an uploaded dataset may have.
 const MaxVariables = 5_000_000
 
+func tooManyVariables(count int) error {
+	return fmt.Errorf("the dataset has %d variables, and a cluster takes at most %d", count, MaxVariables)
+}
+
 // A stored dataset is a storedHead, a storedVariable for each variable, zeros
 // up to a multiple of four bytes, and then each variable's values in words of
 // four bytes. They are little-endian float32s, which is how every supported
@@ -112,7 +116,7 @@ func DecodeDataset(content []byte) (*dataset.Dataset, error) {
 		return nil, fmt.Errorf("the dataset is malformed: %w", err)
 	}
 	if head.Variables > MaxVariables {
-		return nil, fmt.Errorf("the dataset has %d variables, and a cluster takes at most %d", head.Variables, MaxVariables)
+		return nil, tooManyVariables(head.Variables)
 	}
 	data := &head.Dataset
 	data.Variables = make([]dataset.Variable, max(0, min(head.Variables, len(content))))

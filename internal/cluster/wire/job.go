@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	"github.com/plearn/plearn/internal/base/blocks"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/plearn"
 )
@@ -29,20 +30,28 @@ func DecodeOptions(content []byte) (plearn.Options, error) {
 // Shape is the size of a dataset as it was uploaded.
 type Shape struct{ Samples, Variables int }
 
-// DecodeJob prepares a job from its encoded dataset and options.
-func DecodeJob(data, options []byte) (job *plearn.Job, shape Shape, err error) {
+// DecodeJob makes a job from its options and its encoded dataset, which it prepares, or
+// else its outline, whose blocks are in the store.
+func DecodeJob(data, options []byte, store blocks.Store) (job *plearn.Job, shape Shape, err error) {
 	defer parallel.Recover(&err)
 	decodedOptions, err := DecodeOptions(options)
 	if err != nil {
 		return nil, shape, err
 	}
+	if IsOutline(data) {
+		outline, err := DecodeOutline(data)
+		if err != nil {
+			return nil, shape, err
+		}
+		job, err = outline.Open(decodedOptions, store)
+		return job, Shape{len(outline.Head.Samples), outline.Variables()}, err
+	}
 	decodedData, err := DecodeDataset(data)
 	if err != nil {
 		return nil, shape, err
 	}
-	shape = Shape{len(decodedData.Samples), len(decodedData.Variables)}
 	job, err = plearn.NewJob(decodedData, decodedOptions)
-	return job, shape, err
+	return job, Shape{len(decodedData.Samples), len(decodedData.Variables)}, err
 }
 
 // Engine names what decides a tile's bytes besides its inputs. Only programs

@@ -172,7 +172,7 @@ func FuzzDecodeJob(f *testing.F) {
 	content, _ := EncodeDataset(data)
 	f.Add(content, []byte(`{"method": "paper"}`))
 	f.Fuzz(func(t *testing.T, data, options []byte) {
-		if _, _, err := DecodeJob(data, options); err != nil && strings.Contains(err.Error(), "internal error") {
+		if _, _, err := DecodeJob(data, options, nil); err != nil && strings.Contains(err.Error(), "internal error") {
 			t.Fatal(err)
 		}
 	})

@@ -3,8 +3,6 @@ package study
 import (
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"runtime"
 
 	"github.com/dustin/go-humanize"
@@ -42,15 +40,4 @@ func (m Machine) MemoryLimit() int64 {
 		return int64(min(size, math.MaxInt64))
 	}
 	return memory.Available()
-}
-
-// scratchFolder prefers the cache folder to the temporary one, which is often held in memory.
-func (m Machine) scratchFolder() string {
-	if m.Scratch != "" {
-		return m.Scratch
-	}
-	if cache, err := os.UserCacheDir(); err == nil {
-		return filepath.Join(cache, "plearn")
-	}
-	return os.TempDir()
 }

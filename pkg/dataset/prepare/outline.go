@@ -21,6 +21,7 @@ type Outline struct {
 // Part describes a run of the variables.
 type Part struct {
 	Variables int
+	Columns   int // that they may have as predictors
 	// These tell whether it has any that the burden counts, any that may join a segment,
 	// and any time to an event.
 	Mutations, CopyNumbers, Outcomes bool
@@ -49,6 +50,9 @@ func Split(d *dataset.Dataset) (outline *Outline, parts [][]*dataset.Variable, e
 		}
 		part := &outline.Parts[len(parts)-1]
 		part.Variables, parts[len(parts)-1] = i+1-first, inputs[first:i+1]
+		if part.Columns++; input.Kind == dataset.Categorical {
+			part.Columns += min(max(len(input.Levels), 2), MaxLevels) - 2
+		}
 		part.Mutations, part.CopyNumbers = part.Mutations || inBurden(input), part.CopyNumbers || maySegment(input)
 		part.Outcomes = part.Outcomes || input.Kind == dataset.Survival && input.Dropped == ""
 	}

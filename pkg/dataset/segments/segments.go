@@ -46,8 +46,7 @@ func Find(genes []*dataset.Variable, samples []int) (segments [][]Member) {
 	defer arena.Free()
 	parallel.Ranges(len(genes), func(from, to int) {
 		for g := from; g < to; g++ {
-			f.units[g] = arena.Floats(kernel.Padded(len(samples)))
-			standardise(f.units[g], genes[g].Values, samples)
+			f.units[g] = arena.Filled(kernel.Padded(len(samples)), func(unit []float32) { standardise(unit, genes[g].Values, samples) })
 		}
 	})
 	all := make([]int, len(genes))

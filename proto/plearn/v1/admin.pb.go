@@ -631,8 +631,8 @@ type BackupItem_Audit struct {
 }
 
 type BackupItem_Record struct {
-	// A job. The chunks of its study follow, and then those of its data or its
-	// result, unless it has ended without a result.
+	// A job. The chunks of its study follow, and then those of its data and each
+	// of its blocks, or of its result, unless it has ended without one.
 	Record *Record `protobuf:"bytes,3,opt,name=record,proto3,oneof"`
 }
 

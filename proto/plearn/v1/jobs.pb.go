@@ -364,7 +364,7 @@ type Submission struct {
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// The options and provenance.
 	Study *Study `protobuf:"bytes,2,opt,name=study,proto3" json:"study,omitempty"`
-	// The encoded dataset that the chunks will hold.
+	// The encoded dataset, or outline, that the first chunks will hold.
 	Data *Blob `protobuf:"bytes,3,opt,name=data,proto3" json:"data,omitempty"`
 	// The groups to share the job with. A user must be in each.
 	Groups        []string `protobuf:"bytes,4,rep,name=groups,proto3" json:"groups,omitempty"`
@@ -561,6 +561,222 @@ func (x *SubmitResponse) GetJob() *Job {
 	return nil
 }
 
+// UploadRequest is a Submission first, and then chunks. No chunk spans two blobs.
+type UploadRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Part:
+	//
+	//	*UploadRequest_Submission
+	//	*UploadRequest_Chunk
+	Part          isUploadRequest_Part `protobuf_oneof:"part"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UploadRequest) Reset() {
+	*x = UploadRequest{}
+	mi := &file_plearn_v1_jobs_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UploadRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UploadRequest) ProtoMessage() {}
+
+func (x *UploadRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_plearn_v1_jobs_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UploadRequest.ProtoReflect.Descriptor instead.
+func (*UploadRequest) Descriptor() ([]byte, []int) {
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *UploadRequest) GetPart() isUploadRequest_Part {
+	if x != nil {
+		return x.Part
+	}
+	return nil
+}
+
+func (x *UploadRequest) GetSubmission() *Submission {
+	if x != nil {
+		if x, ok := x.Part.(*UploadRequest_Submission); ok {
+			return x.Submission
+		}
+	}
+	return nil
+}
+
+func (x *UploadRequest) GetChunk() []byte {
+	if x != nil {
+		if x, ok := x.Part.(*UploadRequest_Chunk); ok {
+			return x.Chunk
+		}
+	}
+	return nil
+}
+
+type isUploadRequest_Part interface {
+	isUploadRequest_Part()
+}
+
+type UploadRequest_Submission struct {
+	// The first message.
+	Submission *Submission `protobuf:"bytes,1,opt,name=submission,proto3,oneof"`
+}
+
+type UploadRequest_Chunk struct {
+	// Every later message.
+	Chunk []byte `protobuf:"bytes,2,opt,name=chunk,proto3,oneof"`
+}
+
+func (*UploadRequest_Submission) isUploadRequest_Part() {}
+
+func (*UploadRequest_Chunk) isUploadRequest_Part() {}
+
+// Wanted lists blocks.
+type Wanted struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Their places in the outline, rising.
+	Blocks        []int32 `protobuf:"varint,1,rep,packed,name=blocks,proto3" json:"blocks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Wanted) Reset() {
+	*x = Wanted{}
+	mi := &file_plearn_v1_jobs_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Wanted) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Wanted) ProtoMessage() {}
+
+func (x *Wanted) ProtoReflect() protoreflect.Message {
+	mi := &file_plearn_v1_jobs_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Wanted.ProtoReflect.Descriptor instead.
+func (*Wanted) Descriptor() ([]byte, []int) {
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Wanted) GetBlocks() []int32 {
+	if x != nil {
+		return x.Blocks
+	}
+	return nil
+}
+
+// UploadResponse is what is Wanted, unless the job exists, and then the job.
+type UploadResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Part:
+	//
+	//	*UploadResponse_Wanted
+	//	*UploadResponse_Job
+	Part          isUploadResponse_Part `protobuf_oneof:"part"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UploadResponse) Reset() {
+	*x = UploadResponse{}
+	mi := &file_plearn_v1_jobs_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UploadResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UploadResponse) ProtoMessage() {}
+
+func (x *UploadResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_plearn_v1_jobs_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UploadResponse.ProtoReflect.Descriptor instead.
+func (*UploadResponse) Descriptor() ([]byte, []int) {
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *UploadResponse) GetPart() isUploadResponse_Part {
+	if x != nil {
+		return x.Part
+	}
+	return nil
+}
+
+func (x *UploadResponse) GetWanted() *Wanted {
+	if x != nil {
+		if x, ok := x.Part.(*UploadResponse_Wanted); ok {
+			return x.Wanted
+		}
+	}
+	return nil
+}
+
+func (x *UploadResponse) GetJob() *Job {
+	if x != nil {
+		if x, ok := x.Part.(*UploadResponse_Job); ok {
+			return x.Job
+		}
+	}
+	return nil
+}
+
+type isUploadResponse_Part interface {
+	isUploadResponse_Part()
+}
+
+type UploadResponse_Wanted struct {
+	// The blocks to send.
+	Wanted *Wanted `protobuf:"bytes,1,opt,name=wanted,proto3,oneof"`
+}
+
+type UploadResponse_Job struct {
+	// The new job, or the one that an earlier try made.
+	Job *Job `protobuf:"bytes,2,opt,name=job,proto3,oneof"`
+}
+
+func (*UploadResponse_Wanted) isUploadResponse_Part() {}
+
+func (*UploadResponse_Job) isUploadResponse_Part() {}
+
 // ListRequest asks for every job.
 type ListRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -570,7 +786,7 @@ type ListRequest struct {
 
 func (x *ListRequest) Reset() {
 	*x = ListRequest{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[6]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -582,7 +798,7 @@ func (x *ListRequest) String() string {
 func (*ListRequest) ProtoMessage() {}
 
 func (x *ListRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[6]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -595,7 +811,7 @@ func (x *ListRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRequest.ProtoReflect.Descriptor instead.
 func (*ListRequest) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{6}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{9}
 }
 
 // ListResponse is one job of the list.
@@ -609,7 +825,7 @@ type ListResponse struct {
 
 func (x *ListResponse) Reset() {
 	*x = ListResponse{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[7]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -621,7 +837,7 @@ func (x *ListResponse) String() string {
 func (*ListResponse) ProtoMessage() {}
 
 func (x *ListResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[7]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -634,7 +850,7 @@ func (x *ListResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListResponse.ProtoReflect.Descriptor instead.
 func (*ListResponse) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{7}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ListResponse) GetJob() *Job {
@@ -655,7 +871,7 @@ type StatusRequest struct {
 
 func (x *StatusRequest) Reset() {
 	*x = StatusRequest{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[8]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -667,7 +883,7 @@ func (x *StatusRequest) String() string {
 func (*StatusRequest) ProtoMessage() {}
 
 func (x *StatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[8]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -680,7 +896,7 @@ func (x *StatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatusRequest.ProtoReflect.Descriptor instead.
 func (*StatusRequest) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{8}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *StatusRequest) GetId() string {
@@ -701,7 +917,7 @@ type StatusResponse struct {
 
 func (x *StatusResponse) Reset() {
 	*x = StatusResponse{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[9]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -713,7 +929,7 @@ func (x *StatusResponse) String() string {
 func (*StatusResponse) ProtoMessage() {}
 
 func (x *StatusResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[9]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -726,7 +942,7 @@ func (x *StatusResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StatusResponse.ProtoReflect.Descriptor instead.
 func (*StatusResponse) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{9}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *StatusResponse) GetJob() *Job {
@@ -747,7 +963,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[10]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -759,7 +975,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[10]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -772,7 +988,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{10}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *WatchRequest) GetId() string {
@@ -793,7 +1009,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[11]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -805,7 +1021,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[11]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -818,7 +1034,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{11}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *WatchResponse) GetJob() *Job {
@@ -841,7 +1057,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[12]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -853,7 +1069,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[12]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -866,7 +1082,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{12}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Event) GetTime() *timestamppb.Timestamp {
@@ -898,7 +1114,7 @@ type LogsRequest struct {
 
 func (x *LogsRequest) Reset() {
 	*x = LogsRequest{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[13]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -910,7 +1126,7 @@ func (x *LogsRequest) String() string {
 func (*LogsRequest) ProtoMessage() {}
 
 func (x *LogsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[13]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -923,7 +1139,7 @@ func (x *LogsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogsRequest.ProtoReflect.Descriptor instead.
 func (*LogsRequest) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{13}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *LogsRequest) GetId() string {
@@ -958,7 +1174,7 @@ type LogsResponse struct {
 
 func (x *LogsResponse) Reset() {
 	*x = LogsResponse{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[14]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -970,7 +1186,7 @@ func (x *LogsResponse) String() string {
 func (*LogsResponse) ProtoMessage() {}
 
 func (x *LogsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[14]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -983,7 +1199,7 @@ func (x *LogsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogsResponse.ProtoReflect.Descriptor instead.
 func (*LogsResponse) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{14}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *LogsResponse) GetEvent() *Event {
@@ -1004,7 +1220,7 @@ type FetchRequest struct {
 
 func (x *FetchRequest) Reset() {
 	*x = FetchRequest{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[15]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1016,7 +1232,7 @@ func (x *FetchRequest) String() string {
 func (*FetchRequest) ProtoMessage() {}
 
 func (x *FetchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[15]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1029,7 +1245,7 @@ func (x *FetchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FetchRequest.ProtoReflect.Descriptor instead.
 func (*FetchRequest) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{15}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *FetchRequest) GetId() string {
@@ -1054,7 +1270,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[16]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1066,7 +1282,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[16]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1079,7 +1295,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{16}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Outcome) GetStudy() *Study {
@@ -1117,7 +1333,7 @@ type FetchResponse struct {
 
 func (x *FetchResponse) Reset() {
 	*x = FetchResponse{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[17]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1129,7 +1345,7 @@ func (x *FetchResponse) String() string {
 func (*FetchResponse) ProtoMessage() {}
 
 func (x *FetchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[17]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1142,7 +1358,7 @@ func (x *FetchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FetchResponse.ProtoReflect.Descriptor instead.
 func (*FetchResponse) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{17}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *FetchResponse) GetPart() isFetchResponse_Part {
@@ -1199,7 +1415,7 @@ type CancelRequest struct {
 
 func (x *CancelRequest) Reset() {
 	*x = CancelRequest{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[18]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1211,7 +1427,7 @@ func (x *CancelRequest) String() string {
 func (*CancelRequest) ProtoMessage() {}
 
 func (x *CancelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[18]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1224,7 +1440,7 @@ func (x *CancelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
 func (*CancelRequest) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{18}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *CancelRequest) GetId() string {
@@ -1245,7 +1461,7 @@ type CancelResponse struct {
 
 func (x *CancelResponse) Reset() {
 	*x = CancelResponse{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[19]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1257,7 +1473,7 @@ func (x *CancelResponse) String() string {
 func (*CancelResponse) ProtoMessage() {}
 
 func (x *CancelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[19]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1270,7 +1486,7 @@ func (x *CancelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelResponse.ProtoReflect.Descriptor instead.
 func (*CancelResponse) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{19}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *CancelResponse) GetJob() *Job {
@@ -1291,7 +1507,7 @@ type DeleteRequest struct {
 
 func (x *DeleteRequest) Reset() {
 	*x = DeleteRequest{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[20]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1303,7 +1519,7 @@ func (x *DeleteRequest) String() string {
 func (*DeleteRequest) ProtoMessage() {}
 
 func (x *DeleteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[20]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1316,7 +1532,7 @@ func (x *DeleteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRequest.ProtoReflect.Descriptor instead.
 func (*DeleteRequest) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{20}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *DeleteRequest) GetId() string {
@@ -1335,7 +1551,7 @@ type DeleteResponse struct {
 
 func (x *DeleteResponse) Reset() {
 	*x = DeleteResponse{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[21]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1347,7 +1563,7 @@ func (x *DeleteResponse) String() string {
 func (*DeleteResponse) ProtoMessage() {}
 
 func (x *DeleteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[21]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1360,7 +1576,7 @@ func (x *DeleteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteResponse.ProtoReflect.Descriptor instead.
 func (*DeleteResponse) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{21}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{24}
 }
 
 // WorkersRequest asks for the connected workers.
@@ -1372,7 +1588,7 @@ type WorkersRequest struct {
 
 func (x *WorkersRequest) Reset() {
 	*x = WorkersRequest{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[22]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1384,7 +1600,7 @@ func (x *WorkersRequest) String() string {
 func (*WorkersRequest) ProtoMessage() {}
 
 func (x *WorkersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[22]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1397,7 +1613,7 @@ func (x *WorkersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorkersRequest.ProtoReflect.Descriptor instead.
 func (*WorkersRequest) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{22}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{25}
 }
 
 // Worker is a connected worker process.
@@ -1423,7 +1639,7 @@ type Worker struct {
 
 func (x *Worker) Reset() {
 	*x = Worker{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[23]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1435,7 +1651,7 @@ func (x *Worker) String() string {
 func (*Worker) ProtoMessage() {}
 
 func (x *Worker) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[23]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1448,7 +1664,7 @@ func (x *Worker) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Worker.ProtoReflect.Descriptor instead.
 func (*Worker) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{23}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Worker) GetId() string {
@@ -1511,7 +1727,7 @@ type WorkersResponse struct {
 
 func (x *WorkersResponse) Reset() {
 	*x = WorkersResponse{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[24]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1523,7 +1739,7 @@ func (x *WorkersResponse) String() string {
 func (*WorkersResponse) ProtoMessage() {}
 
 func (x *WorkersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[24]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1536,7 +1752,7 @@ func (x *WorkersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorkersResponse.ProtoReflect.Descriptor instead.
 func (*WorkersResponse) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{24}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *WorkersResponse) GetWorkers() []*Worker {
@@ -1555,7 +1771,7 @@ type StorageRequest struct {
 
 func (x *StorageRequest) Reset() {
 	*x = StorageRequest{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[25]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1567,7 +1783,7 @@ func (x *StorageRequest) String() string {
 func (*StorageRequest) ProtoMessage() {}
 
 func (x *StorageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[25]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1580,7 +1796,7 @@ func (x *StorageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StorageRequest.ProtoReflect.Descriptor instead.
 func (*StorageRequest) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{25}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{28}
 }
 
 // Usage counts some of the store's objects.
@@ -1600,7 +1816,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[26]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1612,7 +1828,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[26]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1625,7 +1841,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{26}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Usage) GetOwner() string {
@@ -1673,7 +1889,7 @@ type StorageResponse struct {
 
 func (x *StorageResponse) Reset() {
 	*x = StorageResponse{}
-	mi := &file_plearn_v1_jobs_proto_msgTypes[27]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1685,7 +1901,7 @@ func (x *StorageResponse) String() string {
 func (*StorageResponse) ProtoMessage() {}
 
 func (x *StorageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plearn_v1_jobs_proto_msgTypes[27]
+	mi := &file_plearn_v1_jobs_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1698,7 +1914,7 @@ func (x *StorageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StorageResponse.ProtoReflect.Descriptor instead.
 func (*StorageResponse) Descriptor() ([]byte, []int) {
-	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{27}
+	return file_plearn_v1_jobs_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *StorageResponse) GetOwners() []*Usage {
@@ -1771,7 +1987,19 @@ const file_plearn_v1_jobs_proto_rawDesc = "" +
 	"\x05chunk\x18\x02 \x01(\fH\x00R\x05chunkB\x06\n" +
 	"\x04part\"2\n" +
 	"\x0eSubmitResponse\x12 \n" +
-	"\x03job\x18\x01 \x01(\v2\x0e.plearn.v1.JobR\x03job\"\r\n" +
+	"\x03job\x18\x01 \x01(\v2\x0e.plearn.v1.JobR\x03job\"h\n" +
+	"\rUploadRequest\x127\n" +
+	"\n" +
+	"submission\x18\x01 \x01(\v2\x15.plearn.v1.SubmissionH\x00R\n" +
+	"submission\x12\x16\n" +
+	"\x05chunk\x18\x02 \x01(\fH\x00R\x05chunkB\x06\n" +
+	"\x04part\" \n" +
+	"\x06Wanted\x12\x16\n" +
+	"\x06blocks\x18\x01 \x03(\x05R\x06blocks\"i\n" +
+	"\x0eUploadResponse\x12+\n" +
+	"\x06wanted\x18\x01 \x01(\v2\x11.plearn.v1.WantedH\x00R\x06wanted\x12\"\n" +
+	"\x03job\x18\x02 \x01(\v2\x0e.plearn.v1.JobH\x00R\x03jobB\x06\n" +
+	"\x04part\"\r\n" +
 	"\vListRequest\"0\n" +
 	"\fListResponse\x12 \n" +
 	"\x03job\x18\x01 \x01(\v2\x0e.plearn.v1.JobR\x03job\"\x1f\n" +
@@ -1837,10 +2065,11 @@ const file_plearn_v1_jobs_proto_rawDesc = "" +
 	"\rSTATE_RUNNING\x10\x02\x12\x13\n" +
 	"\x0fSTATE_SUCCEEDED\x10\x03\x12\x10\n" +
 	"\fSTATE_FAILED\x10\x04\x12\x13\n" +
-	"\x0fSTATE_CANCELLED\x10\x052\x80\x05\n" +
+	"\x0fSTATE_CANCELLED\x10\x052\xc3\x05\n" +
 	"\n" +
 	"JobService\x12?\n" +
-	"\x06Submit\x12\x18.plearn.v1.SubmitRequest\x1a\x19.plearn.v1.SubmitResponse(\x01\x129\n" +
+	"\x06Submit\x12\x18.plearn.v1.SubmitRequest\x1a\x19.plearn.v1.SubmitResponse(\x01\x12A\n" +
+	"\x06Upload\x12\x18.plearn.v1.UploadRequest\x1a\x19.plearn.v1.UploadResponse(\x010\x01\x129\n" +
 	"\x04List\x12\x16.plearn.v1.ListRequest\x1a\x17.plearn.v1.ListResponse0\x01\x12=\n" +
 	"\x06Status\x12\x18.plearn.v1.StatusRequest\x1a\x19.plearn.v1.StatusResponse\x12<\n" +
 	"\x05Watch\x12\x17.plearn.v1.WatchRequest\x1a\x18.plearn.v1.WatchResponse0\x01\x129\n" +
@@ -1864,7 +2093,7 @@ func file_plearn_v1_jobs_proto_rawDescGZIP() []byte {
 }
 
 var file_plearn_v1_jobs_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_plearn_v1_jobs_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_plearn_v1_jobs_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_plearn_v1_jobs_proto_goTypes = []any{
 	(State)(0),                    // 0: plearn.v1.State
 	(*Job)(nil),                   // 1: plearn.v1.Job
@@ -1873,79 +2102,87 @@ var file_plearn_v1_jobs_proto_goTypes = []any{
 	(*Submission)(nil),            // 4: plearn.v1.Submission
 	(*SubmitRequest)(nil),         // 5: plearn.v1.SubmitRequest
 	(*SubmitResponse)(nil),        // 6: plearn.v1.SubmitResponse
-	(*ListRequest)(nil),           // 7: plearn.v1.ListRequest
-	(*ListResponse)(nil),          // 8: plearn.v1.ListResponse
-	(*StatusRequest)(nil),         // 9: plearn.v1.StatusRequest
-	(*StatusResponse)(nil),        // 10: plearn.v1.StatusResponse
-	(*WatchRequest)(nil),          // 11: plearn.v1.WatchRequest
-	(*WatchResponse)(nil),         // 12: plearn.v1.WatchResponse
-	(*Event)(nil),                 // 13: plearn.v1.Event
-	(*LogsRequest)(nil),           // 14: plearn.v1.LogsRequest
-	(*LogsResponse)(nil),          // 15: plearn.v1.LogsResponse
-	(*FetchRequest)(nil),          // 16: plearn.v1.FetchRequest
-	(*Outcome)(nil),               // 17: plearn.v1.Outcome
-	(*FetchResponse)(nil),         // 18: plearn.v1.FetchResponse
-	(*CancelRequest)(nil),         // 19: plearn.v1.CancelRequest
-	(*CancelResponse)(nil),        // 20: plearn.v1.CancelResponse
-	(*DeleteRequest)(nil),         // 21: plearn.v1.DeleteRequest
-	(*DeleteResponse)(nil),        // 22: plearn.v1.DeleteResponse
-	(*WorkersRequest)(nil),        // 23: plearn.v1.WorkersRequest
-	(*Worker)(nil),                // 24: plearn.v1.Worker
-	(*WorkersResponse)(nil),       // 25: plearn.v1.WorkersResponse
-	(*StorageRequest)(nil),        // 26: plearn.v1.StorageRequest
-	(*Usage)(nil),                 // 27: plearn.v1.Usage
-	(*StorageResponse)(nil),       // 28: plearn.v1.StorageResponse
-	(*timestamppb.Timestamp)(nil), // 29: google.protobuf.Timestamp
-	(*Blob)(nil),                  // 30: plearn.v1.Blob
+	(*UploadRequest)(nil),         // 7: plearn.v1.UploadRequest
+	(*Wanted)(nil),                // 8: plearn.v1.Wanted
+	(*UploadResponse)(nil),        // 9: plearn.v1.UploadResponse
+	(*ListRequest)(nil),           // 10: plearn.v1.ListRequest
+	(*ListResponse)(nil),          // 11: plearn.v1.ListResponse
+	(*StatusRequest)(nil),         // 12: plearn.v1.StatusRequest
+	(*StatusResponse)(nil),        // 13: plearn.v1.StatusResponse
+	(*WatchRequest)(nil),          // 14: plearn.v1.WatchRequest
+	(*WatchResponse)(nil),         // 15: plearn.v1.WatchResponse
+	(*Event)(nil),                 // 16: plearn.v1.Event
+	(*LogsRequest)(nil),           // 17: plearn.v1.LogsRequest
+	(*LogsResponse)(nil),          // 18: plearn.v1.LogsResponse
+	(*FetchRequest)(nil),          // 19: plearn.v1.FetchRequest
+	(*Outcome)(nil),               // 20: plearn.v1.Outcome
+	(*FetchResponse)(nil),         // 21: plearn.v1.FetchResponse
+	(*CancelRequest)(nil),         // 22: plearn.v1.CancelRequest
+	(*CancelResponse)(nil),        // 23: plearn.v1.CancelResponse
+	(*DeleteRequest)(nil),         // 24: plearn.v1.DeleteRequest
+	(*DeleteResponse)(nil),        // 25: plearn.v1.DeleteResponse
+	(*WorkersRequest)(nil),        // 26: plearn.v1.WorkersRequest
+	(*Worker)(nil),                // 27: plearn.v1.Worker
+	(*WorkersResponse)(nil),       // 28: plearn.v1.WorkersResponse
+	(*StorageRequest)(nil),        // 29: plearn.v1.StorageRequest
+	(*Usage)(nil),                 // 30: plearn.v1.Usage
+	(*StorageResponse)(nil),       // 31: plearn.v1.StorageResponse
+	(*timestamppb.Timestamp)(nil), // 32: google.protobuf.Timestamp
+	(*Blob)(nil),                  // 33: plearn.v1.Blob
 }
 var file_plearn_v1_jobs_proto_depIdxs = []int32{
 	0,  // 0: plearn.v1.Job.state:type_name -> plearn.v1.State
-	29, // 1: plearn.v1.Job.submitted:type_name -> google.protobuf.Timestamp
-	29, // 2: plearn.v1.Job.ended:type_name -> google.protobuf.Timestamp
+	32, // 1: plearn.v1.Job.submitted:type_name -> google.protobuf.Timestamp
+	32, // 2: plearn.v1.Job.ended:type_name -> google.protobuf.Timestamp
 	2,  // 3: plearn.v1.Job.progress:type_name -> plearn.v1.Progress
 	3,  // 4: plearn.v1.Submission.study:type_name -> plearn.v1.Study
-	30, // 5: plearn.v1.Submission.data:type_name -> plearn.v1.Blob
+	33, // 5: plearn.v1.Submission.data:type_name -> plearn.v1.Blob
 	4,  // 6: plearn.v1.SubmitRequest.submission:type_name -> plearn.v1.Submission
 	1,  // 7: plearn.v1.SubmitResponse.job:type_name -> plearn.v1.Job
-	1,  // 8: plearn.v1.ListResponse.job:type_name -> plearn.v1.Job
-	1,  // 9: plearn.v1.StatusResponse.job:type_name -> plearn.v1.Job
-	1,  // 10: plearn.v1.WatchResponse.job:type_name -> plearn.v1.Job
-	29, // 11: plearn.v1.Event.time:type_name -> google.protobuf.Timestamp
-	29, // 12: plearn.v1.LogsRequest.after:type_name -> google.protobuf.Timestamp
-	13, // 13: plearn.v1.LogsResponse.event:type_name -> plearn.v1.Event
-	3,  // 14: plearn.v1.Outcome.study:type_name -> plearn.v1.Study
-	30, // 15: plearn.v1.Outcome.result:type_name -> plearn.v1.Blob
-	17, // 16: plearn.v1.FetchResponse.outcome:type_name -> plearn.v1.Outcome
-	1,  // 17: plearn.v1.CancelResponse.job:type_name -> plearn.v1.Job
-	29, // 18: plearn.v1.Worker.joined:type_name -> google.protobuf.Timestamp
-	24, // 19: plearn.v1.WorkersResponse.workers:type_name -> plearn.v1.Worker
-	27, // 20: plearn.v1.StorageResponse.owners:type_name -> plearn.v1.Usage
-	27, // 21: plearn.v1.StorageResponse.unreferenced:type_name -> plearn.v1.Usage
-	5,  // 22: plearn.v1.JobService.Submit:input_type -> plearn.v1.SubmitRequest
-	7,  // 23: plearn.v1.JobService.List:input_type -> plearn.v1.ListRequest
-	9,  // 24: plearn.v1.JobService.Status:input_type -> plearn.v1.StatusRequest
-	11, // 25: plearn.v1.JobService.Watch:input_type -> plearn.v1.WatchRequest
-	14, // 26: plearn.v1.JobService.Logs:input_type -> plearn.v1.LogsRequest
-	16, // 27: plearn.v1.JobService.Fetch:input_type -> plearn.v1.FetchRequest
-	19, // 28: plearn.v1.JobService.Cancel:input_type -> plearn.v1.CancelRequest
-	21, // 29: plearn.v1.JobService.Delete:input_type -> plearn.v1.DeleteRequest
-	23, // 30: plearn.v1.JobService.Workers:input_type -> plearn.v1.WorkersRequest
-	26, // 31: plearn.v1.JobService.Storage:input_type -> plearn.v1.StorageRequest
-	6,  // 32: plearn.v1.JobService.Submit:output_type -> plearn.v1.SubmitResponse
-	8,  // 33: plearn.v1.JobService.List:output_type -> plearn.v1.ListResponse
-	10, // 34: plearn.v1.JobService.Status:output_type -> plearn.v1.StatusResponse
-	12, // 35: plearn.v1.JobService.Watch:output_type -> plearn.v1.WatchResponse
-	15, // 36: plearn.v1.JobService.Logs:output_type -> plearn.v1.LogsResponse
-	18, // 37: plearn.v1.JobService.Fetch:output_type -> plearn.v1.FetchResponse
-	20, // 38: plearn.v1.JobService.Cancel:output_type -> plearn.v1.CancelResponse
-	22, // 39: plearn.v1.JobService.Delete:output_type -> plearn.v1.DeleteResponse
-	25, // 40: plearn.v1.JobService.Workers:output_type -> plearn.v1.WorkersResponse
-	28, // 41: plearn.v1.JobService.Storage:output_type -> plearn.v1.StorageResponse
-	32, // [32:42] is the sub-list for method output_type
-	22, // [22:32] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	4,  // 8: plearn.v1.UploadRequest.submission:type_name -> plearn.v1.Submission
+	8,  // 9: plearn.v1.UploadResponse.wanted:type_name -> plearn.v1.Wanted
+	1,  // 10: plearn.v1.UploadResponse.job:type_name -> plearn.v1.Job
+	1,  // 11: plearn.v1.ListResponse.job:type_name -> plearn.v1.Job
+	1,  // 12: plearn.v1.StatusResponse.job:type_name -> plearn.v1.Job
+	1,  // 13: plearn.v1.WatchResponse.job:type_name -> plearn.v1.Job
+	32, // 14: plearn.v1.Event.time:type_name -> google.protobuf.Timestamp
+	32, // 15: plearn.v1.LogsRequest.after:type_name -> google.protobuf.Timestamp
+	16, // 16: plearn.v1.LogsResponse.event:type_name -> plearn.v1.Event
+	3,  // 17: plearn.v1.Outcome.study:type_name -> plearn.v1.Study
+	33, // 18: plearn.v1.Outcome.result:type_name -> plearn.v1.Blob
+	20, // 19: plearn.v1.FetchResponse.outcome:type_name -> plearn.v1.Outcome
+	1,  // 20: plearn.v1.CancelResponse.job:type_name -> plearn.v1.Job
+	32, // 21: plearn.v1.Worker.joined:type_name -> google.protobuf.Timestamp
+	27, // 22: plearn.v1.WorkersResponse.workers:type_name -> plearn.v1.Worker
+	30, // 23: plearn.v1.StorageResponse.owners:type_name -> plearn.v1.Usage
+	30, // 24: plearn.v1.StorageResponse.unreferenced:type_name -> plearn.v1.Usage
+	5,  // 25: plearn.v1.JobService.Submit:input_type -> plearn.v1.SubmitRequest
+	7,  // 26: plearn.v1.JobService.Upload:input_type -> plearn.v1.UploadRequest
+	10, // 27: plearn.v1.JobService.List:input_type -> plearn.v1.ListRequest
+	12, // 28: plearn.v1.JobService.Status:input_type -> plearn.v1.StatusRequest
+	14, // 29: plearn.v1.JobService.Watch:input_type -> plearn.v1.WatchRequest
+	17, // 30: plearn.v1.JobService.Logs:input_type -> plearn.v1.LogsRequest
+	19, // 31: plearn.v1.JobService.Fetch:input_type -> plearn.v1.FetchRequest
+	22, // 32: plearn.v1.JobService.Cancel:input_type -> plearn.v1.CancelRequest
+	24, // 33: plearn.v1.JobService.Delete:input_type -> plearn.v1.DeleteRequest
+	26, // 34: plearn.v1.JobService.Workers:input_type -> plearn.v1.WorkersRequest
+	29, // 35: plearn.v1.JobService.Storage:input_type -> plearn.v1.StorageRequest
+	6,  // 36: plearn.v1.JobService.Submit:output_type -> plearn.v1.SubmitResponse
+	9,  // 37: plearn.v1.JobService.Upload:output_type -> plearn.v1.UploadResponse
+	11, // 38: plearn.v1.JobService.List:output_type -> plearn.v1.ListResponse
+	13, // 39: plearn.v1.JobService.Status:output_type -> plearn.v1.StatusResponse
+	15, // 40: plearn.v1.JobService.Watch:output_type -> plearn.v1.WatchResponse
+	18, // 41: plearn.v1.JobService.Logs:output_type -> plearn.v1.LogsResponse
+	21, // 42: plearn.v1.JobService.Fetch:output_type -> plearn.v1.FetchResponse
+	23, // 43: plearn.v1.JobService.Cancel:output_type -> plearn.v1.CancelResponse
+	25, // 44: plearn.v1.JobService.Delete:output_type -> plearn.v1.DeleteResponse
+	28, // 45: plearn.v1.JobService.Workers:output_type -> plearn.v1.WorkersResponse
+	31, // 46: plearn.v1.JobService.Storage:output_type -> plearn.v1.StorageResponse
+	36, // [36:47] is the sub-list for method output_type
+	25, // [25:36] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_plearn_v1_jobs_proto_init() }
@@ -1958,7 +2195,15 @@ func file_plearn_v1_jobs_proto_init() {
 		(*SubmitRequest_Submission)(nil),
 		(*SubmitRequest_Chunk)(nil),
 	}
-	file_plearn_v1_jobs_proto_msgTypes[17].OneofWrappers = []any{
+	file_plearn_v1_jobs_proto_msgTypes[6].OneofWrappers = []any{
+		(*UploadRequest_Submission)(nil),
+		(*UploadRequest_Chunk)(nil),
+	}
+	file_plearn_v1_jobs_proto_msgTypes[8].OneofWrappers = []any{
+		(*UploadResponse_Wanted)(nil),
+		(*UploadResponse_Job)(nil),
+	}
+	file_plearn_v1_jobs_proto_msgTypes[20].OneofWrappers = []any{
 		(*FetchResponse_Outcome)(nil),
 		(*FetchResponse_Chunk)(nil),
 	}
@@ -1968,7 +2213,7 @@ func file_plearn_v1_jobs_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plearn_v1_jobs_proto_rawDesc), len(file_plearn_v1_jobs_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   28,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -20,6 +20,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	JobService_Submit_FullMethodName  = "/plearn.v1.JobService/Submit"
+	JobService_Upload_FullMethodName  = "/plearn.v1.JobService/Upload"
 	JobService_List_FullMethodName    = "/plearn.v1.JobService/List"
 	JobService_Status_FullMethodName  = "/plearn.v1.JobService/Status"
 	JobService_Watch_FullMethodName   = "/plearn.v1.JobService/Watch"
@@ -43,11 +44,16 @@ const (
 // A request names a job as OWNER/ID. An id alone means the caller's own job or,
 // failing that, the only one of that id which the caller can see.
 type JobServiceClient interface {
-	// Submit uploads a study. Once it returns, the job survives any restart.
+	// Submit uploads a study in one piece. Once it returns, the job survives any restart.
 	// It fails with INVALID_ARGUMENT if the job is malformed or too large,
 	// RESOURCE_EXHAUSTED if the queue or a quota is full, and ALREADY_EXISTS if
 	// the caller has a job of that id with other data, options or groups.
 	Submit(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[SubmitRequest, SubmitResponse], error)
+	// Upload is Submit for a study that is cut into blocks. The client sends the
+	// Submission and the chunks of its outline, is told which blocks the cluster
+	// lacks, and sends the chunks of those in order. The blocks of an upload that
+	// breaks are kept for an hour, so that a repeat sends only the rest.
+	Upload(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[UploadRequest, UploadResponse], error)
 	// List sends every job that the caller can see, oldest first.
 	List(ctx context.Context, in *ListRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ListResponse], error)
 	// Status describes one job.
@@ -90,9 +96,22 @@ func (c *jobServiceClient) Submit(ctx context.Context, opts ...grpc.CallOption) 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type JobService_SubmitClient = grpc.ClientStreamingClient[SubmitRequest, SubmitResponse]
 
+func (c *jobServiceClient) Upload(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[UploadRequest, UploadResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &JobService_ServiceDesc.Streams[1], JobService_Upload_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[UploadRequest, UploadResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type JobService_UploadClient = grpc.BidiStreamingClient[UploadRequest, UploadResponse]
+
 func (c *jobServiceClient) List(ctx context.Context, in *ListRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ListResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &JobService_ServiceDesc.Streams[1], JobService_List_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &JobService_ServiceDesc.Streams[2], JobService_List_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +140,7 @@ func (c *jobServiceClient) Status(ctx context.Context, in *StatusRequest, opts .
 
 func (c *jobServiceClient) Watch(ctx context.Context, in *WatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &JobService_ServiceDesc.Streams[2], JobService_Watch_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &JobService_ServiceDesc.Streams[3], JobService_Watch_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +159,7 @@ type JobService_WatchClient = grpc.ServerStreamingClient[WatchResponse]
 
 func (c *jobServiceClient) Logs(ctx context.Context, in *LogsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[LogsResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &JobService_ServiceDesc.Streams[3], JobService_Logs_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &JobService_ServiceDesc.Streams[4], JobService_Logs_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +178,7 @@ type JobService_LogsClient = grpc.ServerStreamingClient[LogsResponse]
 
 func (c *jobServiceClient) Fetch(ctx context.Context, in *FetchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FetchResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &JobService_ServiceDesc.Streams[4], JobService_Fetch_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &JobService_ServiceDesc.Streams[5], JobService_Fetch_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -228,11 +247,16 @@ func (c *jobServiceClient) Storage(ctx context.Context, in *StorageRequest, opts
 // A request names a job as OWNER/ID. An id alone means the caller's own job or,
 // failing that, the only one of that id which the caller can see.
 type JobServiceServer interface {
-	// Submit uploads a study. Once it returns, the job survives any restart.
+	// Submit uploads a study in one piece. Once it returns, the job survives any restart.
 	// It fails with INVALID_ARGUMENT if the job is malformed or too large,
 	// RESOURCE_EXHAUSTED if the queue or a quota is full, and ALREADY_EXISTS if
 	// the caller has a job of that id with other data, options or groups.
 	Submit(grpc.ClientStreamingServer[SubmitRequest, SubmitResponse]) error
+	// Upload is Submit for a study that is cut into blocks. The client sends the
+	// Submission and the chunks of its outline, is told which blocks the cluster
+	// lacks, and sends the chunks of those in order. The blocks of an upload that
+	// breaks are kept for an hour, so that a repeat sends only the rest.
+	Upload(grpc.BidiStreamingServer[UploadRequest, UploadResponse]) error
 	// List sends every job that the caller can see, oldest first.
 	List(*ListRequest, grpc.ServerStreamingServer[ListResponse]) error
 	// Status describes one job.
@@ -264,6 +288,9 @@ type UnimplementedJobServiceServer struct{}
 
 func (UnimplementedJobServiceServer) Submit(grpc.ClientStreamingServer[SubmitRequest, SubmitResponse]) error {
 	return status.Error(codes.Unimplemented, "method Submit not implemented")
+}
+func (UnimplementedJobServiceServer) Upload(grpc.BidiStreamingServer[UploadRequest, UploadResponse]) error {
+	return status.Error(codes.Unimplemented, "method Upload not implemented")
 }
 func (UnimplementedJobServiceServer) List(*ListRequest, grpc.ServerStreamingServer[ListResponse]) error {
 	return status.Error(codes.Unimplemented, "method List not implemented")
@@ -319,6 +346,13 @@ func _JobService_Submit_Handler(srv interface{}, stream grpc.ServerStream) error
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type JobService_SubmitServer = grpc.ClientStreamingServer[SubmitRequest, SubmitResponse]
+
+func _JobService_Upload_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(JobServiceServer).Upload(&grpc.GenericServerStream[UploadRequest, UploadResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type JobService_UploadServer = grpc.BidiStreamingServer[UploadRequest, UploadResponse]
 
 func _JobService_List_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(ListRequest)
@@ -486,6 +520,12 @@ var JobService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Submit",
 			Handler:       _JobService_Submit_Handler,
+			ClientStreams: true,
+		},
+		{
+			StreamName:    "Upload",
+			Handler:       _JobService_Upload_Handler,
+			ServerStreams: true,
 			ClientStreams: true,
 		},
 		{

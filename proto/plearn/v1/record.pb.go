@@ -24,14 +24,14 @@ const (
 // Record is what etcd holds of a job. Every later release must read it.
 type Record struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The version of this format, now 2. In format 1, a record's key in etcd ends
+	// The version of this format, now 3, which added blocks. In format 1, a record's key in etcd ends
 	// with the job's id alone, where it now ends with OWNER/ID.
 	Format int32 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
 	// The job as users see it.
 	Job *Job `protobuf:"bytes,2,opt,name=job,proto3" json:"job,omitempty"`
 	// Part of the name of each of the job's objects in the store.
 	Storage string `protobuf:"bytes,3,opt,name=storage,proto3" json:"storage,omitempty"`
-	// The encoded dataset, which is stored until the job ends.
+	// The encoded dataset or outline, which is stored until the job ends.
 	Data *Blob `protobuf:"bytes,4,opt,name=data,proto3" json:"data,omitempty"`
 	// The encoded Study.
 	Study *Blob `protobuf:"bytes,5,opt,name=study,proto3" json:"study,omitempty"`
@@ -46,7 +46,11 @@ type Record struct {
 	// The job's latest events.
 	Events []*Event `protobuf:"bytes,10,rep,name=events,proto3" json:"events,omitempty"`
 	// What each further tile that a worker runs at once adds to the memory.
-	TileMemory    int64 `protobuf:"varint,11,opt,name=tile_memory,json=tileMemory,proto3" json:"tile_memory,omitempty"`
+	TileMemory int64 `protobuf:"varint,11,opt,name=tile_memory,json=tileMemory,proto3" json:"tile_memory,omitempty"`
+	// The blocks that the outline names, until the job ends.
+	Blocks []*StoredBlock `protobuf:"bytes,12,rep,name=blocks,proto3" json:"blocks,omitempty"`
+	// The bytes of blocks that a worker may come to hold, in memory or on its disk.
+	Room          int64 `protobuf:"varint,13,opt,name=room,proto3" json:"room,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -158,11 +162,89 @@ func (x *Record) GetTileMemory() int64 {
 	return 0
 }
 
+func (x *Record) GetBlocks() []*StoredBlock {
+	if x != nil {
+		return x.Blocks
+	}
+	return nil
+}
+
+func (x *Record) GetRoom() int64 {
+	if x != nil {
+		return x.Room
+	}
+	return 0
+}
+
+// StoredBlock is a part of a study's data. Jobs of one owner may share it.
+type StoredBlock struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its SHA-256.
+	Sha256 []byte `protobuf:"bytes,1,opt,name=sha256,proto3" json:"sha256,omitempty"`
+	// Its number of bytes.
+	Size int64 `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
+	// Part of its object's name, which comes from the upload that first sent it.
+	Storage       string `protobuf:"bytes,3,opt,name=storage,proto3" json:"storage,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StoredBlock) Reset() {
+	*x = StoredBlock{}
+	mi := &file_plearn_v1_record_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StoredBlock) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StoredBlock) ProtoMessage() {}
+
+func (x *StoredBlock) ProtoReflect() protoreflect.Message {
+	mi := &file_plearn_v1_record_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StoredBlock.ProtoReflect.Descriptor instead.
+func (*StoredBlock) Descriptor() ([]byte, []int) {
+	return file_plearn_v1_record_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *StoredBlock) GetSha256() []byte {
+	if x != nil {
+		return x.Sha256
+	}
+	return nil
+}
+
+func (x *StoredBlock) GetSize() int64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *StoredBlock) GetStorage() string {
+	if x != nil {
+		return x.Storage
+	}
+	return ""
+}
+
 var File_plearn_v1_record_proto protoreflect.FileDescriptor
 
 const file_plearn_v1_record_proto_rawDesc = "" +
 	"\n" +
-	"\x16plearn/v1/record.proto\x12\tplearn.v1\x1a\x14plearn/v1/blob.proto\x1a\x14plearn/v1/jobs.proto\"\xf3\x02\n" +
+	"\x16plearn/v1/record.proto\x12\tplearn.v1\x1a\x14plearn/v1/blob.proto\x1a\x14plearn/v1/jobs.proto\"\xb7\x03\n" +
 	"\x06Record\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\x05R\x06format\x12 \n" +
 	"\x03job\x18\x02 \x01(\v2\x0e.plearn.v1.JobR\x03job\x12\x18\n" +
@@ -176,7 +258,13 @@ const file_plearn_v1_record_proto_rawDesc = "" +
 	"\x06events\x18\n" +
 	" \x03(\v2\x10.plearn.v1.EventR\x06events\x12\x1f\n" +
 	"\vtile_memory\x18\v \x01(\x03R\n" +
-	"tileMemoryB3Z1github.com/plearn/plearn/proto/plearn/v1;plearnv1b\x06proto3"
+	"tileMemory\x12.\n" +
+	"\x06blocks\x18\f \x03(\v2\x16.plearn.v1.StoredBlockR\x06blocks\x12\x12\n" +
+	"\x04room\x18\r \x01(\x03R\x04room\"S\n" +
+	"\vStoredBlock\x12\x16\n" +
+	"\x06sha256\x18\x01 \x01(\fR\x06sha256\x12\x12\n" +
+	"\x04size\x18\x02 \x01(\x03R\x04size\x12\x18\n" +
+	"\astorage\x18\x03 \x01(\tR\astorageB3Z1github.com/plearn/plearn/proto/plearn/v1;plearnv1b\x06proto3"
 
 var (
 	file_plearn_v1_record_proto_rawDescOnce sync.Once
@@ -190,24 +278,26 @@ func file_plearn_v1_record_proto_rawDescGZIP() []byte {
 	return file_plearn_v1_record_proto_rawDescData
 }
 
-var file_plearn_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_plearn_v1_record_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_plearn_v1_record_proto_goTypes = []any{
-	(*Record)(nil), // 0: plearn.v1.Record
-	(*Job)(nil),    // 1: plearn.v1.Job
-	(*Blob)(nil),   // 2: plearn.v1.Blob
-	(*Event)(nil),  // 3: plearn.v1.Event
+	(*Record)(nil),      // 0: plearn.v1.Record
+	(*StoredBlock)(nil), // 1: plearn.v1.StoredBlock
+	(*Job)(nil),         // 2: plearn.v1.Job
+	(*Blob)(nil),        // 3: plearn.v1.Blob
+	(*Event)(nil),       // 4: plearn.v1.Event
 }
 var file_plearn_v1_record_proto_depIdxs = []int32{
-	1, // 0: plearn.v1.Record.job:type_name -> plearn.v1.Job
-	2, // 1: plearn.v1.Record.data:type_name -> plearn.v1.Blob
-	2, // 2: plearn.v1.Record.study:type_name -> plearn.v1.Blob
-	2, // 3: plearn.v1.Record.result:type_name -> plearn.v1.Blob
-	3, // 4: plearn.v1.Record.events:type_name -> plearn.v1.Event
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	2, // 0: plearn.v1.Record.job:type_name -> plearn.v1.Job
+	3, // 1: plearn.v1.Record.data:type_name -> plearn.v1.Blob
+	3, // 2: plearn.v1.Record.study:type_name -> plearn.v1.Blob
+	3, // 3: plearn.v1.Record.result:type_name -> plearn.v1.Blob
+	4, // 4: plearn.v1.Record.events:type_name -> plearn.v1.Event
+	1, // 5: plearn.v1.Record.blocks:type_name -> plearn.v1.StoredBlock
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_plearn_v1_record_proto_init() }
@@ -223,7 +313,7 @@ func file_plearn_v1_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plearn_v1_record_proto_rawDesc), len(file_plearn_v1_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -31,7 +31,9 @@ type Hello struct {
 	// How many tiles it runs at once.
 	Threads int32 `protobuf:"varint,3,opt,name=threads,proto3" json:"threads,omitempty"`
 	// The bytes that it may use, or 0 for no bound.
-	Memory        int64 `protobuf:"varint,4,opt,name=memory,proto3" json:"memory,omitempty"`
+	Memory int64 `protobuf:"varint,4,opt,name=memory,proto3" json:"memory,omitempty"`
+	// The bytes of blocks that it can hold, in memory or on its disk, or 0 for no bound.
+	Room          int64 `protobuf:"varint,5,opt,name=room,proto3" json:"room,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -90,6 +92,13 @@ func (x *Hello) GetThreads() int32 {
 func (x *Hello) GetMemory() int64 {
 	if x != nil {
 		return x.Memory
+	}
+	return 0
+}
+
+func (x *Hello) GetRoom() int64 {
+	if x != nil {
+		return x.Room
 	}
 	return 0
 }
@@ -313,7 +322,7 @@ type Task struct {
 	Id uint64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	// The job's OWNER/ID.
 	Job string `protobuf:"bytes,2,opt,name=job,proto3" json:"job,omitempty"`
-	// The job's dataset.
+	// The job's dataset, or its outline.
 	Data *Blob `protobuf:"bytes,3,opt,name=data,proto3" json:"data,omitempty"`
 	// The job's options, in JSON.
 	Options *Blob `protobuf:"bytes,4,opt,name=options,proto3" json:"options,omitempty"`
@@ -324,7 +333,9 @@ type Task struct {
 	// The tile's place in the stage, from 0.
 	Tile int32 `protobuf:"varint,7,opt,name=tile,proto3" json:"tile,omitempty"`
 	// Whether to begin at once, even if every thread is busy.
-	Extra         bool `protobuf:"varint,8,opt,name=extra,proto3" json:"extra,omitempty"`
+	Extra bool `protobuf:"varint,8,opt,name=extra,proto3" json:"extra,omitempty"`
+	// The bytes of blocks that the job may come to need. It is 0 unless it has an outline.
+	Room          int64 `protobuf:"varint,9,opt,name=room,proto3" json:"room,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -415,6 +426,13 @@ func (x *Task) GetExtra() bool {
 	return false
 }
 
+func (x *Task) GetRoom() int64 {
+	if x != nil {
+		return x.Room
+	}
+	return 0
+}
+
 // WorkResponse is a message to a worker.
 type WorkResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -422,6 +440,7 @@ type WorkResponse struct {
 	//
 	//	*WorkResponse_Task
 	//	*WorkResponse_Withdraw
+	//	*WorkResponse_Forget
 	Order         isWorkResponse_Order `protobuf_oneof:"order"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -482,6 +501,15 @@ func (x *WorkResponse) GetWithdraw() uint64 {
 	return 0
 }
 
+func (x *WorkResponse) GetForget() string {
+	if x != nil {
+		if x, ok := x.Order.(*WorkResponse_Forget); ok {
+			return x.Forget
+		}
+	}
+	return ""
+}
+
 type isWorkResponse_Order interface {
 	isWorkResponse_Order()
 }
@@ -496,9 +524,16 @@ type WorkResponse_Withdraw struct {
 	Withdraw uint64 `protobuf:"varint,2,opt,name=withdraw,proto3,oneof"`
 }
 
+type WorkResponse_Forget struct {
+	// The OWNER/ID of a job that has stopped running, whose blocks may go.
+	Forget string `protobuf:"bytes,3,opt,name=forget,proto3,oneof"`
+}
+
 func (*WorkResponse_Task) isWorkResponse_Order() {}
 
 func (*WorkResponse_Withdraw) isWorkResponse_Order() {}
+
+func (*WorkResponse_Forget) isWorkResponse_Order() {}
 
 // ReadRequest names a blob of a running job.
 type ReadRequest struct {
@@ -508,7 +543,9 @@ type ReadRequest struct {
 	// The blob's SHA-256.
 	Sha256 string `protobuf:"bytes,2,opt,name=sha256,proto3" json:"sha256,omitempty"`
 	// Whether the worker would take a URL in place of the bytes.
-	AcceptUrl     bool `protobuf:"varint,3,opt,name=accept_url,json=acceptUrl,proto3" json:"accept_url,omitempty"`
+	AcceptUrl bool `protobuf:"varint,3,opt,name=accept_url,json=acceptUrl,proto3" json:"accept_url,omitempty"`
+	// Whether it is a block, which always comes as bytes.
+	Block         bool `protobuf:"varint,4,opt,name=block,proto3" json:"block,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -560,6 +597,13 @@ func (x *ReadRequest) GetSha256() string {
 func (x *ReadRequest) GetAcceptUrl() bool {
 	if x != nil {
 		return x.AcceptUrl
+	}
+	return false
+}
+
+func (x *ReadRequest) GetBlock() bool {
+	if x != nil {
+		return x.Block
 	}
 	return false
 }
@@ -649,16 +693,322 @@ func (*ReadResponse_Url) isReadResponse_Part() {}
 
 func (*ReadResponse_Chunk) isReadResponse_Part() {}
 
+// LocateRequest names blocks of a running job.
+type LocateRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The job's OWNER/ID.
+	Job string `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	// The SHA-256 of each.
+	Sha256        [][]byte `protobuf:"bytes,2,rep,name=sha256,proto3" json:"sha256,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LocateRequest) Reset() {
+	*x = LocateRequest{}
+	mi := &file_plearn_v1_tiles_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LocateRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LocateRequest) ProtoMessage() {}
+
+func (x *LocateRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_plearn_v1_tiles_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LocateRequest.ProtoReflect.Descriptor instead.
+func (*LocateRequest) Descriptor() ([]byte, []int) {
+	return file_plearn_v1_tiles_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *LocateRequest) GetJob() string {
+	if x != nil {
+		return x.Job
+	}
+	return ""
+}
+
+func (x *LocateRequest) GetSha256() [][]byte {
+	if x != nil {
+		return x.Sha256
+	}
+	return nil
+}
+
+// LocateResponse has an address for each block, or none if the store offers none.
+type LocateResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Signed URLs, which last for at least half a minute.
+	Urls          []string `protobuf:"bytes,1,rep,name=urls,proto3" json:"urls,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LocateResponse) Reset() {
+	*x = LocateResponse{}
+	mi := &file_plearn_v1_tiles_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LocateResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LocateResponse) ProtoMessage() {}
+
+func (x *LocateResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_plearn_v1_tiles_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LocateResponse.ProtoReflect.Descriptor instead.
+func (*LocateResponse) Descriptor() ([]byte, []int) {
+	return file_plearn_v1_tiles_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *LocateResponse) GetUrls() []string {
+	if x != nil {
+		return x.Urls
+	}
+	return nil
+}
+
+// Deposit opens a Write call.
+type Deposit struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The job's OWNER/ID.
+	Job string `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	// The block.
+	Block *Blob `protobuf:"bytes,2,opt,name=block,proto3" json:"block,omitempty"`
+	// The worker's instance, as in its Hello. It holds the block from now on.
+	Instance string `protobuf:"bytes,3,opt,name=instance,proto3" json:"instance,omitempty"`
+	// Whether the worker asks for a URL to put the block at, and sends no chunk.
+	WantUrl       bool `protobuf:"varint,4,opt,name=want_url,json=wantUrl,proto3" json:"want_url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Deposit) Reset() {
+	*x = Deposit{}
+	mi := &file_plearn_v1_tiles_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Deposit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Deposit) ProtoMessage() {}
+
+func (x *Deposit) ProtoReflect() protoreflect.Message {
+	mi := &file_plearn_v1_tiles_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Deposit.ProtoReflect.Descriptor instead.
+func (*Deposit) Descriptor() ([]byte, []int) {
+	return file_plearn_v1_tiles_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Deposit) GetJob() string {
+	if x != nil {
+		return x.Job
+	}
+	return ""
+}
+
+func (x *Deposit) GetBlock() *Blob {
+	if x != nil {
+		return x.Block
+	}
+	return nil
+}
+
+func (x *Deposit) GetInstance() string {
+	if x != nil {
+		return x.Instance
+	}
+	return ""
+}
+
+func (x *Deposit) GetWantUrl() bool {
+	if x != nil {
+		return x.WantUrl
+	}
+	return false
+}
+
+// WriteRequest is a Deposit first, and then the block's chunks in order.
+type WriteRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Part:
+	//
+	//	*WriteRequest_Deposit
+	//	*WriteRequest_Chunk
+	Part          isWriteRequest_Part `protobuf_oneof:"part"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WriteRequest) Reset() {
+	*x = WriteRequest{}
+	mi := &file_plearn_v1_tiles_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WriteRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WriteRequest) ProtoMessage() {}
+
+func (x *WriteRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_plearn_v1_tiles_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WriteRequest.ProtoReflect.Descriptor instead.
+func (*WriteRequest) Descriptor() ([]byte, []int) {
+	return file_plearn_v1_tiles_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *WriteRequest) GetPart() isWriteRequest_Part {
+	if x != nil {
+		return x.Part
+	}
+	return nil
+}
+
+func (x *WriteRequest) GetDeposit() *Deposit {
+	if x != nil {
+		if x, ok := x.Part.(*WriteRequest_Deposit); ok {
+			return x.Deposit
+		}
+	}
+	return nil
+}
+
+func (x *WriteRequest) GetChunk() []byte {
+	if x != nil {
+		if x, ok := x.Part.(*WriteRequest_Chunk); ok {
+			return x.Chunk
+		}
+	}
+	return nil
+}
+
+type isWriteRequest_Part interface {
+	isWriteRequest_Part()
+}
+
+type WriteRequest_Deposit struct {
+	// The first message.
+	Deposit *Deposit `protobuf:"bytes,1,opt,name=deposit,proto3,oneof"`
+}
+
+type WriteRequest_Chunk struct {
+	// Every later message.
+	Chunk []byte `protobuf:"bytes,2,opt,name=chunk,proto3,oneof"`
+}
+
+func (*WriteRequest_Deposit) isWriteRequest_Part() {}
+
+func (*WriteRequest_Chunk) isWriteRequest_Part() {}
+
+// WriteResponse ends a Write call.
+type WriteResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The signed URL that was asked for, or empty if the store offers none.
+	Url           string `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WriteResponse) Reset() {
+	*x = WriteResponse{}
+	mi := &file_plearn_v1_tiles_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WriteResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WriteResponse) ProtoMessage() {}
+
+func (x *WriteResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_plearn_v1_tiles_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WriteResponse.ProtoReflect.Descriptor instead.
+func (*WriteResponse) Descriptor() ([]byte, []int) {
+	return file_plearn_v1_tiles_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *WriteResponse) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
 var File_plearn_v1_tiles_proto protoreflect.FileDescriptor
 
 const file_plearn_v1_tiles_proto_rawDesc = "" +
 	"\n" +
-	"\x15plearn/v1/tiles.proto\x12\tplearn.v1\x1a\x14plearn/v1/blob.proto\"m\n" +
+	"\x15plearn/v1/tiles.proto\x12\tplearn.v1\x1a\x14plearn/v1/blob.proto\"\x81\x01\n" +
 	"\x05Hello\x12\x1a\n" +
 	"\binstance\x18\x01 \x01(\tR\binstance\x12\x16\n" +
 	"\x06engine\x18\x02 \x01(\tR\x06engine\x12\x18\n" +
 	"\athreads\x18\x03 \x01(\x05R\athreads\x12\x16\n" +
-	"\x06memory\x18\x04 \x01(\x03R\x06memory\"6\n" +
+	"\x06memory\x18\x04 \x01(\x03R\x06memory\x12\x12\n" +
+	"\x04room\x18\x05 \x01(\x03R\x04room\"6\n" +
 	"\x06Report\x12\x12\n" +
 	"\x04task\x18\x01 \x01(\x04R\x04task\x12\x18\n" +
 	"\afailure\x18\x02 \x01(\tR\afailure\"\a\n" +
@@ -668,7 +1018,7 @@ const file_plearn_v1_tiles_proto_rawDesc = "" +
 	"\x05chunk\x18\x02 \x01(\fH\x00R\x05chunk\x12+\n" +
 	"\x06report\x18\x03 \x01(\v2\x11.plearn.v1.ReportH\x00R\x06report\x12(\n" +
 	"\x05drain\x18\x04 \x01(\v2\x10.plearn.v1.DrainH\x00R\x05drainB\x06\n" +
-	"\x04part\"\xdd\x01\n" +
+	"\x04part\"\xf1\x01\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x10\n" +
 	"\x03job\x18\x02 \x01(\tR\x03job\x12#\n" +
@@ -677,23 +1027,44 @@ const file_plearn_v1_tiles_proto_rawDesc = "" +
 	"\x05stage\x18\x05 \x01(\v2\x0f.plearn.v1.BlobR\x05stage\x12\x12\n" +
 	"\x04step\x18\x06 \x01(\x05R\x04step\x12\x12\n" +
 	"\x04tile\x18\a \x01(\x05R\x04tile\x12\x14\n" +
-	"\x05extra\x18\b \x01(\bR\x05extra\"\\\n" +
+	"\x05extra\x18\b \x01(\bR\x05extra\x12\x12\n" +
+	"\x04room\x18\t \x01(\x03R\x04room\"v\n" +
 	"\fWorkResponse\x12%\n" +
 	"\x04task\x18\x01 \x01(\v2\x0f.plearn.v1.TaskH\x00R\x04task\x12\x1c\n" +
-	"\bwithdraw\x18\x02 \x01(\x04H\x00R\bwithdrawB\a\n" +
-	"\x05order\"V\n" +
+	"\bwithdraw\x18\x02 \x01(\x04H\x00R\bwithdraw\x12\x18\n" +
+	"\x06forget\x18\x03 \x01(\tH\x00R\x06forgetB\a\n" +
+	"\x05order\"l\n" +
 	"\vReadRequest\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x16\n" +
 	"\x06sha256\x18\x02 \x01(\tR\x06sha256\x12\x1d\n" +
 	"\n" +
-	"accept_url\x18\x03 \x01(\bR\tacceptUrl\"B\n" +
+	"accept_url\x18\x03 \x01(\bR\tacceptUrl\x12\x14\n" +
+	"\x05block\x18\x04 \x01(\bR\x05block\"B\n" +
 	"\fReadResponse\x12\x12\n" +
 	"\x03url\x18\x01 \x01(\tH\x00R\x03url\x12\x16\n" +
 	"\x05chunk\x18\x02 \x01(\fH\x00R\x05chunkB\x06\n" +
-	"\x04part2\x85\x01\n" +
+	"\x04part\"9\n" +
+	"\rLocateRequest\x12\x10\n" +
+	"\x03job\x18\x01 \x01(\tR\x03job\x12\x16\n" +
+	"\x06sha256\x18\x02 \x03(\fR\x06sha256\"$\n" +
+	"\x0eLocateResponse\x12\x12\n" +
+	"\x04urls\x18\x01 \x03(\tR\x04urls\"y\n" +
+	"\aDeposit\x12\x10\n" +
+	"\x03job\x18\x01 \x01(\tR\x03job\x12%\n" +
+	"\x05block\x18\x02 \x01(\v2\x0f.plearn.v1.BlobR\x05block\x12\x1a\n" +
+	"\binstance\x18\x03 \x01(\tR\binstance\x12\x19\n" +
+	"\bwant_url\x18\x04 \x01(\bR\awantUrl\"^\n" +
+	"\fWriteRequest\x12.\n" +
+	"\adeposit\x18\x01 \x01(\v2\x12.plearn.v1.DepositH\x00R\adeposit\x12\x16\n" +
+	"\x05chunk\x18\x02 \x01(\fH\x00R\x05chunkB\x06\n" +
+	"\x04part\"!\n" +
+	"\rWriteResponse\x12\x10\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url2\x82\x02\n" +
 	"\vTileService\x12;\n" +
 	"\x04Work\x12\x16.plearn.v1.WorkRequest\x1a\x17.plearn.v1.WorkResponse(\x010\x01\x129\n" +
-	"\x04Read\x12\x16.plearn.v1.ReadRequest\x1a\x17.plearn.v1.ReadResponse0\x01B3Z1github.com/plearn/plearn/proto/plearn/v1;plearnv1b\x06proto3"
+	"\x04Read\x12\x16.plearn.v1.ReadRequest\x1a\x17.plearn.v1.ReadResponse0\x01\x12=\n" +
+	"\x06Locate\x12\x18.plearn.v1.LocateRequest\x1a\x19.plearn.v1.LocateResponse\x12<\n" +
+	"\x05Write\x12\x17.plearn.v1.WriteRequest\x1a\x18.plearn.v1.WriteResponse(\x01B3Z1github.com/plearn/plearn/proto/plearn/v1;plearnv1b\x06proto3"
 
 var (
 	file_plearn_v1_tiles_proto_rawDescOnce sync.Once
@@ -707,35 +1078,46 @@ func file_plearn_v1_tiles_proto_rawDescGZIP() []byte {
 	return file_plearn_v1_tiles_proto_rawDescData
 }
 
-var file_plearn_v1_tiles_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_plearn_v1_tiles_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_plearn_v1_tiles_proto_goTypes = []any{
-	(*Hello)(nil),        // 0: plearn.v1.Hello
-	(*Report)(nil),       // 1: plearn.v1.Report
-	(*Drain)(nil),        // 2: plearn.v1.Drain
-	(*WorkRequest)(nil),  // 3: plearn.v1.WorkRequest
-	(*Task)(nil),         // 4: plearn.v1.Task
-	(*WorkResponse)(nil), // 5: plearn.v1.WorkResponse
-	(*ReadRequest)(nil),  // 6: plearn.v1.ReadRequest
-	(*ReadResponse)(nil), // 7: plearn.v1.ReadResponse
-	(*Blob)(nil),         // 8: plearn.v1.Blob
+	(*Hello)(nil),          // 0: plearn.v1.Hello
+	(*Report)(nil),         // 1: plearn.v1.Report
+	(*Drain)(nil),          // 2: plearn.v1.Drain
+	(*WorkRequest)(nil),    // 3: plearn.v1.WorkRequest
+	(*Task)(nil),           // 4: plearn.v1.Task
+	(*WorkResponse)(nil),   // 5: plearn.v1.WorkResponse
+	(*ReadRequest)(nil),    // 6: plearn.v1.ReadRequest
+	(*ReadResponse)(nil),   // 7: plearn.v1.ReadResponse
+	(*LocateRequest)(nil),  // 8: plearn.v1.LocateRequest
+	(*LocateResponse)(nil), // 9: plearn.v1.LocateResponse
+	(*Deposit)(nil),        // 10: plearn.v1.Deposit
+	(*WriteRequest)(nil),   // 11: plearn.v1.WriteRequest
+	(*WriteResponse)(nil),  // 12: plearn.v1.WriteResponse
+	(*Blob)(nil),           // 13: plearn.v1.Blob
 }
 var file_plearn_v1_tiles_proto_depIdxs = []int32{
-	0, // 0: plearn.v1.WorkRequest.hello:type_name -> plearn.v1.Hello
-	1, // 1: plearn.v1.WorkRequest.report:type_name -> plearn.v1.Report
-	2, // 2: plearn.v1.WorkRequest.drain:type_name -> plearn.v1.Drain
-	8, // 3: plearn.v1.Task.data:type_name -> plearn.v1.Blob
-	8, // 4: plearn.v1.Task.options:type_name -> plearn.v1.Blob
-	8, // 5: plearn.v1.Task.stage:type_name -> plearn.v1.Blob
-	4, // 6: plearn.v1.WorkResponse.task:type_name -> plearn.v1.Task
-	3, // 7: plearn.v1.TileService.Work:input_type -> plearn.v1.WorkRequest
-	6, // 8: plearn.v1.TileService.Read:input_type -> plearn.v1.ReadRequest
-	5, // 9: plearn.v1.TileService.Work:output_type -> plearn.v1.WorkResponse
-	7, // 10: plearn.v1.TileService.Read:output_type -> plearn.v1.ReadResponse
-	9, // [9:11] is the sub-list for method output_type
-	7, // [7:9] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	0,  // 0: plearn.v1.WorkRequest.hello:type_name -> plearn.v1.Hello
+	1,  // 1: plearn.v1.WorkRequest.report:type_name -> plearn.v1.Report
+	2,  // 2: plearn.v1.WorkRequest.drain:type_name -> plearn.v1.Drain
+	13, // 3: plearn.v1.Task.data:type_name -> plearn.v1.Blob
+	13, // 4: plearn.v1.Task.options:type_name -> plearn.v1.Blob
+	13, // 5: plearn.v1.Task.stage:type_name -> plearn.v1.Blob
+	4,  // 6: plearn.v1.WorkResponse.task:type_name -> plearn.v1.Task
+	13, // 7: plearn.v1.Deposit.block:type_name -> plearn.v1.Blob
+	10, // 8: plearn.v1.WriteRequest.deposit:type_name -> plearn.v1.Deposit
+	3,  // 9: plearn.v1.TileService.Work:input_type -> plearn.v1.WorkRequest
+	6,  // 10: plearn.v1.TileService.Read:input_type -> plearn.v1.ReadRequest
+	8,  // 11: plearn.v1.TileService.Locate:input_type -> plearn.v1.LocateRequest
+	11, // 12: plearn.v1.TileService.Write:input_type -> plearn.v1.WriteRequest
+	5,  // 13: plearn.v1.TileService.Work:output_type -> plearn.v1.WorkResponse
+	7,  // 14: plearn.v1.TileService.Read:output_type -> plearn.v1.ReadResponse
+	9,  // 15: plearn.v1.TileService.Locate:output_type -> plearn.v1.LocateResponse
+	12, // 16: plearn.v1.TileService.Write:output_type -> plearn.v1.WriteResponse
+	13, // [13:17] is the sub-list for method output_type
+	9,  // [9:13] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_plearn_v1_tiles_proto_init() }
@@ -753,10 +1135,15 @@ func file_plearn_v1_tiles_proto_init() {
 	file_plearn_v1_tiles_proto_msgTypes[5].OneofWrappers = []any{
 		(*WorkResponse_Task)(nil),
 		(*WorkResponse_Withdraw)(nil),
+		(*WorkResponse_Forget)(nil),
 	}
 	file_plearn_v1_tiles_proto_msgTypes[7].OneofWrappers = []any{
 		(*ReadResponse_Url)(nil),
 		(*ReadResponse_Chunk)(nil),
+	}
+	file_plearn_v1_tiles_proto_msgTypes[11].OneofWrappers = []any{
+		(*WriteRequest_Deposit)(nil),
+		(*WriteRequest_Chunk)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -764,7 +1151,7 @@ func file_plearn_v1_tiles_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plearn_v1_tiles_proto_rawDesc), len(file_plearn_v1_tiles_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

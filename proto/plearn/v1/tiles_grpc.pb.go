@@ -19,8 +19,10 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	TileService_Work_FullMethodName = "/plearn.v1.TileService/Work"
-	TileService_Read_FullMethodName = "/plearn.v1.TileService/Read"
+	TileService_Work_FullMethodName   = "/plearn.v1.TileService/Work"
+	TileService_Read_FullMethodName   = "/plearn.v1.TileService/Read"
+	TileService_Locate_FullMethodName = "/plearn.v1.TileService/Locate"
+	TileService_Write_FullMethodName  = "/plearn.v1.TileService/Write"
 )
 
 // TileServiceClient is the client API for TileService service.
@@ -34,8 +36,13 @@ type TileServiceClient interface {
 	// When the call ends, its open tasks go to other workers. It fails with
 	// FAILED_PRECONDITION if the worker's engine is not the coordinator's.
 	Work(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[WorkRequest, WorkResponse], error)
-	// Read sends a blob that a task names.
+	// Read sends a blob that a task names, or a block of a running job. It fails
+	// with DATA_LOSS if the store lacks that.
 	Read(ctx context.Context, in *ReadRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ReadResponse], error)
+	// Locate tells where the store itself serves some blocks of a running job.
+	Locate(ctx context.Context, in *LocateRequest, opts ...grpc.CallOption) (*LocateResponse, error)
+	// Write stores a block that a tile has computed.
+	Write(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[WriteRequest, WriteResponse], error)
 }
 
 type tileServiceClient struct {
@@ -78,6 +85,29 @@ func (c *tileServiceClient) Read(ctx context.Context, in *ReadRequest, opts ...g
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type TileService_ReadClient = grpc.ServerStreamingClient[ReadResponse]
 
+func (c *tileServiceClient) Locate(ctx context.Context, in *LocateRequest, opts ...grpc.CallOption) (*LocateResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(LocateResponse)
+	err := c.cc.Invoke(ctx, TileService_Locate_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *tileServiceClient) Write(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[WriteRequest, WriteResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &TileService_ServiceDesc.Streams[2], TileService_Write_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WriteRequest, WriteResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type TileService_WriteClient = grpc.ClientStreamingClient[WriteRequest, WriteResponse]
+
 // TileServiceServer is the server API for TileService service.
 // All implementations must embed UnimplementedTileServiceServer
 // for forward compatibility.
@@ -89,8 +119,13 @@ type TileServiceServer interface {
 	// When the call ends, its open tasks go to other workers. It fails with
 	// FAILED_PRECONDITION if the worker's engine is not the coordinator's.
 	Work(grpc.BidiStreamingServer[WorkRequest, WorkResponse]) error
-	// Read sends a blob that a task names.
+	// Read sends a blob that a task names, or a block of a running job. It fails
+	// with DATA_LOSS if the store lacks that.
 	Read(*ReadRequest, grpc.ServerStreamingServer[ReadResponse]) error
+	// Locate tells where the store itself serves some blocks of a running job.
+	Locate(context.Context, *LocateRequest) (*LocateResponse, error)
+	// Write stores a block that a tile has computed.
+	Write(grpc.ClientStreamingServer[WriteRequest, WriteResponse]) error
 	mustEmbedUnimplementedTileServiceServer()
 }
 
@@ -106,6 +141,12 @@ func (UnimplementedTileServiceServer) Work(grpc.BidiStreamingServer[WorkRequest,
 }
 func (UnimplementedTileServiceServer) Read(*ReadRequest, grpc.ServerStreamingServer[ReadResponse]) error {
 	return status.Error(codes.Unimplemented, "method Read not implemented")
+}
+func (UnimplementedTileServiceServer) Locate(context.Context, *LocateRequest) (*LocateResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Locate not implemented")
+}
+func (UnimplementedTileServiceServer) Write(grpc.ClientStreamingServer[WriteRequest, WriteResponse]) error {
+	return status.Error(codes.Unimplemented, "method Write not implemented")
 }
 func (UnimplementedTileServiceServer) mustEmbedUnimplementedTileServiceServer() {}
 func (UnimplementedTileServiceServer) testEmbeddedByValue()                     {}
@@ -146,13 +187,43 @@ func _TileService_Read_Handler(srv interface{}, stream grpc.ServerStream) error 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type TileService_ReadServer = grpc.ServerStreamingServer[ReadResponse]
 
+func _TileService_Locate_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(LocateRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TileServiceServer).Locate(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TileService_Locate_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TileServiceServer).Locate(ctx, req.(*LocateRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TileService_Write_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(TileServiceServer).Write(&grpc.GenericServerStream[WriteRequest, WriteResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type TileService_WriteServer = grpc.ClientStreamingServer[WriteRequest, WriteResponse]
+
 // TileService_ServiceDesc is the grpc.ServiceDesc for TileService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
 var TileService_ServiceDesc = grpc.ServiceDesc{
 	ServiceName: "plearn.v1.TileService",
 	HandlerType: (*TileServiceServer)(nil),
-	Methods:     []grpc.MethodDesc{},
+	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "Locate",
+			Handler:    _TileService_Locate_Handler,
+		},
+	},
 	Streams: []grpc.StreamDesc{
 		{
 			StreamName:    "Work",
@@ -164,6 +235,11 @@ var TileService_ServiceDesc = grpc.ServiceDesc{
 			StreamName:    "Read",
 			Handler:       _TileService_Read_Handler,
 			ServerStreams: true,
+		},
+		{
+			StreamName:    "Write",
+			Handler:       _TileService_Write_Handler,
+			ClientStreams: true,
 		},
 	},
 	Metadata: "plearn/v1/tiles.proto",

@@ -37,7 +37,7 @@ func (s *Study) whole(wanted func(index int, part prepare.Part) bool, arena *pag
 			move := s.Store != nil && !pages.Fits(4*part.Variables*len(s.Head.Samples))
 			for i, v := range s.read(index) {
 				if move {
-					v.Values = append(arena.Floats(len(v.Values))[:0], v.Values...)
+					v.Values = arena.Copy(v.Values)
 				}
 				if !yield(s.firsts[index]+i, v) {
 					return

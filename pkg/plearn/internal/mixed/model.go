@@ -152,7 +152,7 @@ func (m *Model) whiten(columns []Column, samples int, arena *pages.Arena) []Colu
 	kept, move := make([]Column, len(columns)), len(m.Directions) > 0 && !pages.Fits(4*samples*len(columns))
 	for c, column := range m.whitened(columns, samples) {
 		if kept[c] = column; move {
-			kept[c].Values = append(arena.Floats(len(column.Values))[:0], column.Values...)
+			kept[c].Values = arena.Copy(column.Values)
 		}
 	}
 	return kept

@@ -40,7 +40,7 @@ func (m Module) Score(set *vars.Set) Score {
 	defer arena.Free()
 	t, lacking, columns := newTester(set), make([]int, set.Samples), make([][]float32, len(m.Nodes))
 	for i, node := range m.Nodes {
-		columns[i] = append(arena.Floats(kernel.Padded(set.Samples))[:0], t.linear(node)[0]...)
+		columns[i] = arena.Copy(t.linear(node)[0])
 		for _, sample := range set.Values(set.VariableOf[node]).Predictor.Missing {
 			lacking[sample]++
 		}

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -25,14 +27,14 @@ var storeClient = &http.Client{Transport: &http.Transport{
 	DialContext:           (&net.Dialer{Timeout: 3 * time.Second}).DialContext,
 	TLSHandshakeTimeout:   5 * time.Second,
 	ResponseHeaderTimeout: 5 * time.Second,
-	DisableKeepAlives:     true,
+	MaxIdleConnsPerHost:   mostRanges,
+	IdleConnTimeout:       10 * time.Second,
 }}
 
 // download reads a blob from a signed URL.
 func download(ctx context.Context, address string, blob *pb.Blob) ([]byte, error) {
-	const slowestRate = 1 << 20 // bytes a second
 	size := blob.GetSize()
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(30+size/slowestRate)*time.Second)
+	ctx, cancel := inTime(ctx, size)
 	defer cancel()
 	content, ranges := make([]byte, size), min(size/leastRange+1, mostRanges)
 	group, ctx := errgroup.WithContext(ctx)
@@ -45,15 +47,34 @@ func download(ctx context.Context, address string, blob *pb.Blob) ([]byte, error
 	return content, wire.Verify(content, blob)
 }
 
+func inTime(ctx context.Context, size int64) (context.Context, context.CancelFunc) {
+	const slowestRate = 1 << 20 // bytes a second
+	return context.WithTimeout(ctx, time.Duration(30+size/slowestRate)*time.Second)
+}
+
 func readRange(ctx context.Context, address string, content []byte, from, to int64) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	wanted := http.StatusOK
+	header, wanted := http.Header{}, http.StatusOK
+	if to-from < int64(len(content)) {
+		wanted = http.StatusPartialContent
+		header.Set("Range", fmt.Sprintf("bytes=%d-%d", from, to-1))
+	}
+	return exchange(ctx, http.MethodGet, address, header, nil, content[from:to], wanted)
+}
+
+// upload writes content to a signed URL.
+func upload(ctx context.Context, address string, content []byte) error {
+	ctx, cancel := inTime(ctx, int64(len(content)))
+	defer cancel()
+	header := http.Header{"X-Ms-Blob-Type": {"BlockBlob"}} // which Azure needs, and others ignore
+	return exchange(ctx, http.MethodPut, address, header, content, nil, http.StatusOK, http.StatusCreated)
+}
+
+// exchange sends a request with a body, and fills answer from a response with one of the wanted codes.
+func exchange(ctx context.Context, method, address string, header http.Header, body, answer []byte, wanted ...int) error {
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	var response *http.Response
 	if err == nil {
-		if to-from < int64(len(content)) {
-			wanted = http.StatusPartialContent
-			request.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", from, to-1))
-		}
+		request.Header = header
 		response, err = storeClient.Do(request)
 	}
 	if quoting, ok := errors.AsType[*url.Error](err); ok {
@@ -63,9 +84,9 @@ func readRange(ctx context.Context, address string, content []byte, from, to int
 		return err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != wanted {
+	if !slices.Contains(wanted, response.StatusCode) {
 		return fmt.Errorf("the store answered %s", response.Status)
 	}
-	_, err = io.ReadFull(response.Body, content[from:to])
+	_, err = io.ReadFull(response.Body, answer)
 	return err
 }
