@@ -62,13 +62,13 @@ func TestPanicInAStageFailsOnlyItsTile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := &worker{Config: Config{Log: slog.New(slog.DiscardHandler)}, metrics: newMetrics(prometheus.NewRegistry(), nil), cache: newCache(1 << 30)}
+	w := &worker{Config: Config{Log: slog.New(slog.DiscardHandler)}, metrics: newMetrics(prometheus.NewRegistry(), nil), cache: newCache(1 << 30), threads: make(chan struct{}, 1)}
 	s := &session{worker: w, ctx: t.Context(), tiles: server}
 	compute := func(data []byte, stage *pb.Blob, tile int32) error {
 		_, _, err := s.compute(t.Context(), t.Context(), &pb.Task{Data: server.add(data), Options: server.add(options), Stage: stage, Tile: tile})
 		return err
 	}
-	const prune, screen = 2, 4
+	const prune, screen = 3, 5
 	for name, err := range map[string]error{"a tile": compute(large, server.stages[prune], 10), "Open": compute(large, server.stages[screen], 0)} {
 		if !errors.Is(err, parallel.ErrPanic) {
 			t.Errorf("a panic in %s gave %v", name, err)

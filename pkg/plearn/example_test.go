@@ -44,18 +44,22 @@ func ExampleJob_Learn() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	var stage string
 	_, err = job.Learn(context.Background(), plearn.Local{Threads: 2}, func(p plearn.Progress) {
-		if p.Done == p.Tiles {
-			fmt.Println("finished", p.Stage)
+		if p.Stage != stage {
+			stage = p.Stage
+			fmt.Println("began", stage)
 		}
 	})
 	if err != nil {
 		log.Fatal(err)
 	}
 	// Output:
-	// finished factors
-	// finished marginal
-	// finished spouses
-	// finished prune
-	// finished sample
+	// began factors
+	// began pilot
+	// began marginal
+	// began spouses
+	// began prune
+	// began sample
+	// began traits
 }

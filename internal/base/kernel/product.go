@@ -1,6 +1,10 @@
 package kernel
 
-import "github.com/plearn/plearn/internal/base/parallel"
+import (
+	"sync"
+
+	"github.com/plearn/plearn/internal/base/parallel"
+)
 
 // MatrixOf copies vectors of n values into the rows of a Matrix.
 func MatrixOf(vectors [][]float32, n int) *Matrix {
@@ -101,13 +105,21 @@ func (b Packed) Of(vectors [][]float32, n int) *Matrix {
 // their weights in it. The weights have a row for each vector, and so many columns.
 func Mixtures(weights *Matrix, count int, vectors [][]float32, n int) *Matrix {
 	const vectorsAtOnce = 256
+	type scratch struct {
+		panel       Panel
+		strip, sums []Row
+	}
 	out, all := NewMatrix(count, n), weights.Vectors()
+	pool := sync.Pool{New: func() any {
+		return &scratch{strip: make([]Row, min(len(vectors), vectorsAtOnce)), sums: make([]Row, count, count+RowGroup)}
+	}}
 	for first := 0; first < len(vectors); first += vectorsAtOnce {
 		some := vectors[first:min(first+vectorsAtOnce, len(vectors))]
 		own := MatrixOf(all[first:][:len(some)], count).Transposed(count)
 		parallel.Ranges(n, func(from, to int) {
-			var panel Panel
-			strip, sums := make([]Row, len(some)), make([]Row, count, count+RowGroup)
+			s := pool.Get().(*scratch)
+			defer pool.Put(s)
+			panel, strip, sums := &s.panel, s.strip[:len(some)], s.sums
 			// Each strip is done by the range that holds its first sample.
 			for start := from + -from&(PanelWidth-1); start < to; start += PanelWidth {
 				for i, vector := range some {

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -11,9 +12,15 @@ import (
 // collected some twenty times, which takes a tenth of its run.
 const leastHeap = 64 << 20
 
-// CollectSeldom makes the collector wait for a heap of leastHeap until restore is called.
-// A larger heap, or one near its limit, is collected as usual.
-func CollectSeldom() (restore func()) {
+// growth is how far, in percent, a larger heap may grow between collections. Most of it is
+// numbers, which cost a collection nothing, so Go's own 100 would only add to the peak.
+const growth = 40
+
+// Pace sets how often the collector runs, until restore is called. It leaves that to a user who has set GOGC.
+func Pace() (restore func()) {
+	if os.Getenv("GOGC") != "" {
+		return func() {}
+	}
 	var lock sync.Mutex
 	usual, ended := debug.SetGCPercent(100), false
 	var pace func(int)
@@ -26,11 +33,7 @@ func CollectSeldom() (restore func()) {
 		// The collector aims at no less than 4 MB for each 100 percent.
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(live)
-		if percent := int(100*leastHeap/max(live[0].Value.Uint64(), 4<<20)) - 100; usual >= 0 {
-			debug.SetGCPercent(max(percent, usual))
-		} else {
-			debug.SetGCPercent(usual)
-		}
+		debug.SetGCPercent(max(int(100*leastHeap/max(live[0].Value.Uint64(), 4<<20))-100, growth))
 		runtime.AddCleanup(new(*int), pace, 0) // which runs after the next collection
 	}
 	pace(0)

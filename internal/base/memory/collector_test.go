@@ -15,14 +15,14 @@ func read(name string) uint64 {
 
 func TestOnlyASmallHeapIsCollectedSeldom(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(90))
-	restore := CollectSeldom()
+	restore := Pace()
 	if goal := read("/gc/heap/goal:bytes"); goal < leastHeap*3/4 {
 		t.Errorf("a small heap may grow to %d bytes", goal)
 	}
 	large := make([]byte, leastHeap)
-	for tries := 0; read("/gc/gogc:percent") != 90; tries++ {
+	for tries := 0; read("/gc/gogc:percent") != growth; tries++ {
 		if runtime.GC(); tries == 1000 {
-			t.Fatal("a large heap is not collected as usual")
+			t.Fatal("a large heap may grow too far")
 		}
 	}
 	runtime.KeepAlive(large)

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/plearn/plearn/coordinator"
+	"github.com/plearn/plearn/internal/base/memory"
 	"github.com/plearn/plearn/internal/cli"
 	"github.com/plearn/plearn/internal/cluster/credentials"
 	"github.com/plearn/plearn/internal/cluster/registry"
@@ -69,6 +70,7 @@ coordinators can stand by for each other.`,
 		if err != nil {
 			return cli.UsageError{Err: err}
 		}
+		defer memory.Pace()()
 		return coordinator.Run(cmd.Context(), config)
 	}
 	return cmd

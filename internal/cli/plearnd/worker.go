@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/plearn/plearn/internal/base/memory"
 	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/cli"
 	"github.com/plearn/plearn/internal/cluster/registry"
@@ -49,6 +50,7 @@ finishes the tiles that it has begun.`,
 		}
 		// Preparing data uses every processor. One to spare keeps the lease alive.
 		runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), config.Threads+1))
+		defer memory.Pace()()
 		defer pages.Limit(config.Memory, *scratch)()
 		return worker.Run(cmd.Context(), config)
 	}

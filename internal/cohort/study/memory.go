@@ -19,7 +19,7 @@ import (
 // included, to its share of the machine until restore is called.
 func (m Machine) Use() (restore func()) {
 	threads := runtime.GOMAXPROCS(min(m.Threads, runtime.NumCPU()))
-	lift, collectAsUsual := pages.Limit(m.MemoryLimit(), m.Scratch), memory.CollectSeldom()
+	lift, collectAsUsual := pages.Limit(m.MemoryLimit(), m.Scratch), memory.Pace()
 	return func() {
 		runtime.GOMAXPROCS(threads)
 		lift()
