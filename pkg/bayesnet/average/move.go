@@ -89,7 +89,7 @@ func (m *mover) moveEach(moves []move) {
 			own := &m.nodes[at.node]
 			outside := own.entry[lane] &^ at.inside
 			m.survey(links, lane)
-			low, high := m.chooseGap(links, outside, lane)
+			low, high := m.chooseGap(outside, lane)
 			own.place[lane] = low + int32(float32(high-low)*m.noise.within[m.draws[len(links)+1]+lane])
 			own.entry[lane] = outside | m.settle(links, own.place[lane], lane)
 			own.total[lane] = m.totals[own.entry[lane]]
@@ -102,9 +102,9 @@ func (m *mover) survey(links []link, lane int) {
 	m.keys = m.keys[:0]
 	for i, l := range links {
 		other, p := &m.nodes[l.node], &m.passes[i]
-		p.flipped[lane] = m.totals[other.entry[lane]^l.theirs]
+		p.place[lane], p.mine[lane], p.flipped[lane] = other.place[lane], l.mine, m.totals[other.entry[lane]^l.theirs]
 		p.loss[lane] = int32(magnitude(p.flipped[lane]-other.total[lane]) * m.steps)
-		m.keys = append(m.keys, uint64(other.place[lane])<<32|uint64(i))
+		m.keys = append(m.keys, uint64(p.place[lane])<<32|uint64(i))
 	}
 	sortKeys(m.keys)
 }
@@ -129,7 +129,7 @@ func sortKeys(keys []uint64) {
 
 // chooseGap draws one among the links by its score, and returns the places at its ends.
 // Of equal scores, the lower gap wins.
-func (m *mover) chooseGap(links []link, entry int32, lane int) (low, high int32) {
+func (m *mover) chooseGap(entry int32, lane int) (low, high int32) {
 	var loss int32
 	score := func(draw int) float32 {
 		return float32((m.totals[entry]-float32(float32(loss)*m.step))*m.cold) + m.noise.gumbel[m.draws[draw]+lane]
@@ -138,8 +138,8 @@ func (m *mover) chooseGap(links []link, entry int32, lane int) (low, high int32)
 	for from, to := 0, 0; from < len(m.keys); {
 		place := int32(m.keys[from] >> 32)
 		for ; to < len(m.keys) && int32(m.keys[to]>>32) == place; to++ { // links in one place are passed together
-			i := uint32(m.keys[to])
-			loss, entry = loss+m.passes[i].loss[lane], entry|links[i].mine
+			p := &m.passes[uint32(m.keys[to])]
+			loss, entry = loss+p.loss[lane], entry|p.mine[lane]
 		}
 		for ; from < to; from++ {
 			if own := score(1 + int(uint32(m.keys[from]))); own > best {

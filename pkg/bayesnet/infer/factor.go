@@ -215,23 +215,3 @@ func (f *factor) expect(q *factor) *factor {
 	}
 	return out
 }
-
-// logAt evaluates a canonical factor.
-func (f *factor) logAt(values []float64) float64 {
-	cell := f.cell(f.scope.configuration(values))
-	sum := cell[0]
-	for a, v := range f.scope[len(f.scope)+1-f.side:] {
-		sum += values[v.node] * (cell[a+1] + f.rowAt(cell, a+1, values))
-	}
-	return sum
-}
-
-// rowAt returns a row of a cell times z.
-func (f *factor) rowAt(cell []float64, row int, values []float64) float64 {
-	cell = cell[row*f.side:][:f.side]
-	sum := cell[0]
-	for b, v := range f.scope[len(f.scope)+1-f.side:] {
-		sum += cell[b+1] * values[v.node]
-	}
-	return sum
-}

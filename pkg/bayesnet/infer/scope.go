@@ -89,18 +89,7 @@ func (s scope) rowsOf(part scope) []int {
 	return rows
 }
 
-// configuration returns the one that the values have.
-func (s scope) configuration(values []float64) (index int) {
-	for _, v := range s {
-		if v.states == 0 {
-			break
-		}
-		index = index*int(v.states) + int(values[v.node])
-	}
-	return index
-}
-
-// assign undoes configuration.
+// assign gives the values a configuration.
 func (s scope) assign(values []float64, index int) {
 	for _, v := range slices.Backward(s.discrete()) {
 		values[v.node], index = float64(index%int(v.states)), index/int(v.states)

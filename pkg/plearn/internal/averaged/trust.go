@@ -83,20 +83,24 @@ func linkedNodes(j *engine.Job, posterior *average.Posterior) (nodes []int32) {
 	if j.Size() <= mostRepeated {
 		return j.NodeOf
 	}
-	neighbours, taken := make([][]int32, j.Size()), make([]bool, j.Size())
-	for _, c := range posterior.Pairs {
-		if c.Direct() > 0.5 {
-			neighbours[c.From], neighbours[c.To] = append(neighbours[c.From], c.To), append(neighbours[c.To], c.From)
+	links := packBy(j.Size(), func(yield func(graph.Edge) bool) {
+		for _, c := range posterior.Pairs {
+			if c.Direct() > 0.5 && (!yield(c.Edge) || !yield(c.Reversed())) {
+				return
+			}
 		}
-	}
-	var queue []int32
-	for _, start := range rand.New(rand.NewPCG(j.Options.Seed, math.MaxUint64)).Perm(len(neighbours)) {
-		if len(neighbours[start]) > 1 {
-			queue = append(queue[:0], int32(start))
+	}, func(e graph.Edge) int32 { return e.From })
+	var queue []graph.Edge // of links to the variables that come next
+	taken := make([]bool, j.Size())
+	for _, start := range rand.New(rand.NewPCG(j.Options.Seed, math.MaxUint64)).Perm(len(taken)) {
+		if len(nodes) == mostRepeated {
+			break
+		} else if len(links.of(int32(start))) > 1 {
+			queue = append(queue[:0], graph.Edge{To: int32(start)})
 		}
 		for ; len(queue) > 0 && len(nodes) < mostRepeated; queue = queue[1:] {
-			if v := queue[0]; !taken[v] {
-				taken[v], nodes, queue = true, append(nodes, j.NodeOf[v]), append(queue, neighbours[v]...)
+			if v := queue[0].To; !taken[v] {
+				taken[v], nodes, queue = true, append(nodes, j.NodeOf[v]), append(queue, links.of(v)...)
 			}
 		}
 	}
