@@ -13,7 +13,7 @@ import (
 // speedCase is one command on one set of data.
 type speedCase struct {
 	group string
-	data  string // a shape, a file, one of realStudies, or nothing
+	data  string // a shape, a file, one of realData, or nothing
 	// line is plearnctl's arguments. workspace.expand explains its capitals.
 	line    string
 	flags   []string // of the method, if the command learns
@@ -30,16 +30,24 @@ type target struct {
 	Seconds float64 `json:"seconds,omitempty"`
 	G       float64 `json:"g,omitempty"`
 	NetG    float64 `json:"g_reading_aside,omitempty"`
-	Bytes   float64 `json:"peak_bytes,omitempty"`
+	// NetSeconds, like NetG, leaves reading aside.
+	NetSeconds float64 `json:"seconds_reading_aside,omitempty"`
+	Bytes      float64 `json:"peak_bytes,omitempty"`
 	// PeerRatio is the least that bnlearn's CPU time may be over plearn's.
 	PeerRatio float64 `json:"peer_cpu_ratio,omitempty"`
 }
 
-// The default method's limit for any shape whose G lies in this range of seconds.
+// The default method's limits, with reading aside.
 const (
-	anyShapeG              = 12
-	smallestG, largestG    = 0.5, 60
-	gibibyte               = 1 << 30
+	anyShapeG           = 8 // for any shape whose G lies in this range of seconds
+	smallestG, largestG = 0.3, 60
+	realG, realSeconds  = 6, 1 // for a real study, whichever is more
+	// A prediction may be off by this factor, unless both it and the run are brief.
+	predictionFactor, briefSeconds = 2, 0.5
+)
+
+const (
+	mebibyte, gibibyte     = 1 << 20, 1 << 30
 	genomeSize, genome     = ":287x62198", "genome" + genomeSize
 	smallShape, smallMixed = "random:300x900", "random+multinomial:300x900"
 	runLine, submitLine    = "run DATA --out OUT", "submit DATA --out OUT"
@@ -74,17 +82,17 @@ func groupCases(group string, seed uint64) (cases []speedCase) {
 			shapes([]string{"random"}, "1000x100", "1000x3000", "1000x20000", "3000x100", "3000x10000", "10000x100", "10000x1000", "10000x5500"),
 		), "")
 	case "types":
-		kinds := []string{"random+continuous", "random+binary", "random+multinomial", "random+rare", "random+missing", "random+blocks"}
+		kinds := []string{"random+continuous", "random+binary", "random+multinomial", "random+rare", "random+mutations", "random+missing", "random+blocks"}
 		cases = runs(shapes(kinds, "300x30000", "3000x10000"), "")
 	case "structures":
-		cases = runs(shapes([]string{"ar2", "hubs", "hubs+hidden", "genome", "tcga"}, "300x30000", "3000x10000"), "")
+		cases = runs(append(shapes([]string{"ar2", "hubs", "hubs+hidden", "genome", "tcga"}, "300x30000", "3000x10000"), "genome:6000x5000"), "")
 	case "real":
-		cases = runs([]string{"brca348", "brca533", "metabric", "agilent273"}, "", "--method refined")
+		cases = runs(realData(), "")
 	case "methods":
 		cases = runs([]string{"ar2:300x900", "hubs:1000x3000", "genome:287x30000"}, "--method averaged", "--method refined", "--method paper")
 	case "options":
 		cases = slices.Concat(
-			runs([]string{"random+batch:300x30000", "random+mutations:300x30000"}, ""),
+			runs([]string{"random+batch:300x30000"}, ""),
 			runs([]string{"tcga:300x30000"}, "--forbid mutations~mutations --require mutations:TP53~expression:MDM2", "--tiers mutations,methylation,expression", "--restricted", "--decoys"),
 			runs([]string{"random:300x3000"}, "--bootstrap 20"),
 			runs([]string{smallShape}, "--all-pairs"),
@@ -111,14 +119,14 @@ func targetCases() []speedCase {
 	return []speedCase{
 		{line: "--help", target: target{Seconds: 0.05}},
 		run("ar2:100x100", "", target{Seconds: 0.15}),
-		run(genome, "", target{G: 4, Bytes: gibibyte}),
+		run(genome, "", target{G: 1.5, Bytes: 600 * mebibyte}),
 		{data: genome, line: inspectLine},
 		{data: genome, line: scanNumber, times: 2, beside: inspectLine},
 		{data: genome, line: scanBinary, times: 0.25, beside: runLine},
 		run(genome, "--method paper", target{}),
 		run("genome:287x250000", "", target{G: 3, Bytes: 3 * gibibyte}),
-		run("ar2:300x3000", "", target{PeerRatio: 40}),
-		run("ar2:300x3000", "--method refined", target{PeerRatio: 100}),
+		run("ar2:300x3000", "", target{PeerRatio: 150}),
+		run("ar2:300x3000", "--method refined", target{PeerRatio: 150}),
 	}
 }
 

@@ -73,7 +73,13 @@ func (t *speedTest) once(ctx context.Context, c speedCase, row *speedRow) error 
 	if err != nil {
 		return err
 	}
-	g, err := t.gramSeconds(ctx, run.Samples, run.Variables)
+	variables := float64(run.Variables)
+	if slices.Contains(t.space.inputs, "--copy-number") { // G does not shrink by grouping genes
+		if variables, err = t.space.figure(ctx, "variables", "inspect DATA --no-segments", c.flags...); err != nil {
+			return err
+		}
+	}
+	g, err := t.gramSeconds(ctx, run.Samples, int(variables))
 	if err != nil {
 		return err
 	}
@@ -134,7 +140,13 @@ func (r *speedRow) describe(run *result.Run, g float64) {
 	}
 	r.Stages = append(r.Stages, plearn.StageTime{Name: "rest", Seconds: rest})
 	r.GramSeconds, r.G, r.NetG = g, r.Seconds/g, net/g
-	if g >= smallestG && g <= largestG && r.Target.G == 0 && run.Options.Method == plearn.DefaultOptions().Method && run.Options.Bootstrap == 0 {
+	switch {
+	case run.Options.Method != plearn.DefaultOptions().Method || run.Options.Bootstrap > 0 || r.Target.G > 0:
+	case r.Group == "real" && realG*g < realSeconds:
+		r.Target.NetSeconds = realSeconds
+	case r.Group == "real":
+		r.Target.NetG = realG
+	case g >= smallestG && g <= largestG:
 		r.Target.NetG = anyShapeG
 	}
 }

@@ -43,7 +43,8 @@ func Command() *cobra.Command {
 The groups are ` + strings.Join(groupNames(), ", ") + `.
 
 Times are also given in G, the time that the 2np² operations of X'X take in float32 on all cores, for the
-n samples and p variables that the run used. G comes from the --gram command, or else from plearn's kernel.`,
+n samples and p variables that the run used, with no genes joined in segments.
+G comes from the --gram command, or else from plearn's kernel.`,
 		Example: `  plearnbench speed targets --rscript Rscript --json targets.json
   plearnbench speed types --only 'rare|missing'
   plearnbench speed --repeat 3 genome:287x62198 study.yaml -- --method refined`,

@@ -36,7 +36,7 @@ func TestSpeed(t *testing.T) {
 		t.Skip("no printf to stand in for the command that gives G")
 	}
 	t.Setenv("PLEARN_TESTDATA", "")
-	const only = "^ar2:60x20|--help|^brca348 run --fdr|^ar2:100x100 submit|^random:300x900 query --target A --evidence|reanalyze.*again"
+	const only = "^ar2:60x20|--help|^brca348:protein run --fdr|^ar2:100x100 submit|^random:300x900 query --target A --evidence|reanalyze.*again"
 	output, rows := timeCases(t, "--gram", "printf 2%.0s%.0s", "--only", only, "ar2:60x20", "targets", "real", "cluster", "commands", "--", "--fdr", "0.1")
 	if len(rows) != 6 {
 		t.Fatalf("got\n%s", output)
@@ -46,7 +46,7 @@ func TestSpeed(t *testing.T) {
 	for _, stage := range run.Stages {
 		total += stage.Seconds
 	}
-	if run.Samples != 60 || run.G != run.Seconds/2 || run.NetG >= run.G || run.Target.NetG != 12 || math.Abs(total-run.Seconds) > 1e-9 {
+	if run.Samples != 60 || run.G != run.Seconds/2 || run.NetG >= run.G || run.Target.NetG != 8 || math.Abs(total-run.Seconds) > 1e-9 {
 		t.Errorf("the run is %+v", run)
 	}
 	if help.Target.Seconds != 0.05 || help.G != 0 || !strings.Contains(absent.LeftOut, "PLEARN_TESTDATA") {
@@ -84,6 +84,28 @@ func TestWorstGapsComeFirst(t *testing.T) {
 		if !strings.Contains(lines[i+1], want) {
 			t.Errorf("no %q in line %d of\n%s", want, i+1, &out)
 		}
+	}
+}
+
+func TestAWrongPredictionIsAMiss(t *testing.T) {
+	for predicted, missed := range map[float64]bool{1.9: true, 2.1: false, 7.9: false, 8.1: true} {
+		var out strings.Builder
+		if (speedRow{NetG: 2, GramSeconds: 2, Predicted: predicted}).write(&out); strings.Contains(out.String(), "MISSED") != missed {
+			t.Errorf("4 seconds, predicted as %v, give %s", predicted, &out)
+		}
+	}
+}
+
+func TestRealStudiesComeInEveryCombination(t *testing.T) {
+	var got []string
+	for _, data := range realData() {
+		if strings.HasPrefix(data, "metabric") || data == "sachs" {
+			got = append(got, filepath.ToSlash(strings.Join(realInputs("", data), " ")))
+		}
+	}
+	const e, m, c = "--expression metabric/expression.tsv.gz", "--mutations metabric/mutations.tsv.gz", "--clinical metabric/clinical.tsv"
+	if want := []string{e, m, e + " " + m, c, e + " " + c, m + " " + c, e + " " + m + " " + c, "sachs/sachs.tsv"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 
 const (
 	stagesShown = 3
-	gapsShown   = 10
+	gapsShown   = 20
 	// Rows take a while, so each is printed as it comes, at fixed widths.
 	speedColumns = "%-52s %8s %7s %7s %8s %8s %9s  %s"
 )
@@ -58,6 +58,11 @@ func (r speedRow) gaps() (gaps []gap) {
 	add(r.Seconds, t.Seconds, "at most %.3g s", t.Seconds)
 	add(r.G, t.G, "at most %v G", t.G)
 	add(r.NetG, t.NetG, "at most %v G net", t.NetG)
+	net := r.NetG * r.GramSeconds
+	add(net, t.NetSeconds, "%s s net, for at most %v", figure(net), t.NetSeconds)
+	if r.Predicted > 0 && max(net, r.Predicted) >= briefSeconds {
+		add(max(net/r.Predicted, r.Predicted/net), predictionFactor, "predicted %s s for %s", figure(r.Predicted), figure(net))
+	}
 	add(float64(r.Bytes), t.Bytes, "at most %s", humanize.IBytes(uint64(t.Bytes)))
 	if r.Peer != nil {
 		add(r.CPU, r.Peer.CPU/t.PeerRatio, "%.0f times less CPU than bnlearn's %.1f s, for at least %v", r.Peer.CPU/r.CPU, r.Peer.CPU, t.PeerRatio)
@@ -112,7 +117,7 @@ func figure(value float64) string {
 
 // writeGaps ends the table with what most needs work.
 func writeGaps(out io.Writer, rows []speedRow) {
-	var targets, predictions, others []gap
+	var targets, others []gap
 	var left []string
 	for _, r := range rows {
 		targets = append(targets, r.gaps()...)
@@ -121,13 +126,9 @@ func writeGaps(out io.Writer, rows []speedRow) {
 			left = append(left, r.Name+": "+r.LeftOut)
 		case r.Predicted == 0:
 			others = append(others, gap{r.Seconds, r.Name, humanize.IBytes(r.Bytes)})
-		case r.Seconds >= 1:
-			net := r.NetG * r.GramSeconds
-			predictions = append(predictions, gap{max(net/r.Predicted, r.Predicted/net), r.Name, figure(net) + " s after reading, for " + figure(r.Predicted)})
 		}
 	}
 	writeWorst(out, "Worst gaps, as figure over target (above 1 is a miss)", targets)
-	writeWorst(out, "Worst predictions of runs over a second, as a factor", predictions)
 	writeWorst(out, "Slowest other commands, in seconds", others)
 	if len(left) > 0 {
 		fmt.Fprintf(out, "\nLeft out\n  %s\n", strings.Join(left, "\n  "))

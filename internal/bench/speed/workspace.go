@@ -17,14 +17,6 @@ import (
 	"github.com/plearn/plearn/pkg/simulate"
 )
 
-// realStudies gives the layers of the studies under $PLEARN_TESTDATA.
-var realStudies = map[string][][2]string{
-	"brca348":    {{"expression", "brca348/expression.tsv"}, {"methylation", "brca348/methylation.tsv"}, {"mutations", "brca348/mutations.maf"}},
-	"brca533":    {{"expression", "brca533/expression.tsv.gz"}, {"copy-number", "brca533/copy_number.tsv.gz"}, {"mutations", "brca348/mutations_all974.maf.gz"}},
-	"metabric":   {{"expression", "metabric/expression.tsv.gz"}, {"mutations", "metabric/mutations.tsv.gz"}},
-	"agilent273": {{"expression", "agilent273/expression.tsv.gz"}, {"mutations", "agilent273/mutations.maf.gz"}},
-}
-
 // workspace is the folder of the commands on one set of data. Other
 // processes do all the heavy work, because Linux starts a child's peak memory
 // at its parent's.
@@ -49,14 +41,12 @@ func (t *speedTest) enter(ctx context.Context, data string) (err error) {
 	case data == "":
 	case missing == nil:
 		w.inputs = []string{data}
-	case realStudies[data] == nil:
+	case realInputs(root, data) == nil:
 		err = w.simulate(ctx, t.seed)
 	case root == "":
 		err = leftOut("PLEARN_TESTDATA is not set")
 	default:
-		for _, layer := range realStudies[data] {
-			w.inputs = append(w.inputs, "--"+layer[0], filepath.Join(root, layer[1]))
-		}
+		w.inputs = realInputs(root, data)
 	}
 	if err == nil {
 		t.space = w
