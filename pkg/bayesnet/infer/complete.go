@@ -79,6 +79,8 @@ type completer struct {
 	grid    grid
 	chain   chain
 	table   []float32
+	alone   []int32
+	lacking []int
 }
 
 func (c *completer) completeBlock(ctx context.Context, i int) error {
@@ -134,26 +136,36 @@ func (c *completer) begin(family, rows int) {
 
 // addTable completes every family from one table: the rows' weights, then their values of each unknown node.
 func (c *completer) addTable(p *problem, table []float32, rows int) {
-	if len(p.unknown) == 1 { // all its families have the same entries
+	if len(p.unknown) == 1 { // which is the most usual, and needs no search
 		for k := range p.families {
 			c.begin(k, rows)
 		}
 		c.entries = append(c.entries, table...)
 		return
 	}
-	add := func(member int32) {
-		if isUnknown(p.values[member]) {
-			i := p.place(member)
-			c.entries = append(c.entries, table[(1+i)*rows:][:rows]...)
-		}
-	}
+	// Families that lack only the same node have the same entries.
+	c.alone = append(c.alone[:0], make([]int32, len(p.unknown))...) // the first of those, plus one
 	for k, family := range p.families {
+		c.lacking = c.lacking[:0]
+		for _, parent := range p.model.Nodes[family].Parents {
+			if isUnknown(p.values[parent]) {
+				c.lacking = append(c.lacking, p.place(parent))
+			}
+		}
+		if isUnknown(p.values[family]) {
+			c.lacking = append(c.lacking, p.place(family))
+		}
+		if first := &c.alone[c.lacking[0]]; len(c.lacking) == 1 && *first > 0 {
+			c.completions[c.places[k]] = c.completions[c.places[*first-1]]
+			continue
+		} else if len(c.lacking) == 1 {
+			*first = int32(k + 1)
+		}
 		c.begin(k, rows)
 		c.entries = append(c.entries, table[:rows]...)
-		for _, parent := range p.model.Nodes[family].Parents {
-			add(parent)
+		for _, i := range c.lacking {
+			c.entries = append(c.entries, table[(1+i)*rows:][:rows]...)
 		}
-		add(family)
 	}
 }
 
