@@ -38,6 +38,9 @@ func (m *multiplier) multiply(dst []float32, stride int, vectors, columns [][]fl
 		to := min(from+cachedSamples, samples)
 		for start := 0; start < len(columns); start += group {
 			some := columns[start:min(start+group, len(columns))]
+			if len(columns) > cachedColumns {
+				pages.Touch()
+			}
 			for first := 0; first < len(vectors); first += 2 {
 				last := min(first+1, len(vectors)-1)
 				kernel.Cross32Two(m.sums, vectors[first][from:to], vectors[last][from:to], some, from)

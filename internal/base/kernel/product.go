@@ -3,6 +3,7 @@ package kernel
 import (
 	"sync"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/parallel"
 )
 
@@ -96,6 +97,7 @@ func (b Packed) Of(vectors [][]float32, n int) *Matrix {
 				copy(rows.Row(i), vectors[first+i][:n])
 			}
 			b.into(out, first, some, rows, 0)
+			pages.Check()
 		}
 	})
 	return out
@@ -115,6 +117,7 @@ func Mixtures(weights *Matrix, count int, vectors [][]float32, n int) *Matrix {
 	}}
 	for first := 0; first < len(vectors); first += vectorsAtOnce {
 		some := vectors[first:min(first+vectorsAtOnce, len(vectors))]
+		pages.Check()
 		own := MatrixOf(all[first:][:len(some)], count).Transposed(count)
 		parallel.Ranges(n, func(from, to int) {
 			s := pool.Get().(*scratch)

@@ -38,7 +38,7 @@ func Limit(bytes int64, folder string) (lift func()) {
 	}
 	folder = cmp.Or(folder, os.TempDir())
 	before, heap := current.Swap(&limit{bytes, folder}), debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(heap, bytes/10*7))
+	debug.SetMemoryLimit(min(heap, max(bytes/10*6, bytes/10*7-256<<20)))
 	ctx, stop := context.WithCancel(context.Background())
 	go watch(ctx)
 	return func() {

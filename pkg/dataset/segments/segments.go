@@ -47,6 +47,7 @@ func Find(genes []*dataset.Variable, samples []int) (segments [][]Member) {
 	parallel.Ranges(len(genes), func(from, to int) {
 		for g := from; g < to; g++ {
 			f.units[g] = arena.Filled(kernel.Padded(len(samples)), func(unit []float32) { standardise(unit, genes[g].Values, samples) })
+			pages.Touch()
 		}
 	})
 	all := make([]int, len(genes))

@@ -6,8 +6,8 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/plearn/plearn/internal/base/blocks"
 	"github.com/plearn/plearn/internal/base/kernel"
-	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/glm"
 	"github.com/plearn/plearn/pkg/pairs"
@@ -20,28 +20,41 @@ const partners = 32
 // but linear, in data whitened by a model.
 type blankets struct {
 	*probes
-	whitened []Column // the pool
-	space    *pairs.Space
-	arena    *pages.Arena // which the caller frees
+	// space holds the pool, and lengths what each column's was before it was scaled to 1.
+	space   *pairs.Space
+	lengths []float32
 }
 
 func (p *probes) blankets(m *Model) blankets {
-	arena := new(pages.Arena)
-	pool := m.whiten(p.pool, p.Samples, arena)
-	everyPair, _ := pairs.NewMask(int32(len(pool)))
-	space := pairs.NewSpace(p.Samples, p.Covariates, slices.Repeat([]int{1}, len(pool)), everyPair)
-	parallel.Ranges(len(pool), func(from, to int) {
-		wide := make([]float64, kernel.Padded(p.Samples))
-		for v := from; v < to; v++ {
-			kernel.Widen(wide, pool[v].Values)
-			space.Set(int32(v), [][]float64{wide})
-		}
+	b, whitener := blankets{probes: p, lengths: make([]float32, len(p.pool))}, m.whitener(p.Samples)
+	var parts *blocks.Table[pairs.Part]
+	everyPair, _ := pairs.NewMask(int32(len(p.pool)))
+	b.space = pairs.SpaceOf(p.Samples, p.Covariates, slices.Repeat([]int{1}, len(p.pool)), everyPair, func(part int) *pairs.Part { return parts.At(part) })
+	parts = blocks.NewTable(b.space.Parts(), nil, func(index int) *pairs.Part {
+		part, variables := b.space.NewPart(index), b.space.PartVariables(index)
+		parallel.Ranges(variables.Len(), func(from, to int) {
+			wide, first := make([]float64, kernel.Padded(p.Samples)), int(variables.From)+from
+			for i, column := range whitener.each(p.pool[first:][:to-from]) {
+				kernel.Widen(wide, column.Values)
+				b.lengths[first+i] = float32(math.Sqrt(kernel.Dot(wide, wide)))
+				part.Set(int32(first+i), [][]float64{wide})
+			}
+		})
+		return part
 	})
-	return blankets{p, pool, space, arena}
+	return b
+}
+
+// columns returns the first so many of the pool, of unit length.
+func (b blankets) columns(count int) (columns []Column) {
+	for v := range int32(count) {
+		columns = append(columns, Column{Values: b.space.Column(v, 0)})
+	}
+	return columns
 }
 
 // needed is the deviance that a blanket's member must gain.
-func (b blankets) needed() float64 { return 2 * math.Log(float64(len(b.whitened))) }
+func (b blankets) needed() float64 { return 2 * math.Log(float64(len(b.pool))) }
 
 // eachTile passes runs of probes, from the first, with each one's strongest partners.
 func (b blankets) eachTile(use func(f *fitter, first int32, candidates [][]int32)) {
@@ -82,8 +95,8 @@ func (f *fitter) fit(v int32, candidates []int32, most int) (blanket []int32, re
 	for _, member := range blanket {
 		given = append(given, variable(member))
 	}
-	wide, own := f.regression.Residualise(variable(v), given...), f.whitened[v].Values
-	f.sizes[v] = float32(math.Sqrt(kernel.Dot(wide[0], wide[0]) * float64(kernel.Dot32(own, own))))
+	wide := f.regression.Residualise(variable(v), given...)
+	f.sizes[v] = float32(math.Sqrt(kernel.Dot(wide[0], wide[0]))) * f.lengths[v]
 	return blanket, f.unit.Keep(wide)[0]
 }
 
@@ -93,9 +106,7 @@ const mostGiven = 12
 // residuals returns each probe's, of unit length in the data that the model has whitened.
 func (p *probes) residuals(m *Model) []Column {
 	residuals := make([]Column, len(p.groups))
-	b := p.blankets(m)
-	defer b.arena.Free()
-	b.eachTile(func(f *fitter, first int32, candidates [][]int32) {
+	p.blankets(m).eachTile(func(f *fitter, first int32, candidates [][]int32) {
 		for i, own := range candidates {
 			v := first + int32(i)
 			_, residuals[v].Values = f.fit(v, own, mostGiven)
@@ -114,7 +125,7 @@ type fit struct {
 // selection also has the strongest partners of the first residual.
 func (b blankets) withSpouses() []fit {
 	fits := make([]fit, len(b.groups))
-	pool := valuesOf(b.whitened)
+	pool := valuesOf(b.columns(len(b.pool)))
 	b.eachTile(func(f *fitter, first int32, candidates [][]int32) {
 		residuals := make([][]float32, len(candidates))
 		for i, own := range candidates {
@@ -124,8 +135,8 @@ func (b blankets) withSpouses() []fit {
 		for i, products := range kernel.MatrixOf(residuals, b.Samples).Packed().Of(pool, b.Samples).Transposed(len(residuals)).Vectors() {
 			v := first + int32(i)
 			spouses.Reset(partners/2, 0)
-			for w, product := range products[:len(b.whitened)] {
-				if int32(w) != v {
+			for w, product := range products[:len(b.pool)] {
+				if product *= b.lengths[w]; int32(w) != v {
 					spouses.Add(pairs.Candidate{Variable: int32(w), Score: product * product})
 				}
 			}

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
-
-	"github.com/plearn/plearn/internal/base/kernel"
 )
 
 // dependent reports whether the leading components of some of a group's variables
@@ -24,7 +22,6 @@ func (d Data) dependent(group Group, model *Model) bool {
 	}
 	p := d.newProbes([]Group{{Columns: members}}, model, count, mostProbes)
 	b := p.blankets(model)
-	defer b.arena.Free()
 	fits := b.withSpouses()
 	return p.predicted(fits, 1-model.Shared(d.Samples)) || b.outdone(fits) > 1.0/3
 }
@@ -35,11 +32,10 @@ func (d Data) dependent(group Group, model *Model) bool {
 // Simulated networks stay under a fifth from 60 samples on, and real cohorts pass a third from 24.
 func (b blankets) outdone(fits []fit) (share float64) {
 	n := float64(b.free())
-	b.measure(b.whitened[:len(fits)], func(v int, _ []float32, rest float64) {
-		own := b.whitened[v].Values
-		left, size := rest*(n-float64(b.count))/n, float64(b.sizes[v])
+	b.measure(b.columns(len(fits)), func(v int, _ []float32, rest float64) {
+		left, size := rest*float64(b.lengths[v]*b.lengths[v])*(n-float64(b.count))/n, float64(b.sizes[v])
 		// Each is penalised for what chance gains: a chosen member 2 log p, and a component 2.
-		if kernel.Dot32(own, own) > 0 && n*math.Log(left)+2*float64(b.count) < n*math.Log(size*size)+b.needed()*float64(fits[v].members) {
+		if b.lengths[v] > 0 && n*math.Log(left)+2*float64(b.count) < n*math.Log(size*size)+b.needed()*float64(fits[v].members) {
 			share += 1 / float64(len(fits))
 		}
 	})

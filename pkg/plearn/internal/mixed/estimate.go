@@ -207,7 +207,7 @@ func effective(samples int, variances []float64) float64 {
 func (m *Model) weights(columns []Column, samples int) (weights []float32) {
 	// One imagined column of ones keeps a sample with no value at 1.
 	sums, counts := slices.Repeat([]float64{1}, samples), slices.Repeat([]float64{float64(len(columns) + 1)}, samples)
-	for _, column := range m.whitened(columns, samples) {
+	for _, column := range m.whitener(samples).each(columns) {
 		scale := float64(samples-len(column.Missing)) / max(float64(kernel.Dot32(column.Values, column.Values)), 1e-12)
 		for sample, value := range column.Values[:samples] {
 			sums[sample] += scale * float64(value*value)

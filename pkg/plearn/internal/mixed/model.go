@@ -129,16 +129,24 @@ func (w *Whitener) LeaveOneOut(column, whitened []float32) []float32 {
 	return prediction
 }
 
-// whitened passes on each column in turn, whitened by a model that may still be empty.
-func (m *Model) whitened(columns []Column, samples int) iter.Seq2[int, Column] {
-	const valuesAtOnce = 1 << 20
+// whitener is Whitener for a model that may still be empty, for which it is nil.
+func (m *Model) whitener(samples int) *Whitener {
 	if len(m.Directions) == 0 {
+		return nil
+	}
+	return m.Whitener(samples)
+}
+
+// each passes on one column after another, whitened unless w is nil.
+func (w *Whitener) each(columns []Column) iter.Seq2[int, Column] {
+	const valuesAtOnce = 1 << 20
+	if w == nil {
 		return slices.All(columns)
 	}
 	return func(yield func(int, Column) bool) {
-		whitener, c := m.Whitener(samples), 0
-		for some := range slices.Chunk(columns, max(valuesAtOnce/samples, 128)) {
-			for _, column := range whitener.Whiten(some) {
+		c := 0
+		for some := range slices.Chunk(columns, max(valuesAtOnce/w.samples, 128)) {
+			for _, column := range w.Whiten(some) {
 				if c++; !yield(c-1, column) {
 					return
 				}
@@ -147,10 +155,10 @@ func (m *Model) whitened(columns []Column, samples int) iter.Seq2[int, Column] {
 	}
 }
 
-// whiten returns them all, which last as long as the arena.
+// whiten returns the columns whitened, which last as long as the arena.
 func (m *Model) whiten(columns []Column, samples int, arena *pages.Arena) []Column {
 	kept, move := make([]Column, len(columns)), len(m.Directions) > 0 && !pages.Fits(4*samples*len(columns))
-	for c, column := range m.whitened(columns, samples) {
+	for c, column := range m.whitener(samples).each(columns) {
 		if kept[c] = column; move {
 			kept[c].Values = arena.Copy(column.Values)
 		}

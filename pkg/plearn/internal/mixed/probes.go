@@ -62,7 +62,10 @@ const Leading, HubsEach = 32, 4
 func hubs(columns []Column, components [][]float32) (chosen []Column) {
 	components = components[:min(len(components), Leading)]
 	dots := make([]float32, len(columns)*len(components))
-	parallel.Each(len(columns), func(c int) { kernel.Cross32(dots[c*len(components):], columns[c].Values, components) })
+	parallel.Each(len(columns), func(c int) {
+		kernel.Cross32(dots[c*len(components):], columns[c].Values, components)
+		pages.Touch()
+	})
 	var places []int32
 	for _, closest := range Closest(dots, len(components)) {
 		for _, c := range closest {
