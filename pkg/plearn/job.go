@@ -15,6 +15,7 @@ import (
 	"github.com/plearn/plearn/pkg/plearn/internal/cost"
 	"github.com/plearn/plearn/pkg/plearn/internal/differ"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
+	"github.com/plearn/plearn/pkg/plearn/internal/factors"
 	"github.com/plearn/plearn/pkg/plearn/internal/intake"
 	"github.com/plearn/plearn/pkg/plearn/internal/outcome"
 	"github.com/plearn/plearn/pkg/plearn/internal/rules"
@@ -151,12 +152,32 @@ func (j *Job) Notes() []string { return slices.Clone(j.engine.Data.Notes) }
 // the variables are linked, and is mostly good to a factor of three.
 type Estimate struct {
 	Seconds float64
-	Bytes   int64
+	// Bytes is the memory that holds everything. With as little as LeastBytes, the program
+	// plearnctl still finishes, by keeping blocks in files.
+	Bytes, LeastBytes int64
 }
 
 // Estimate predicts a run on so many threads of this machine.
 func (j *Job) Estimate(threads int) Estimate {
-	return Estimate{cost.Here(engine.Total(j.work()), threads), j.Memory(threads)}
+	bytes := j.Memory(threads)
+	return Estimate{cost.Here(engine.Total(j.work()), threads), bytes, min(bytes, j.demand.Least(threads))}
+}
+
+// ClusterSeconds predicts a run on so many threads of workers, each as fast as the core that
+// plearn's costs were measured on, with links of 10 Gbit/s to a bucket.
+func (j *Job) ClusterSeconds(threads int) float64 {
+	// Every worker fetches about two copies of the data, and the driver spends a little on each variable.
+	const bytesASecond, variableSeconds = 0.6e9, 5e-6
+	var shared, alone float64
+	for _, stage := range j.work() {
+		if stage.Name == engine.Scan || stage.Name == engine.Outcomes { // which have a tile or a few
+			alone += stage.Seconds
+		} else {
+			shared += stage.Seconds
+		}
+	}
+	estimate, _ := factors.Seconds(j.engine)
+	return shared/float64(threads) + alone + estimate + 2*float64(j.demand.Data)/bytesASecond + variableSeconds*float64(j.engine.Size())
 }
 
 // Memory is Estimate's Bytes, which take no measurement of this machine.

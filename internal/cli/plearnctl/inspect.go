@@ -29,13 +29,36 @@ type inspection struct {
 	Samples   int `json:"samples"`
 	Variables int `json:"variables"`
 	read.Report
-	Seconds     float64         `json:"expected_seconds"`
-	Bytes       int64           `json:"expected_bytes"`
-	Threads     int             `json:"threads"`
-	MemoryLimit int64           `json:"memory_limit"`
-	Fits        bool            `json:"fits"`
-	Nodes       []inspectedNode `json:"nodes"`
+	Seconds     float64 `json:"expected_seconds"`
+	Bytes       int64   `json:"expected_bytes"`
+	Threads     int     `json:"threads"`
+	MemoryLimit int64   `json:"memory_limit"`
+	Fits        bool    `json:"fits"`
+	// LeastBytes is the memory with which it still runs, by keeping up to ScratchBytes in files.
+	LeastBytes   int64           `json:"least_bytes"`
+	ScratchBytes int64           `json:"scratch_bytes"`
+	Cluster      clusterNeeds    `json:"cluster"`
+	Nodes        []inspectedNode `json:"nodes"`
 }
+
+// clusterNeeds is what submit would ask of a cluster.
+type clusterNeeds struct {
+	// Memory is the coordinator's, and that of a worker with one thread.
+	Memory       int64         `json:"memory_bytes"`
+	ThreadMemory int64         `json:"memory_bytes_per_further_thread"`
+	Room         int64         `json:"worker_disk_bytes"`
+	Data         int64         `json:"data_bytes"`
+	Store        int64         `json:"store_bytes"`
+	Times        []clusterTime `json:"times"`
+}
+
+type clusterTime struct {
+	Threads int     `json:"threads"`
+	Seconds float64 `json:"expected_seconds"`
+}
+
+// A run that takes less is not worth a word on clusters.
+const worthACluster = 60 // seconds
 
 type inspectedNode struct {
 	Name    string `json:"name"`
@@ -92,7 +115,13 @@ func inspect(cmd *cobra.Command, link source.Link, settings study.Settings) (*in
 	}
 	found.Samples = job.Samples()
 	estimate := job.Estimate(settings.Threads)
-	found.Seconds, found.Bytes, found.Fits = estimate.Seconds, estimate.Bytes, estimate.Bytes <= found.MemoryLimit
+	demand := job.Demand()
+	found.Seconds, found.Bytes, found.LeastBytes, found.ScratchBytes = estimate.Seconds, estimate.Bytes, estimate.LeastBytes, demand.Data+demand.Room
+	found.Fits = found.LeastBytes <= found.MemoryLimit
+	found.Cluster = clusterNeeds{Memory: demand.Memory, ThreadMemory: demand.TileMemory, Room: demand.Room, Data: demand.Data, Store: demand.Store}
+	for _, threads := range []int{10, 100, 1000} {
+		found.Cluster.Times = append(found.Cluster.Times, clusterTime{threads, job.ClusterSeconds(threads)})
+	}
 	found.Notes = append(found.Notes, job.Notes()...)
 	for _, node := range job.Nodes() {
 		found.Nodes = append(found.Nodes, inspectedNode{node.Name, node.Layer, node.Type, node.Status, node.Missing})
@@ -120,9 +149,24 @@ func (in *inspection) write(w io.Writer) {
 
 	fmt.Fprintf(w, "\nA run would use %s and %s.\n", words.Counted(in.Samples, "sample"), words.Counted(in.Variables, "variable"))
 	fmt.Fprintf(w, "After reading, expect about %s on %s, and %s of the %s of memory.\n",
-		words.Duration(in.Seconds), words.Counted(in.Threads, "thread"), words.Bytes(in.Bytes), words.Bytes(in.MemoryLimit))
-	if err := study.CheckMemory(in.Bytes, in.MemoryLimit); err != nil {
+		words.Duration(in.Seconds), words.Counted(in.Threads, "thread"), words.Bytes(max(min(in.Bytes, in.MemoryLimit), in.LeastBytes)), words.Bytes(in.MemoryLimit))
+	if err := study.CheckMemory(in.LeastBytes, in.MemoryLimit); err != nil {
 		fmt.Fprintf(w, "It would be refused: %v.\n", err)
+	} else if in.Bytes > in.MemoryLimit {
+		fmt.Fprintf(w, "To hold all in memory would take %s, so it would keep up to %s in the folder of --scratch.\n", words.Bytes(in.Bytes), words.Bytes(in.ScratchBytes))
+	}
+	if in.Seconds > worthACluster || in.Bytes > in.MemoryLimit {
+		in.Cluster.write(w)
+	}
+}
+
+func (c clusterNeeds) write(w io.Writer) {
+	fmt.Fprintln(w, "\nOn a cluster")
+	fmt.Fprintf(w, "  each worker\t%s of memory, %s more for each further thread, and a --disk of %s\n", words.Bytes(c.Memory), words.Bytes(c.ThreadMemory), words.Bytes(c.Room))
+	fmt.Fprintf(w, "  the coordinator\t%s of memory, and a --max-data of %s\n", words.Bytes(c.Memory), words.Bytes(c.Data))
+	fmt.Fprintf(w, "  the store\tup to %s while the job runs\n", words.Bytes(c.Store))
+	for _, t := range c.Times {
+		fmt.Fprintf(w, "  %s\tabout %s after the upload\n", words.Counted(t.Threads, "thread"), words.Duration(t.Seconds))
 	}
 }
 

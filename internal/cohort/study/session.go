@@ -123,7 +123,7 @@ func (s *Session) Learn(ctx context.Context, loaded *read.Study, origin result.S
 	origin.Before = append(origin.Before, plearn.StageTime{Name: "prepare", Seconds: time.Since(start).Seconds()})
 	origin.Kernel, origin.Threads = kernel.Name(), s.Threads
 	estimate := job.Estimate(s.Threads)
-	if err := CheckMemory(min(estimate.Bytes, job.Demand().Least(s.Threads)), s.MemoryLimit()); err != nil {
+	if err := CheckMemory(estimate.LeastBytes, s.MemoryLimit()); err != nil {
 		return nil, origin, err
 	}
 	if estimate.Seconds > longRunSeconds {

@@ -81,14 +81,14 @@ func Here(seconds float64, threads int) float64 {
 // Bytes predicts a run's peak memory on so many threads.
 func Bytes(j *engine.Job, threads int) int64 {
 	_, bytes := j.Cost()
-	// There are five copies of the values: as read, prepared, adjusted, and two in the screen.
+	// There are up to four copies of the values: prepared, adjusted, predicted or left by the null models, and coarse.
 	columns, p := int64(j.Columns()), int64(j.Size())
-	bytes += 5*4*int64(kernel.Padded(j.Samples))*columns + p*int64(600+24*j.ListLimit(j.Options.C1)) + int64(threads)*columns*256
+	bytes += 4*4*int64(kernel.Padded(j.Samples))*columns + p*int64(600+24*j.ListLimit(j.Options.C1)) + int64(threads)*columns*256
 	if pairs.Tabulates(j.Samples, j.Columns()) {
 		bytes += 4 * columns * columns
 	}
 	if j.Options.AllPairs {
 		bytes += 160 * j.PairCount()
 	}
-	return bytes + bytes/2 + 32<<20 // the collector needs half as much again
+	return bytes + bytes*2/5 + 32<<20 // for the collector
 }
