@@ -145,6 +145,9 @@ func (s *stage) Sketch(j *Job, groups map[string]int) func(tile, bytes int) Outp
 	return refined.Sketch(s.on(j), s.Stage, groups)
 }
 
+// Whole reports whether the stage's version has all the variables. It too serves only that benchmark.
+func (s *stage) Whole() bool { return s.Version.Nodes == nil }
+
 // drive calls steps with a run on a version of the job, whose stages go to the executor.
 func (j *Job) drive(ctx context.Context, executor Executor, version *engine.Job, work []engine.StageTime, progress func(Progress), steps func(*engine.Run)) error {
 	execute := func(ctx context.Context, version *engine.Job, own engine.Stage, gather func(int, Output)) error {

@@ -34,6 +34,10 @@ type Store interface {
 	Put(Ref, []byte) error
 }
 
+// Lender is a Store that can recall a block from its table, which then gets it again when
+// it is next read. That is how the scaling benchmark learns what each tile reads.
+type Lender interface{ Lent(ref Ref, recall func()) }
+
 // ErrLost means that a store lacks a block, or has other bytes in its place.
 var ErrLost = errors.New("lost from the store")
 

@@ -71,8 +71,15 @@ func (t *Table[T]) load(block int) *T {
 			held = t.keep(t.compute(block))
 		}
 		s.block.Store(held)
+		t.lent(t.Ref(block), s)
 	}
 	return s.block.Load()
+}
+
+func (t *Table[T]) lent(ref Ref, s *slot[T]) {
+	if lender, ok := t.store.(Lender); ok && ref != (Ref{}) {
+		lender.Lent(ref, func() { s.block.Store(nil) })
+	}
 }
 
 // fetch returns nil for a block that is in no store, and must be computed.
@@ -145,6 +152,7 @@ func (t *Table[T]) Share(block int, computed *T) (ref Ref) {
 		s.block.Store(t.decode(content, false))
 	}
 	must(t.store.Put(ref, content))
+	t.lent(ref, s)
 	return ref
 }
 

@@ -21,10 +21,10 @@ import (
 // coordinatorCommand is the child process: a coordinator with its default settings.
 func coordinatorCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "coordinator DIR CREDENTIALS LISTEN ETCD STORE", Hidden: true, Args: cobra.ExactArgs(5),
+		Use: "coordinator DIR CREDENTIALS LISTEN ETCD", Hidden: true, Args: cobra.ExactArgs(4),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			config := coordinator.DefaultConfig()
-			config.DataDir, config.Credentials, config.Listen, config.EtcdListen, config.Store = args[0], args[1], args[2], args[3], args[4]
+			config.DataDir, config.Credentials, config.Listen, config.EtcdListen, config.Store = args[0], args[1], args[2], args[3], "signing://"
 			config.Log = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))
 			blob.DefaultURLMux().RegisterBucket("signing", signingFolder{config.DataDir})
 			if profile, err := os.Create(os.Getenv("PLEARN_CPU_PROFILE")); err == nil && pprof.StartCPUProfile(profile) == nil {
@@ -46,16 +46,12 @@ func (f signingFolder) OpenBucketURL(context.Context, *url.URL) (*blob.Bucket, e
 }
 
 // startCoordinator runs this program again, as the cluster's coordinator.
-func startCoordinator(c *localcluster.Cluster, folder bool) (*os.Process, error) {
+func startCoordinator(c *localcluster.Cluster) (*os.Process, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	store := "signing://"
-	if folder {
-		store = ""
-	}
-	return c.Start(self, "coordinator", c.Dir, c.Credentials, c.Server, c.Etcd, store)
+	return c.Start(self, "coordinator", c.Dir, c.Credentials, c.Server, c.Etcd)
 }
 
 // peak returns the most memory that the process has held, or 0 except on Linux.

@@ -3,105 +3,97 @@ package scale
 import (
 	"bytes"
 	"context"
-	"fmt"
+	"crypto/aes"
+	"crypto/cipher"
+	"errors"
 	"math"
-	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
+	"slices"
 	"time"
 
-	"github.com/plearn/plearn/internal/base/flat"
+	"github.com/plearn/plearn/internal/base/blocks"
 	"github.com/plearn/plearn/internal/cluster/wire"
 	"github.com/plearn/plearn/pkg/plearn"
-	"github.com/plearn/plearn/pkg/simulate"
 )
 
-// recording is all that a worker would do for a job, timed on one core.
-type recording struct {
-	Data    []byte
-	Prepare time.Duration // from the bytes' arrival to a Job
-	Steps   []step
-	Edges   []plearn.Edge
-}
-
-type step struct {
-	Name     string
-	Input    int64
-	Open     time.Duration // from the input's arrival to the first tile
-	Times    []time.Duration
-	Outputs  [][]byte
-	Sketched int // tiles that did not really run
-}
-
-var codec = flat.NewCodec(&recording{})
-
-func load(path string) (*recording, error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	value, err := codec.Decode(content)
-	if r, ok := value.(*recording); ok {
-		return r, nil
-	}
-	return nil, fmt.Errorf("%s is not a recording: %w", path, err)
-}
-
-func (r *recording) save(path string) error {
-	content, err := codec.Encode(r)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path, content, 0o600)
-}
-
-const untimed = math.MaxInt64
-
-// options are the defaults.
-var options = []byte("{}")
-
-// recorder is an Executor that times its tiles, and keeps their inputs.
+// recorder is an Executor that runs every stage as one worker would, on a job of its own.
 type recorder struct {
-	*recording
+	*tracer
+	worker *plearn.Job
 	groups map[string]int
 	timed  int
-	inputs [][]byte
+	// The driver has been at work since resumed, and for so long on the last step's outputs.
+	resumed, checking time.Duration
+	collected         uint64 // bytes allocated by the last collection
 }
 
-// sketcher is a stage's stand-in for tiles that are not run. It gives nil unless
-// the stage passes over all pairs.
-type sketcher interface {
+// benchmarked is what a stage offers this package alone.
+type benchmarked interface {
+	// Sketch stands in for tiles that are not run. It gives nil unless the stage passes over all pairs.
 	Sketch(job *plearn.Job, groups map[string]int) func(tile, bytes int) plearn.Output
+	Whole() bool
 }
 
 func record(ctx context.Context, s settings) (*recording, error) {
-	study, err := simulate.Generate(simulate.Design{Kind: simulate.Genome, Samples: s.samples, Variables: s.variables, Seed: 1})
+	stored := &shelf{recording: &recording{Samples: s.samples, Variables: s.variables, PerByte: perByte()}, places: map[blocks.Ref]int32{}}
+	r := &recorder{tracer: &tracer{shelf: stored}, groups: map[string]int{}, timed: s.timed}
+	outline, err := r.upload()
 	if err != nil {
 		return nil, err
 	}
-	r := &recorder{recording: &recording{Prepare: untimed}, groups: map[string]int{}, timed: s.timed}
+	driver, err := outline.Open(plearn.DefaultOptions(), stored)
+	if err == nil {
+		r.worker, err = outline.Open(plearn.DefaultOptions(), r.tracer)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// The heap holds the store and the driver too, so a collection within a tile would be no worker's.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	r.collect()
+	r.resumed = clock()
+	result, err := driver.Learn(ctx, r, nil)
+	if err == nil {
+		_, err = wire.EncodeResult(result)
+		r.Finish, r.Edges = clock()-r.resumed+r.checking, result.Edges
+	}
+	return r.recording, err
+}
+
+// upload simulates the study, and puts its blocks on the shelf.
+func (r *recorder) upload() (*wire.Outline, error) {
+	study, err := r.study()
+	if err != nil {
+		return nil, err
+	}
 	for v, module := range study.Modules {
 		r.groups[study.Data.Variables[v].Name] = module
 	}
-	if r.Data, err = wire.EncodeDataset(study.Data); err != nil {
-		return nil, err
-	}
-	job, err := plearn.NewJob(study.Data, plearn.DefaultOptions())
+	encoded, err := wire.Encode(study.Data)
 	if err != nil {
 		return nil, err
+	} else if encoded.Blocks == nil {
+		return nil, errors.New("the study fits in one block, which is too small for a cluster to share; give more --variables")
 	}
-	result, err := job.Learn(ctx, r, nil)
-	if err != nil {
-		return nil, err
+	for _, pieces := range encoded.Blocks {
+		content := slices.Concat(pieces...)
+		_ = r.shelf.Put(blocks.RefOf(content), content)
+		r.Blocks[len(r.Blocks)-1].Raw, r.Upload = true, r.Upload+int64(len(content))
 	}
-	r.Edges, r.groups = result.Edges, nil
-	// A virtual machine's host can make the first use of its memory several times slower.
-	for range 2 {
-		if err := r.timeSetUp(ctx); err != nil {
-			return nil, err
-		}
+	return wire.DecodeOutline(slices.Concat(encoded.Head...))
+}
+
+// collect runs the collector, if there may be much garbage.
+func (r *recorder) collect() {
+	const every = 1 << 30
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	if metrics.Read(sample); sample[0].Value.Uint64()-r.collected > every {
+		r.collected = sample[0].Value.Uint64()
+		runtime.GC()
 	}
-	return r.recording, nil
 }
 
 func (r *recorder) Execute(ctx context.Context, job *plearn.Job, stage plearn.Stage, gather func(int, plearn.Output)) error {
@@ -109,62 +101,100 @@ func (r *recorder) Execute(ctx context.Context, job *plearn.Job, stage plearn.St
 	if err != nil {
 		return err
 	}
-	run, tiles := stage.Open(job), stage.Tiles(job)
-	s := step{Name: stage.Name(), Open: untimed, Input: int64(len(input)), Times: make([]time.Duration, tiles), Outputs: make([][]byte, tiles)}
-	sketch, every := stage.(sketcher).Sketch(job, r.groups), 1
-	if sketch != nil {
-		every = (tiles + r.timed - 1) / r.timed
+	wire.Describe(input)
+	s := step{Name: stage.Name(), Input: int64(len(input)), Whole: stage.(benchmarked).Whole(), Tiles: make([]tile, stage.Tiles(job))}
+	s.Driver, r.checking = clock()-r.resumed+r.checking, 0
+	r.collect()
+	var sketch func(tile, bytes int) plearn.Output
+	if s.Whole {
+		sketch = stage.(benchmarked).Sketch(job, r.groups)
 	}
-	runtime.GC() // of the driver's garbage, which no worker has
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	if _, err := run(ctx, 0); err != nil { // what only a first tile does is set-up
-		return err
-	}
-	for tile := range tiles {
-		var output plearn.Output
-		if model := tile - tile%every; model != tile {
-			output, s.Times[tile], s.Sketched = sketch(tile, len(s.Outputs[model])), s.Times[model], s.Sketched+1
-			s.Outputs[tile], err = plearn.EncodeOutput(output)
-		} else {
-			s.Times[tile] = timed(func() {
-				if output, err = run(ctx, tile); err == nil {
-					s.Outputs[tile], err = plearn.EncodeOutput(output)
-				}
-			})
-		}
-		if err != nil {
-			return err
-		}
-		gather(tile, output)
-	}
-	r.Steps, r.inputs = append(r.Steps, s), append(r.inputs, input)
-	return nil
-}
-
-// timeSetUp does what every worker repeats, as a new one would: with memory that
-// must be paged in. It keeps the lowest times so far.
-func (r *recorder) timeSetUp(ctx context.Context) (err error) {
-	debug.FreeOSMemory()
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	var job *plearn.Job
-	r.Prepare = min(r.Prepare, timed(func() { job, _, err = wire.DecodeJob(received(r.Data), options, nil) }))
-	for i := 0; i < len(r.Steps) && err == nil; i++ {
-		withFirstTile := timed(func() {
-			var stage plearn.Stage
-			if stage, err = plearn.DecodeStage(received(r.inputs[i])); err == nil {
-				_, err = stage.Open(job)(ctx, 0)
+	s.Sweeps = sketch != nil
+	err = r.runTiles(ctx, &s, input, sketch)
+	for i := 0; i < len(s.Tiles) && err == nil; i++ {
+		r.checking += timed(func() {
+			var output plearn.Output
+			if output, err = plearn.DecodeOutput(s.Tiles[i].Output); err == nil {
+				gather(i, output)
 			}
 		})
-		r.Steps[i].Open = min(r.Steps[i].Open, max(withFirstTile-r.Steps[i].Times[0], 0))
+	}
+	r.Steps, r.resumed = append(r.Steps, s), clock()
+	return err
+}
+
+func (r *recorder) runTiles(ctx context.Context, s *step, input []byte, sketch func(tile, bytes int) plearn.Output) (err error) {
+	var stage plearn.Stage
+	if s.Open = timed(func() { stage, err = plearn.DecodeStage(input) }); err != nil {
+		return err
+	}
+	var reads []blocks.Need
+	s.Lasting = timed(func() { reads = stage.Reads(r.worker) })
+	s.Brief, _ = r.take()
+	s.Reads = r.fetch(reads)
+	defer func(shared []recall) { r.recalls = shared; r.take() }(r.recalls)
+	r.recalls = nil // so that those stay until the stage ends
+	var run plearn.TileFunc
+	s.Open += timed(func() { run = stage.Open(r.worker) })
+	every := 1
+	if s.Sweeps {
+		every = (len(s.Tiles) + r.timed - 1) / r.timed
+	}
+	for i := 0; i < len(s.Tiles) && err == nil; i++ {
+		r.collect()
+		if model := i - i%every; model != i {
+			s.Tiles[i], s.Sketched = s.Tiles[model], s.Sketched+1
+			s.Tiles[i].Output, err = plearn.EncodeOutput(sketch(i, len(s.Tiles[model].Output)))
+			continue
+		}
+		s.Tiles[i], err = r.runTile(ctx, stage, run, i)
+		// What only a first tile does is set-up. One that writes blocks does the same every time.
+		if first := s.Tiles[0]; i == 0 && err == nil && first.Puts == nil && (len(s.Tiles) > 1 || first.Time < time.Second) {
+			s.Tiles[0], err = r.runTile(ctx, stage, run, 0)
+			s.Lasting += max(first.Time-s.Tiles[0].Time, 0)
+			s.Brief = append(s.Brief, slices.DeleteFunc(first.Gets, func(place int32) bool { return slices.Contains(s.Tiles[0].Gets, place) })...)
+		}
 	}
 	return err
 }
 
-// received does what a worker does with a blob once it has arrived.
-func received(content []byte) []byte {
-	content = bytes.Clone(content)
-	wire.Describe(content)
-	return content
+func (r *recorder) runTile(ctx context.Context, stage plearn.Stage, run plearn.TileFunc, index int) (t tile, err error) {
+	t.Needs = r.fetch(stage.Needs(r.worker, index))
+	t.Time = timed(func() {
+		var output plearn.Output
+		if output, err = run(ctx, index); err == nil {
+			t.Output, err = plearn.EncodeOutput(output)
+		}
+	})
+	t.Gets, t.Puts = r.take()
+	t.Gets = slices.DeleteFunc(t.Gets, func(place int32) bool { return slices.Contains(t.Needs, place) })
+	for _, place := range t.Gets { // whose decoding a worker pays for only if it lacks them
+		t.Time = max(t.Time-r.Blocks[place].Decode, 0)
+	}
+	return t, err
+}
+
+// perByte times what a worker does with bytes that arrive: it decrypts them, copies them into
+// memory that must be paged in, and verifies them. A virtual machine's host can make
+// the first use of memory several times slower, so the lowest of a few times counts.
+func perByte() float64 {
+	const size, chunks = wire.ChunkSize, 32
+	key, _ := aes.NewCipher(make([]byte, 16))
+	gcm, _ := cipher.NewGCMWithRandomNonce(key)
+	plain := make([]byte, size)
+	sealed, lowest := gcm.Seal(nil, nil, plain, nil), time.Duration(math.MaxInt64)
+	for range 4 {
+		debug.FreeOSMemory()
+		var kept [chunks][]byte
+		lowest = min(lowest, timed(func() {
+			for i := range kept {
+				plain, _ = gcm.Open(plain[:0], nil, sealed, nil)
+				kept[i] = bytes.Clone(plain)
+				wire.Describe(kept[i])
+			}
+		}))
+	}
+	return lowest.Seconds() / (size * chunks)
 }
 
 func timed(work func()) time.Duration {

@@ -13,7 +13,6 @@ import (
 	"github.com/plearn/plearn/internal/cluster/client"
 	"github.com/plearn/plearn/internal/cluster/credentials"
 	"github.com/plearn/plearn/internal/cluster/registry"
-	"github.com/plearn/plearn/internal/cluster/wire"
 	"github.com/plearn/plearn/pkg/plearn"
 	pb "github.com/plearn/plearn/proto/plearn/v1"
 )
@@ -21,8 +20,8 @@ import (
 // simulation is what the workers of one replay share.
 type simulation struct {
 	*recording
-	rate    float64 // bytes a second
-	out, in link    // the coordinator's
+	hardware
+	out, in link // the coordinator's
 
 	mu       sync.Mutex
 	sources  map[string]func() (stored bool, err error) // by a blob's hash
@@ -45,7 +44,19 @@ func (l *link) carry(bytes int64, rate float64) time.Time {
 	return l.free
 }
 
-func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+type span struct{ from, to time.Time }
+
+func (s span) length() time.Duration { return max(s.to.Sub(s.from), 0) }
+
+func (s span) overlap(other span) time.Duration {
+	s.from = later(s.from, other.from)
+	return min(s.length(), span{s.from, other.to}.length())
+}
+
+type activity struct {
+	span
+	cause cause
+}
 
 func later(a, b time.Time) time.Time {
 	if a.After(b) {
@@ -55,20 +66,20 @@ func later(a, b time.Time) time.Time {
 }
 
 // replay runs the recorded job on a new coordinator.
-func replay(ctx context.Context, r *recording, s settings, count int) (*measurement, error) {
+func replay(ctx context.Context, r *recording, h hardware, count int) (*measurement, error) {
 	debug.FreeOSMemory()
 	cluster, ctx, err := localcluster.New(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer cluster.Stop()
-	coordinator, err := startCoordinator(cluster, s.folder)
+	coordinator, err := startCoordinator(cluster)
 	if err != nil {
 		return nil, err
 	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	sim := &simulation{recording: r, rate: s.gigabits * 1e9 / 8, sources: map[string]func() (bool, error){}, windows: make([]span, len(r.Steps))}
+	sim := &simulation{recording: r, hardware: h, sources: map[string]func() (bool, error){}, windows: make([]span, len(r.Steps))}
 	for range r.Steps {
 		sim.reported = append(sim.reported, map[int32]bool{})
 	}
@@ -81,6 +92,10 @@ func replay(ctx context.Context, r *recording, s settings, count int) (*measurem
 }
 
 func (sim *simulation) run(ctx context.Context, fail context.CancelCauseFunc, cluster *localcluster.Cluster, count int) (*measurement, error) {
+	study, err := sim.study()
+	if err != nil {
+		return nil, err
+	}
 	user, err := cluster.Await(ctx, 0)
 	if err != nil {
 		return nil, err
@@ -95,13 +110,13 @@ func (sim *simulation) run(ctx context.Context, fail context.CancelCauseFunc, cl
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer dismiss()
-	m := &measurement{simulation: sim}
+	var workers []*worker
 	for number := range count {
 		w, err := sim.join(working, etcd, cluster, fmt.Sprint("simulated", number))
 		if err != nil {
 			return nil, err
 		}
-		m.workers = append(m.workers, w)
+		workers = append(workers, w)
 		running.Go(func() {
 			if err := w.serve(working); working.Err() == nil {
 				fail(err)
@@ -109,19 +124,16 @@ func (sim *simulation) run(ctx context.Context, fail context.CancelCauseFunc, cl
 		})
 	}
 
-	data, err := wire.DecodeDataset(sim.Data)
-	if err != nil {
-		return nil, err
-	}
-	m.job.from = time.Now()
-	job, err := user.Submit(ctx, client.Submission{ID: "job", Data: data, Options: plearn.DefaultOptions()})
-	if m.accepted = time.Now(); err == nil {
+	begun := time.Now()
+	job, err := user.Submit(ctx, client.Submission{ID: "job", Data: study.Data, Options: plearn.DefaultOptions()})
+	accepted := time.Now()
+	if err == nil {
 		job, err = user.Watch(ctx, job.GetId(), func(*pb.Job) {})
 	}
 	if err != nil {
 		return nil, err
 	}
-	m.job.to = time.Now()
+	ended := time.Now()
 	dismiss()
 	running.Wait()
 	fetched, err := user.Fetch(ctx, job.GetId())
@@ -131,5 +143,22 @@ func (sim *simulation) run(ctx context.Context, fail context.CancelCauseFunc, cl
 	if !slices.Equal(fetched.Result.Edges, sim.Edges) {
 		return nil, errors.New("the coordinator's edges are not the recording's; if the engine has changed, record again")
 	}
-	return m, nil
+	return &measurement{recording: sim.recording, workers: count, upload: accepted.Sub(begun), rows: sim.split(workers, span{accepted, ended}), sent: sim.out.bytes}, nil
+}
+
+// split returns the rows of a measurement.
+func (sim *simulation) split(workers []*worker, job span) []cost {
+	rows, previous := make([]cost, len(sim.windows)+1), job.from
+	for i, window := range sim.windows {
+		row := &rows[i]
+		for _, w := range workers {
+			for _, a := range w.log {
+				row[a.cause] += a.overlap(window) / time.Duration(len(workers))
+			}
+		}
+		row[idle] = window.length() - row.total()
+		row[coordinated], previous = span{previous, window.from}.length(), window.to
+	}
+	rows[len(sim.windows)][coordinated] = span{previous, job.to}.length()
+	return rows
 }
