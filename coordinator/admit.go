@@ -31,9 +31,7 @@ func (l *leader) admit() {
 		}
 		return claims
 	}
-	limits := admission.Limits{Running: l.Limits.Running, Memory: l.Limits.Memory, UserMemory: l.Limits.userMemory()}
-	limits.WorkerMemory, limits.WorkerRoom = l.scheduler.Largest()
-	start, pause := admission.Decide(limits, claims(l.running), claims(l.queue))
+	start, pause := admission.Decide(l.admissionLimits(), claims(l.running), claims(l.queue))
 	for _, claim := range pause {
 		j := l.jobs[claim.Name]
 		j.claim.Leaving, j.paused = true, true
@@ -49,6 +47,11 @@ func (l *leader) admit() {
 		l.queue, l.running, j.turnEnds = without(l.queue, j), append(l.running, j), now.Add(turn)
 		l.start(j)
 	}
+}
+
+// admissionLimits needs mu.
+func (l *leader) admissionLimits() admission.Limits {
+	return admission.Limits{Running: l.Limits.Running, Memory: l.Limits.Memory, UserMemory: l.Limits.userMemory(), Workers: l.scheduler.Sizes()}
 }
 
 // release takes back what a job held, once its run has returned. It needs mu.
@@ -84,7 +87,7 @@ func without(jobs []*job, j *job) []*job {
 func (l *leader) whyQueued(j *job) string {
 	switch j.claim.Wait {
 	case admission.ForLargerWorker:
-		memory, room := l.scheduler.Largest()
+		memory, room := l.admissionLimits().Largest(j.claim.Memory)
 		if j.claim.Memory <= memory {
 			return fmt.Sprintf("it needs a worker with room for %s of blocks, and the largest has %s: start one with a larger --disk, or keep fewer variables", words.Bytes(j.claim.Room), words.Bytes(room))
 		}

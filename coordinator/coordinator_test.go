@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/plearn/plearn/internal/base/blocks"
 	"github.com/plearn/plearn/internal/cluster/store"
 	"github.com/plearn/plearn/internal/cluster/wire"
 	pb "github.com/plearn/plearn/proto/plearn/v1"
@@ -25,6 +26,9 @@ func TestSweepTakesOnlyLitter(t *testing.T) {
 		"running":   newJob(&pb.Record{Storage: "5.running", Job: &pb.Job{}}),
 		"succeeded": newJob(&pb.Record{Storage: "5.succeeded", Job: &pb.Job{Ended: timestamppb.Now()}, Result: result}),
 		"failed":    newJob(&pb.Record{Storage: "5.failed", Job: &pb.Job{Ended: timestamppb.Now()}}),
+		"sharing":   newJob(&pb.Record{Storage: "6.sharing", Job: &pb.Job{}, Blocks: []*pb.StoredBlock{{Storage: "5.failed", Sha256: []byte{1}}}}),
+	}, unfinished: map[string]*upload{
+		"6.broken": {record: &pb.Record{Blocks: []*pb.StoredBlock{{Storage: "6.broken", Sha256: []byte{2}}}}},
 	}}
 	for name, litter := range map[string]bool{
 		"marker":                              false,
@@ -34,6 +38,12 @@ func TestSweepTakesOnlyLitter(t *testing.T) {
 		"5.succeeded-" + resultObject(result): false,
 		"7.uploading-data":                    false,
 		"10.ofanewerleader-data":              false,
+		"5.running-work-03":                   false,
+		"5.failed-block-01":                   false,
+		"6.broken-block-02":                   false,
+		"6.broken-block-02.123.tmp":           false,
+		"5.failed-block-02":                   true,
+		"5.succeeded-work-03":                 true,
 		"5.succeeded-data":                    true,
 		"5.succeeded-checkpoint-1":            true,
 		"5.succeeded-result-ofastaleleader":   true,
@@ -88,6 +98,12 @@ func TestRecordStaysSmall(t *testing.T) {
 	content, err := proto.Marshal(record)
 	if err != nil || len(content) > 100_000 {
 		t.Errorf("got %d bytes and %v", len(content), err)
+	}
+	for range wire.MaxBlocks {
+		record.Blocks = append(record.Blocks, &pb.StoredBlock{Sha256: make([]byte, 32), Size: blocks.Largest, Storage: storageName(1 << 40)})
+	}
+	if size := proto.Size(record); size > 1400<<10 {
+		t.Errorf("with its blocks it takes %d bytes, and etcd takes 1.5 MiB", size)
 	}
 	for i, event := range record.Events[1:] {
 		if !event.GetTime().AsTime().After(record.Events[i].GetTime().AsTime()) {

@@ -107,13 +107,13 @@ func keyOf(record *pb.Record) string {
 }
 
 // save writes a record to etcd. It needs l.writing.
-func (l *leader) save(record *pb.Record, done deed) error {
-	return l.write(done, put(registry.Jobs, keyOf(record), record))
+func (l *leader) save(record *pb.Record, done deed, also ...registry.Change) error {
+	return l.write(done, append(also, put(registry.Jobs, keyOf(record), record))...)
 }
 
 // add makes a job exist, and starts it if there is room. It needs l.writing.
-func (l *leader) add(j *job, done deed) error {
-	if err := l.save(j.record, done); err != nil {
+func (l *leader) add(j *job, done deed, also ...registry.Change) error {
+	if err := l.save(j.record, done, also...); err != nil {
 		return err
 	}
 	l.locked(func() {

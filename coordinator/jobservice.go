@@ -178,7 +178,7 @@ func (s jobService) Workers(context.Context, *pb.WorkersRequest) (*pb.WorkersRes
 		for _, load := range s.scheduler.Workers() {
 			answer.Workers = append(answer.Workers, &pb.Worker{
 				Id: load.ID, Threads: int32(load.Threads), Tiles: int32(load.Tasks),
-				Finished: load.Finished, Draining: load.Draining, Joined: s.workers[load.ID].joined, Memory: s.workers[load.ID].memory,
+				Finished: load.Finished, Draining: load.Draining, Joined: s.workers[load.ID].joined, Memory: s.workers[load.ID].memory, Room: s.workers[load.ID].room,
 			})
 		}
 	})

@@ -32,9 +32,9 @@ type leader struct {
 	term        *registry.Term
 	ctx         context.Context // the term's
 	tasks       sync.WaitGroup
-	uploads     chan struct{} // a semaphore
-	userUploads sync.Map      // another for each user
-	deposits    chan struct{} // another, for the blocks that workers send here
+	uploads     places
+	userUploads sync.Map // the places of each user
+	deposits    places   // for the blocks that workers send here
 	// suspects is held by the one job that runs, of those that coordinators keep dying with.
 	suspects chan struct{}
 
@@ -58,8 +58,8 @@ type leader struct {
 // lead serves one term, and returns why it ended.
 func (c *coordinator) lead(term *registry.Term) error {
 	l := &leader{
-		coordinator: c, term: term, ctx: term.Context(), uploads: make(chan struct{}, uploadsAtOnce), suspects: make(chan struct{}, 1),
-		deposits: make(chan struct{}, requestsAtOnce),
+		coordinator: c, term: term, ctx: term.Context(), uploads: make(places, uploadsAtOnce), suspects: make(chan struct{}, 1),
+		deposits: make(places, requestsAtOnce),
 		jobs:     map[string]*job{}, pinned: map[string]int{}, unfinished: map[string]*upload{}, workers: map[string]*link{},
 	}
 	if _, err := c.registry.UpdateGate(l.ctx, &c.gate); err != nil {
@@ -111,7 +111,7 @@ func every(ctx context.Context, interval time.Duration, do func()) {
 }
 
 func (l *leader) upkeep() {
-	l.forgetUploads(func(u *upload) bool { return time.Since(u.used) > uploadsKept })
+	l.forgetUploads()
 	_ = l.sweep("")
 	l.reportUnreferenced()
 	_ = l.term.Trim(registry.Audit, keptAudit) // a failure ends the term

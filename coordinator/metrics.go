@@ -13,6 +13,7 @@ type metrics struct {
 	leader           atomic.Pointer[leader] // nil on a standby, whose gauges are 0
 	tiles            *prometheus.CounterVec
 	served, uploaded prometheus.Counter
+	deposited        prometheus.Counter
 	storeErrors      prometheus.Counter
 }
 
@@ -22,6 +23,7 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 		tiles:       add.NewCounterVec(prometheus.CounterOpts{Name: "tiles_total", Help: "Tiles that finished, failed, were lost with a worker, or were duplicated."}, []string{"event"}),
 		served:      add.NewCounter(prometheus.CounterOpts{Name: "served_bytes_total", Help: "Data and stage inputs sent to workers."}),
 		uploaded:    add.NewCounter(prometheus.CounterOpts{Name: "uploaded_bytes_total", Help: "Blocks of data received from users."}),
+		deposited:   add.NewCounter(prometheus.CounterOpts{Name: "deposited_bytes_total", Help: "Computed blocks that workers stored through the coordinator."}),
 		storeErrors: add.NewCounter(prometheus.CounterOpts{Name: "store_errors_total", Help: "Requests to the store that failed."}),
 	}
 	for _, event := range []string{"finished", "failed", "lost", "duplicated"} {

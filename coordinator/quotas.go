@@ -3,6 +3,7 @@ package coordinator
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -26,41 +27,77 @@ type Limits struct {
 
 func (l Limits) userMemory() int64 { return cmp.Or(l.UserMemory, l.Memory) }
 
-// An upload holds a few blocks in memory. A user who stalls theirs leaves places to others.
+// places is a semaphore, which serves its callers in order.
+type places chan struct{}
+
+func (p places) take(ctx context.Context) (leave func(), err error) {
+	select {
+	case p <- struct{}{}:
+		return func() { <-p }, nil
+	case <-ctx.Done():
+		return nil, errStepDown
+	}
+}
+
+// The coordinator holds uploadsAtOnce blobs in memory, each a block or a whole dataset, so a long
+// upload takes turns with the others. A user who stalls theirs leaves places to others.
 const uploadsAtOnce, uploadsPerUser = 4, 2
 
-// beginUpload waits for a place among the uploads.
-func (l *leader) beginUpload(ctx context.Context, user string) (end func(), err error) {
-	stored, _ := l.userUploads.LoadOrStore(user, make(chan struct{}, uploadsPerUser))
-	own := stored.(chan struct{})
-	select {
-	case own <- struct{}{}:
-	case <-ctx.Done():
-		return nil, errStepDown
+func (l *leader) uploadsOf(user string) places {
+	own, _ := l.userUploads.LoadOrStore(user, make(places, uploadsPerUser))
+	return own.(places)
+}
+
+// longestSilence is how long a sender that holds a place may take over one chunk.
+const longestSilence = 2 * time.Minute
+
+// promptly gives up on a sender that has stalled. The call must then end, which frees the receiver.
+func promptly[M any](receive func() (M, error)) func() (M, error) {
+	return func() (none M, _ error) {
+		var message M
+		received := make(chan error, 1)
+		go func() {
+			var err error
+			message, err = receive()
+			received <- err
+		}()
+		select {
+		case err := <-received:
+			return message, err
+		case <-time.After(longestSilence):
+			return none, status.Errorf(codes.Unavailable, "nothing arrived for %s", longestSilence)
+		}
 	}
-	select {
-	case l.uploads <- struct{}{}:
-		return func() { <-l.uploads; <-own }, nil
-	case <-ctx.Done():
-		<-own
-		return nil, errStepDown
+}
+
+// storedBy returns the bytes of an owner's jobs and of the uploads that count, and a way to find
+// what a record adds to those. A block counts once, however many have it. It needs mu.
+func (l *leader) storedBy(owner string, counts func(*upload) bool) (stored int64, added func(*pb.Record) int64) {
+	counted := map[string]bool{}
+	added = func(record *pb.Record) (bytes int64) {
+		for _, object := range lastingObjects(record) {
+			if key := object.key(); !counted[key] {
+				counted[key], bytes = true, bytes+object.blob.GetSize()
+			}
+		}
+		return bytes
 	}
+	for _, j := range l.jobs {
+		if j.user() == owner {
+			stored += added(j.record)
+		}
+	}
+	for _, u := range l.unfinished {
+		if u.owner() == owner && counts(u) {
+			stored += added(&pb.Record{Blocks: u.record.GetBlocks()})
+		}
+	}
+	return stored, added
 }
 
 // checkRoom refuses a new job that its owner, or the cluster, has no room for. It needs mu.
 func (l *leader) checkRoom(draft *pb.Record) error {
 	var unfinished, ownUnfinished, ownKept int
-	// A block counts once, however many jobs have it.
-	counted := map[string]bool{}
-	storedBytes := func(record *pb.Record) (bytes int64) {
-		for _, object := range lastingObjects(record) {
-			if !counted[object.key()] {
-				counted[object.key()], bytes = true, bytes+object.blob.GetSize()
-			}
-		}
-		return bytes
-	}
-	var stored int64
 	for _, j := range l.jobs {
 		own := j.user() == draft.GetJob().GetUser()
 		if !j.final() {
@@ -70,13 +107,15 @@ func (l *leader) checkRoom(draft *pb.Record) error {
 			ownUnfinished++
 		}
 		if own {
-			ownKept, stored = ownKept+1, stored+storedBytes(j.record)
+			ownKept++
 		}
 	}
 	full := func(format string, values ...any) error {
 		return status.Errorf(codes.ResourceExhausted, format, values...)
 	}
-	switch limits, needed := l.Limits, storedBytes(draft); {
+	// An upload that has broken gives way to new ones.
+	stored, added := l.storedBy(draft.GetJob().GetUser(), func(u *upload) bool { return u.calls > 0 })
+	switch limits, needed := l.Limits, added(draft); {
 	case ownUnfinished >= limits.UserQueued:
 		return full("your queue is full, with %d unfinished jobs (the coordinator's --user-max-queued); submit again when one has ended", ownUnfinished)
 	case ownKept >= limits.UserKept:

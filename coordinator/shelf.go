@@ -215,16 +215,16 @@ func (s tileService) Write(stream pb.TileService_WriteServer) error {
 
 func (r *run) receiveBlock(ctx context.Context, name string, blob *pb.Blob, receive func() (*pb.WriteRequest, error)) error {
 	l := r.leader
-	select {
-	case l.deposits <- struct{}{}:
-		defer func() { <-l.deposits }()
-	case <-ctx.Done():
-		return errStepDown
+	leave, err := l.deposits.take(ctx)
+	if err != nil {
+		return err
 	}
-	content, err := wire.Receive(blob, receive)
+	defer leave()
+	content, err := wire.Receive(blob, promptly(receive))
 	if err != nil {
 		return damaged(err)
 	}
+	l.metrics.deposited.Add(float64(len(content)))
 	if err = r.objects.WriteReplaceable(ctx, name, content); err != nil {
 		err = l.storeFailed(err)
 	}

@@ -125,7 +125,9 @@ func (l *leader) sweepOne(storage string) error {
 func (l *leader) litter(thisTerm int64, prefix string, objects []store.Object) (names []string) {
 	owners, held := map[string]*job{}, map[string]bool{}
 	for block := range l.heldBlocks(func(string) bool { return true }) {
-		held[objectOf(block).key()] = true
+		if strings.HasPrefix(block.GetStorage(), prefix) {
+			held[objectOf(block).key()] = true
+		}
 	}
 	for _, j := range l.jobs {
 		if strings.HasPrefix(j.record.GetStorage(), prefix) {
@@ -135,11 +137,12 @@ func (l *leader) litter(thisTerm int64, prefix string, objects []store.Object) (
 	for _, object := range objects {
 		name := prefix + object.Name
 		storage, kind, _ := strings.Cut(name, "-")
+		stem, _, _ := strings.Cut(kind, ".") // a folder adds an ending to an object that is being written
 		number, _, _ := strings.Cut(storage, ".")
 		term, err := strconv.ParseInt(number, 10, 64)
 		// A later term's objects are not this leader's to judge: it has been
 		// deposed, and does not know it yet.
-		if err != nil || term > thisTerm || l.pinned[storage] > 0 || held[name] {
+		if err != nil || term > thisTerm || l.pinned[storage] > 0 || held[storage+"-"+stem] {
 			continue
 		}
 		if owner := owners[storage]; owner == nil || !owner.needs(kind) {
@@ -168,7 +171,7 @@ func (l *leader) unpin(record *pb.Record) {
 		j := l.jobs[record.GetJob().Name()]
 		unchanged = j != nil && j.record.GetStorage() == record.GetStorage() && j.final() == (record.GetJob().GetEnded() != nil)
 	})
-	if !unchanged {
+	if !unchanged || record.GetBlocks() != nil { // or another job that had blocks there may have ended
 		l.tasks.Go(func() { _ = l.sweep(storages...) })
 	}
 }

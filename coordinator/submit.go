@@ -21,9 +21,6 @@ import (
 	pb "github.com/plearn/plearn/proto/plearn/v1"
 )
 
-// maxWhole bounds what is sent in one piece, which the coordinator holds.
-const maxWhole = 4 << 30
-
 // maxStudy leaves room for a Study in one message, beside the rest of an Outcome.
 const maxStudy = 3 << 20
 
@@ -62,10 +59,8 @@ func (l *leader) draft(submission *pb.Submission, caller credentials.Holder) (*p
 		return nil, nil, malformed("%q cannot be a job's id: use up to 63 letters, digits and . _ -, starting with a letter or digit", brief(submission.GetId()))
 	case bytes <= 0:
 		return nil, nil, malformed("the job has no data")
-	case bytes > l.Limits.Data:
-		return nil, nil, l.tooLarge(bytes)
-	case bytes > maxWhole:
-		return nil, nil, malformed("data of over %s must come in blocks: use a newer plearnctl", words.Bytes(maxWhole))
+	case l.checkWhole(bytes) != nil:
+		return nil, nil, l.checkWhole(bytes)
 	case proto.Size(submission.GetStudy()) > maxStudy:
 		return nil, nil, malformed("the options and the description of the inputs take more than %s", words.Bytes(maxStudy))
 	}
@@ -93,6 +88,18 @@ func (l *leader) tooLarge(bytes int64) error {
 	return malformed("the data takes %s, and this cluster accepts %s (the coordinator's --max-data)", words.Bytes(bytes), words.Bytes(l.Limits.Data))
 }
 
+// checkWhole bounds what is sent in one piece, of which the coordinator holds several copies.
+func (l *leader) checkWhole(bytes int64) error {
+	switch most := min(4<<30, l.Limits.Memory/4); {
+	case bytes > l.Limits.Data:
+		return l.tooLarge(bytes)
+	case bytes > most:
+		return malformed("the data comes as %s in one piece, and this cluster takes %s (4 GiB, or a quarter of the coordinator's --max-memory); the plearnctl of its release sends large data in blocks",
+			words.Bytes(bytes), words.Bytes(most))
+	}
+	return nil
+}
+
 // existing returns the job that an earlier try made. If there is none, it
 // checks that there is room for one.
 func (l *leader) existing(draft *pb.Record) (*pb.Job, error) {
@@ -112,22 +119,24 @@ func (l *leader) existing(draft *pb.Record) (*pb.Job, error) {
 
 // accept receives a new job's data, and queues it.
 func (l *leader) accept(ctx context.Context, record *pb.Record, study *pb.Study, receive func() (*pb.SubmitRequest, error)) (*pb.Job, error) {
-	endUpload, err := l.beginUpload(ctx, record.GetJob().GetUser())
-	if err != nil {
-		return nil, err
+	for _, among := range []places{l.uploadsOf(record.GetJob().GetUser()), l.uploads} {
+		leave, err := among.take(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer leave()
 	}
-	defer endUpload()
-	data, err := wire.Receive(record.GetData(), receive)
+	data, err := wire.Receive(record.GetData(), promptly(receive))
 	if err != nil {
 		return nil, damaged(err)
 	}
-	if bytes := wire.UnpackedSize(data); bytes > min(l.Limits.Data, maxWhole) {
-		return nil, l.tooLarge(bytes)
+	if wire.IsOutline(data) {
+		return nil, malformed("an outline must come with its blocks, by Upload")
+	}
+	if err := l.checkWhole(wire.UnpackedSize(data)); err != nil {
+		return nil, err
 	}
 	prepared, err := l.prepare(record, data, study)
-	if err == nil && record.GetRoom() > 0 {
-		err = malformed("an outline must come with its blocks, by Upload")
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -192,7 +201,7 @@ func (l *leader) create(record *pb.Record, prepared *plearn.Job, by credentials.
 	j := newJob(record)
 	j.prepared = prepared
 	l.note(j, "submitted by %s: %d samples, %d variables", j.user(), record.Job.Samples, record.Job.Variables)
-	if err := l.add(j, deed{by.String(), "submit", j.name}); err != nil {
+	if err := l.add(j, deed{by.String(), "submit", j.name}, l.spendUpload(record)...); err != nil {
 		return nil, err
 	}
 	return l.view(j), nil

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/plearn/plearn/internal/base/blocks"
+	"github.com/plearn/plearn/internal/base/words"
 	"github.com/plearn/plearn/internal/cluster/registry"
 	"github.com/plearn/plearn/internal/cluster/transport"
 	"github.com/plearn/plearn/internal/cluster/wire"
@@ -20,6 +21,9 @@ import (
 // uploadsKept is how long the blocks of an upload that broke wait for it to be resumed.
 const uploadsKept = time.Hour
 
+// maxOutline bounds what the coordinator holds throughout an upload, which is mostly the covariates.
+const maxOutline = 256 << 20
+
 // upload is a study whose blocks are arriving, or were. It is in etcd, so that it can be
 // resumed under another leader, and so that only a leader in office can give up its blocks.
 type upload struct {
@@ -27,6 +31,8 @@ type upload struct {
 	record *pb.Record
 	calls  int // under way
 	used   time.Time
+	// spent is set once a job has its blocks. It has then left etcd, and goes when its calls end.
+	spent bool
 }
 
 func (u *upload) owner() string { return u.record.GetJob().GetUser() }
@@ -59,13 +65,16 @@ func (s jobService) Upload(stream pb.JobService_UploadServer) error {
 	return stream.Send(&pb.UploadResponse{Part: &pb.UploadResponse_Job{Job: view}})
 }
 
-func (l *leader) acceptBlocks(record *pb.Record, study *pb.Study, stream pb.JobService_UploadServer) (view *pb.Job, err error) {
-	endUpload, err := l.beginUpload(stream.Context(), record.GetJob().GetUser())
+func (l *leader) acceptBlocks(record *pb.Record, study *pb.Study, stream pb.JobService_UploadServer) (*pb.Job, error) {
+	if record.GetData().GetSize() > maxOutline {
+		return nil, malformed("the samples and their covariates take more than %s: adjust for fewer", words.Bytes(maxOutline))
+	}
+	leave, err := l.uploadsOf(record.GetJob().GetUser()).take(stream.Context())
 	if err != nil {
 		return nil, err
 	}
-	defer endUpload()
-	data, err := wire.ReceiveNext(record.GetData(), stream.Recv)
+	defer leave()
+	data, err := wire.ReceiveNext(record.GetData(), promptly(stream.Recv))
 	if err != nil {
 		return nil, damaged(err)
 	}
@@ -85,8 +94,9 @@ func (l *leader) acceptBlocks(record *pb.Record, study *pb.Study, stream pb.JobS
 	}
 	defer func() {
 		l.locked(func() { u.calls, u.used = u.calls-1, time.Now() })
-		l.forgetUploads(func(other *upload) bool { return other == u && view != nil })
+		l.forgetUploads()
 	}()
+	l.forgetUploads() // which may have to make room for this one
 	if err := l.receiveBlocks(record, stream); err != nil {
 		return nil, err
 	}
@@ -112,17 +122,12 @@ func (l *leader) heldBlocks(ownedBy func(owner string) bool) iter.Seq[*pb.Stored
 // resume returns the owner's upload of this outline, which it begins if there is none, and
 // gives the record its blocks. Those that the owner holds already stay where they are.
 func (l *leader) resume(record *pb.Record, outline *wire.Outline) (u *upload, err error) {
-	owner := record.GetJob().GetUser()
-	same := func(u *upload) bool { return u.owner() == owner && proto.Equal(u.record.GetData(), record.GetData()) }
-	defer l.forgetUploads(func(other *upload) bool { return other.owner() == owner && l.newerUploads(other) >= uploadsPerUser })
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	known := false
 	l.locked(func() {
-		uploads := slices.Collect(maps.Values(l.unfinished))
-		if at := slices.IndexFunc(uploads, same); at >= 0 {
-			u, known = uploads[at], true
-		} else {
+		u = l.uploadFor(record)
+		if known = u != nil; !known {
 			u = l.newUpload(record, outline)
 		}
 		record.Blocks = u.record.GetBlocks()
@@ -134,6 +139,27 @@ func (l *leader) resume(record *pb.Record, outline *wire.Outline) (u *upload, er
 		err = l.write(deed{}, put(registry.Uploads, u.record.GetStorage(), u.record))
 	}
 	return u, err
+}
+
+// uploadFor returns the one that a job's owner has begun of its outline, or nil. It needs mu.
+func (l *leader) uploadFor(job *pb.Record) *upload {
+	for _, u := range l.unfinished {
+		if !u.spent && u.owner() == job.GetJob().GetUser() && proto.Equal(u.record.GetData(), job.GetData()) {
+			return u
+		}
+	}
+	return nil
+}
+
+// spendUpload returns the change that ends a new job's upload as the job is written, so that
+// no death of a leader leaves the upload to keep the blocks after the job. It needs l.writing.
+func (l *leader) spendUpload(job *pb.Record) (changes []registry.Change) {
+	l.locked(func() {
+		if u := l.uploadFor(job); u != nil {
+			u.spent, changes = true, append(changes, registry.Uploads.Delete(u.record.GetStorage()))
+		}
+	})
+	return changes
 }
 
 // newUpload needs mu.
@@ -150,26 +176,30 @@ func (l *leader) newUpload(job *pb.Record, outline *wire.Outline) *upload {
 	return &upload{record: record}
 }
 
-// newerUploads counts those of the same owner. It needs mu.
-func (l *leader) newerUploads(u *upload) (count int) {
-	for _, other := range l.unfinished {
-		if other.owner() == u.owner() && other.used.After(u.used) {
-			count++
-		}
+// worthKeeping reports whether an upload is under way or may be resumed. It must be one of its
+// owner's latest, and within their quota. It needs mu.
+func (l *leader) worthKeeping(u *upload) bool {
+	if u.calls > 0 {
+		return true
 	}
-	return count
+	newer := 0
+	stored, _ := l.storedBy(u.owner(), func(other *upload) bool {
+		if other.used.After(u.used) && !other.spent {
+			newer++
+		}
+		return other.calls > 0 || !other.used.Before(u.used)
+	})
+	return !u.spent && time.Since(u.used) < uploadsKept && newer < uploadsPerUser && stored <= l.Limits.UserStorage
 }
 
-// forgetUploads gives up those that are unwanted and idle, and the blocks that nothing else holds.
-func (l *leader) forgetUploads(unwanted func(*upload) bool) {
+// forgetUploads gives up those that are not worth keeping, and the blocks that nothing else holds.
+func (l *leader) forgetUploads() {
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	var idle []*upload
-	l.locked(func() {
-		idle = slices.DeleteFunc(slices.Collect(maps.Values(l.unfinished)), func(u *upload) bool { return u.calls > 0 || !unwanted(u) })
-	})
-	for _, u := range idle {
-		if l.write(deed{}, registry.Uploads.Delete(u.record.GetStorage())) != nil {
+	var unwanted []*upload
+	l.locked(func() { unwanted = slices.DeleteFunc(slices.Collect(maps.Values(l.unfinished)), l.worthKeeping) })
+	for _, u := range unwanted {
+		if !u.spent && l.write(deed{}, registry.Uploads.Delete(u.record.GetStorage())) != nil {
 			return // and the term has ended
 		}
 		l.locked(func() { delete(l.unfinished, u.record.GetStorage()) })
@@ -179,7 +209,6 @@ func (l *leader) forgetUploads(unwanted func(*upload) bool) {
 
 // receiveBlocks asks for those that the store lacks, and stores each while the next arrives.
 func (l *leader) receiveBlocks(record *pb.Record, stream pb.JobService_UploadServer) error {
-	const writesAtOnce = 4
 	ctx, sizes, wanted := stream.Context(), map[string]int64{}, &pb.Wanted{}
 	for _, storage := range storagesOf(record)[1:] {
 		objects, err := l.objectsOf(storage).List(ctx)
@@ -198,17 +227,30 @@ func (l *leader) receiveBlocks(record *pb.Record, stream pb.JobService_UploadSer
 	err := stream.Send(&pb.UploadResponse{Part: &pb.UploadResponse_Wanted{Wanted: wanted}})
 	// What has arrived is stored even if the call breaks.
 	writing, sound := errgroup.WithContext(l.ctx)
-	writing.SetLimit(writesAtOnce)
 	for i := 0; i < len(wanted.Blocks) && err == nil && sound.Err() == nil; i++ {
-		var content []byte
-		block := objectOf(record.GetBlocks()[wanted.Blocks[i]])
-		if content, err = wire.ReceiveNext(block.blob, stream.Recv); err == nil {
-			l.metrics.uploaded.Add(float64(len(content)))
-			writing.Go(func() error { return l.objectsOf(block.storage).Write(sound, block.name, content) })
-		}
+		err = l.receiveBlock(objectOf(record.GetBlocks()[wanted.Blocks[i]]), stream, writing)
 	}
 	if failed := writing.Wait(); failed != nil {
 		return l.storeFailed(failed)
 	}
 	return damaged(err)
+}
+
+// receiveBlock holds one of the places of uploads until the block is stored.
+func (l *leader) receiveBlock(block object, stream pb.JobService_UploadServer, writing *errgroup.Group) error {
+	leave, err := l.uploads.take(stream.Context())
+	if err != nil {
+		return err
+	}
+	content, err := wire.ReceiveNext(block.blob, promptly(stream.Recv))
+	if err != nil {
+		leave()
+		return err
+	}
+	l.metrics.uploaded.Add(float64(len(content)))
+	writing.Go(func() error {
+		defer leave()
+		return l.objectsOf(block.storage).Write(l.ctx, block.name, content)
+	})
+	return nil
 }

@@ -17,7 +17,9 @@ const idleLifetime = 5 * time.Minute
 // drops the least recently used, but never one in use, so a job that is larger
 // than the bound still runs.
 type cache struct {
-	bound   int64
+	bound int64
+	// freed, if set, is told when the last user has let go of an entry that was dropped.
+	freed   func()
 	mu      sync.Mutex
 	entries []*entry // least recently used first
 }
@@ -89,7 +91,7 @@ func (c *cache) resize(key string, size int64) {
 
 func (c *cache) makeRoom() {
 	excess := c.total() - c.bound
-	c.entries = slices.DeleteFunc(c.entries, func(e *entry) bool {
+	c.remove(func(e *entry) bool {
 		if e.users > 0 || excess <= 0 {
 			return false
 		}
@@ -102,23 +104,42 @@ func (c *cache) release(e *entry) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	e.users, e.released = e.users-1, time.Now()
-	c.entries = append(slices.DeleteFunc(c.entries, func(other *entry) bool { return other == e }), e)
+	if at := slices.Index(c.entries, e); at >= 0 {
+		c.entries = append(slices.Delete(c.entries, at, at+1), e)
+	} else {
+		c.free(e)
+	}
+}
+
+// remove needs mu.
+func (c *cache) remove(unwanted func(*entry) bool) {
+	c.entries = slices.DeleteFunc(c.entries, func(e *entry) bool {
+		if !unwanted(e) {
+			return false
+		}
+		c.free(e)
+		return true
+	})
+}
+
+func (c *cache) free(e *entry) {
+	if e.users == 0 && c.freed != nil {
+		c.freed()
+	}
 }
 
 // drop removes the unwanted entries that are not in use.
 func (c *cache) drop(unwanted func(*entry) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.entries = slices.DeleteFunc(c.entries, func(e *entry) bool { return e.users == 0 && unwanted(e) })
+	c.remove(func(e *entry) bool { return e.users == 0 && unwanted(e) })
 }
 
-// dropUnused reports whether no entry with the prefix is left.
-func (c *cache) dropUnused(prefix string) (all bool) {
-	matches := func(e *entry) bool { return strings.HasPrefix(e.key, prefix) }
-	c.drop(matches)
+// evict removes the entries whose keys have a prefix. One that is in use serves only those who have it already.
+func (c *cache) evict(prefix string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return !slices.ContainsFunc(c.entries, matches)
+	c.remove(func(e *entry) bool { return strings.HasPrefix(e.key, prefix) })
 }
 
 // expire drops entries as they fall idle, until ctx ends.

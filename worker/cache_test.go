@@ -51,6 +51,20 @@ func TestCacheKeepsToItsBound(t *testing.T) {
 	want("d packed")
 }
 
+func TestEvictedEntryServesOnlyItsUsers(t *testing.T) {
+	freed := 0
+	c := &cache{bound: 10, freed: func() { freed++ }}
+	use(t, c, "job/idle", 1)()
+	use(t, c, "job2/idle", 1)()
+	release := use(t, c, "job/busy", 1)
+	if c.evict("job/"); c.keys() != "job2/idle" || freed != 1 {
+		t.Errorf("the cache holds %q, and freed %d", c.keys(), freed)
+	}
+	if release(); c.keys() != "job2/idle" || freed != 2 {
+		t.Errorf("after the release, the cache holds %q, and freed %d", c.keys(), freed)
+	}
+}
+
 func TestCacheLoadsOnceAndKeepsNoFailure(t *testing.T) {
 	c := newCache(10)
 	for _, load := range []func() (int, error){

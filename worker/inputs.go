@@ -3,8 +3,7 @@ package worker
 import (
 	"context"
 	"errors"
-	"runtime"
-	"time"
+	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -23,6 +22,8 @@ type heldJob struct {
 	*plearn.Job
 	size  int64  // of its data, if those came whole
 	store *store // or else where its blocks are
+	// stages is the worker's cache. A job of blocks has its own, so that no stage keeps the blocks after it.
+	stages *cache
 }
 
 // openStage is a stage that is ready to run.
@@ -44,9 +45,9 @@ func (s *session) open(task *pb.Task) (*openStage, func(), error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	stages := task.GetJob() + "/" + jobKey + "/"
-	stage, releaseStage, err := cached(s.ctx, s.cache, stages+task.GetStage().GetSha256(), 2*(job.size+task.GetStage().GetSize()), func() (*openStage, error) {
-		s.cache.dropUnused(stages) // a job never goes back to an earlier stage
+	prefix := task.GetJob() + "/" + jobKey + "/"
+	stage, releaseStage, err := cached(s.ctx, job.stages, prefix+task.GetStage().GetSha256(), 2*(job.size+task.GetStage().GetSize()), func() (*openStage, error) {
+		job.stages.drop(func(e *entry) bool { return strings.HasPrefix(e.key, prefix) }) // a job never goes back to an earlier stage
 		content, err := s.fetch(task, task.GetStage())
 		if err != nil {
 			return nil, err
@@ -77,27 +78,17 @@ func (s *session) load(task *pb.Task, key string) (*heldJob, error) {
 	if err != nil {
 		return nil, err
 	}
-	job := &heldJob{store: newStore(s.worker, task.GetJob())}
+	job := &heldJob{store: newStore(s.worker, task.GetJob()), stages: newCache(0)}
 	if task.GetRoom() == 0 {
-		job.size = wire.UnpackedSize(content)
+		job.size, job.stages = wire.UnpackedSize(content), s.cache
 		s.cache.resize(key, 2*job.size)
 	}
 	job.Job, _, err = wire.DecodeJob(content, options, job.store)
 	return job, err
 }
 
-// forget drops all that is held of a job of blocks, once the tiles that were withdrawn have let go of it.
-func (s *session) forget(job string) {
-	// The job may run again, and is then in use for good.
-	ctx, cancel := context.WithTimeout(s.ctx, 2*time.Second)
-	defer cancel()
-	for range retry.Tries(ctx) {
-		if stages, jobs := s.cache.dropUnused(job+"/"), s.shelves.dropUnused(job+"/"); stages && jobs {
-			break
-		}
-	}
-	runtime.GC() // which frees its files
-}
+// forget drops all that is held of a job of blocks.
+func (w *worker) forget(job string) { w.shelves.evict(job + "/") }
 
 // fetchFor fetches a tile's own blocks. Call done once the tile has ended.
 func (stage *openStage) fetchFor(tile int) (done func()) {

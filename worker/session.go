@@ -64,7 +64,7 @@ func (s *session) serve(stopping context.Context) error {
 		} else if withdraw := s.withdraws[order.GetWithdraw()]; withdraw != nil {
 			withdraw()
 		} else if job := order.GetForget(); job != "" {
-			go s.forget(job)
+			s.forget(job)
 		}
 		s.mu.Unlock()
 	}
@@ -94,6 +94,9 @@ func (s *session) perform(ctx, stopping context.Context, task *pb.Task) {
 		delete(s.withdraws, task.GetId())
 	}()
 	output, seconds, err := s.compute(ctx, stopping, task)
+	if err != nil && !errors.Is(err, errUnwanted) && !errors.Is(err, context.Canceled) {
+		s.forget(task.GetJob()) // since what its tiles share may be half built
+	}
 	log := s.Log.With("job", task.GetJob(), "step", task.GetStep(), "tile", task.GetTile())
 	report := &pb.Report{Task: task.GetId()}
 	switch {

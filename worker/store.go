@@ -124,7 +124,15 @@ func (s *store) Get(ref blocks.Ref) (content []byte, err error) {
 		session.Log.Warn("cannot read from the store, so reading from the coordinator", "cause", direct)
 		s.locked(func() { s.readsFailed = time.Now() })
 	}
-	return content, err
+	return content, cutOff(err)
+}
+
+// cutOff tells a request that broke off, perhaps in the middle of work that tiles share, from a tile that was withdrawn.
+func cutOff(err error) error {
+	if errors.Is(err, errUnwanted) || errors.Is(err, context.Canceled) {
+		return errors.New("the coordinator stopped serving the job's blocks")
+	}
+	return err
 }
 
 // locate returns a block's address, or "". It also asks for those of the blocks that are expected next.
@@ -204,5 +212,5 @@ func (s *session) write(deposit *pb.Deposit, content []byte) (address string, er
 		address = answer.GetUrl()
 		return err
 	})
-	return address, err
+	return address, cutOff(err)
 }

@@ -71,7 +71,8 @@ type worker struct {
 // coordinator refuses it, and waits out any other trouble.
 func Run(ctx context.Context, config Config) (err error) {
 	w := &worker{Config: config, cache: newCache(min(config.Cache, config.Memory/2)), threads: make(chan struct{}, config.Threads)}
-	w.shelves = newCache(w.room())
+	// Only a collection frees a job's files, once its last tile has returned.
+	w.shelves = &cache{bound: w.room(), freed: func() { time.AfterFunc(time.Second/10, runtime.GC) }}
 	// A coordinator that was started in the same breath may be writing them.
 	for range retry.Tries(ctx) {
 		if w.bundle, err = credentials.Load(w.Credentials, credentials.Worker); !errors.Is(err, fs.ErrNotExist) {

@@ -11,6 +11,8 @@ package admission
 import (
 	"cmp"
 	"slices"
+
+	"github.com/plearn/plearn/coordinator/scheduler"
 )
 
 // Limits bounds the jobs that run at once.
@@ -18,12 +20,24 @@ type Limits struct {
 	Running    int
 	Memory     int64 // of all together
 	UserMemory int64 // of one user's together
-	// WorkerMemory and WorkerRoom are the largest worker's. The running jobs must fit in it
-	// together, so that none waits for ever for room beside the others.
-	WorkerMemory, WorkerRoom int64
+	// The running jobs must fit together in one of the Workers, so that none waits
+	// for ever for room beside the others.
+	Workers []scheduler.Size
 }
 
-func (l Limits) fitsNoWorker(j *Job) bool { return j.Memory > l.WorkerMemory || j.Room > l.WorkerRoom }
+func (l Limits) fits(memory, room int64) bool {
+	return slices.ContainsFunc(l.Workers, func(w scheduler.Size) bool { return memory <= w.Memory && room <= w.Room })
+}
+
+// Largest returns the most memory of any worker, and the most room of those that have so much memory.
+func (l Limits) Largest(withMemory int64) (memory, room int64) {
+	for _, w := range l.Workers {
+		if memory = max(memory, w.Memory); w.Memory >= withMemory {
+			room = max(room, w.Room)
+		}
+	}
+	return memory, room
+}
 
 // Wait is why a job is not running.
 type Wait int
@@ -53,9 +67,10 @@ type Job struct {
 // Decide returns the jobs to start and to pause. The running jobs are given in the
 // order of their start, and the queued ones oldest first. Call it after each change.
 func Decide(limits Limits, running, queued []*Job) (start, pause []*Job) {
-	limits.Memory = min(limits.Memory, limits.WorkerMemory)
+	largest, _ := limits.Largest(0)
+	limits.Memory = min(limits.Memory, largest)
 	for _, j := range running {
-		if limits.fitsNoWorker(j) && !j.Leaving {
+		if !limits.fits(j.Memory, j.Room) && !j.Leaving {
 			pause = append(pause, j)
 		}
 	}
@@ -100,7 +115,7 @@ func (l *line) is(other *line) bool { return l == other }
 func linesOf(queued []*Job, limits Limits) (lines []*line) {
 	byUser := map[string]*line{}
 	for _, j := range queued {
-		if j.Wait = ForTurn; limits.fitsNoWorker(j) {
+		if j.Wait = ForTurn; !limits.fits(j.Memory, j.Room) {
 			j.Wait = ForLargerWorker
 			continue
 		}
@@ -148,7 +163,7 @@ func (l load) hasRoom(next *Job) bool {
 	for _, j := range l.jobs {
 		memory, room = memory+j.Memory, room+j.Room
 	}
-	return len(l.jobs) == 0 || len(l.jobs) < l.Running && memory <= l.Memory && room <= l.WorkerRoom
+	return len(l.jobs) == 0 || len(l.jobs) < l.Running && memory <= l.Memory && l.fits(memory, room)
 }
 
 // victims returns the jobs to pause for the next one, or none if that would be

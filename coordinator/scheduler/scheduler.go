@@ -3,9 +3,9 @@
 // calls Plan, and carries out the orders that it returns.
 //
 // Users with tiles waiting get equal shares of the workers' threads, and a user's
-// jobs equal parts of that. A tile goes only where its job fits, and first to a worker that has its
-// blocks. One whose
-// worker is lost is queued again, a slow one is duplicated, and the first result counts.
+// jobs equal parts of that. A tile goes only where its job fits, and first to a worker
+// that has its blocks. One whose worker is lost is queued again, a slow one is
+// duplicated, and the first result counts.
 package scheduler
 
 import (
@@ -244,15 +244,20 @@ func (s *Scheduler) Workers() []Load {
 // Threads counts the threads of the workers that take tiles.
 func (s *Scheduler) Threads() int { return s.threads }
 
-// Largest returns the most memory, and the most room, of any worker that takes tiles.
-// With none, any job might fit the next to join.
-func (s *Scheduler) Largest() (memory, room int64) {
+// Size is a worker's bytes of memory, and of room for blocks.
+type Size struct{ Memory, Room int64 }
+
+// Sizes lists those of the workers that take tiles, each size once. With none, any job might fit the next to join.
+func (s *Scheduler) Sizes() (sizes []Size) {
 	for _, w := range s.workers {
-		if !w.draining {
-			memory, room = max(memory, w.memory), max(room, w.room)
+		if size := (Size{w.memory, w.room}); !w.draining && !slices.Contains(sizes, size) {
+			sizes = append(sizes, size)
 		}
 	}
-	return cmp.Or(memory, math.MaxInt64), cmp.Or(room, math.MaxInt64)
+	if sizes == nil {
+		return []Size{{math.MaxInt64, math.MaxInt64}}
+	}
+	return sizes
 }
 
 // Waiting counts the tiles that no worker holds.

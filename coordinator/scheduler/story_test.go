@@ -45,8 +45,9 @@ func TestStories(t *testing.T) {
 
 type teller struct {
 	Scheduler
-	now time.Time
-	ids map[string]uint64 // of the latest task of each name
+	now     time.Time
+	holders [][]string        // of the next stage's tiles
+	ids     map[string]uint64 // of the latest task of each name
 }
 
 func nameOf(task Task) string { return fmt.Sprintf("%s %s/%d", task.Worker, task.Job, task.Tile) }
@@ -60,21 +61,26 @@ func count(n int) (tiles []int) {
 
 func (s *teller) tell(t *testing.T, words []string) (trace []string) {
 	subject, open := words[1], true
-	var numbers [3]int64
-	for i, word := range words[2:] {
+	var numbers [4]int64
+	for i, word := range words[2:min(len(words), 2+len(numbers))] {
 		numbers[i], _ = strconv.ParseInt(word, 10, 64)
 	}
 	task := s.ids[strings.Join(words[1:], " ")]
 	switch words[0] {
 	case "join":
-		s.Join(subject, int(numbers[0]), numbers[1], 0)
+		s.Join(subject, int(numbers[0]), numbers[1], numbers[2])
 	case "drain":
 		s.Drain(subject)
 	case "leave":
 		s.Leave(subject)
 	case "open":
 		user := subject[:strings.Index(subject, ".")+1]
-		s.Open(Job{subject, user, numbers[1], numbers[2], 0}, count(int(numbers[0])), nil)
+		s.Open(Job{subject, user, numbers[1], numbers[2], numbers[3]}, count(int(numbers[0])), s.holders)
+		s.holders = nil
+	case "holders":
+		for _, workers := range words[1:] {
+			s.holders = append(s.holders, strings.Split(workers, "+"))
+		}
 	case "close":
 		s.Close(subject)
 	case "hold", "release":

@@ -66,6 +66,7 @@ const (
 
 var rules = map[string]rule{
 	pb.JobService_Submit_FullMethodName:        {people, ""},
+	pb.JobService_Upload_FullMethodName:        {people, ""},
 	pb.JobService_List_FullMethodName:          {people, ""},
 	pb.JobService_Status_FullMethodName:        {people, "read"},
 	pb.JobService_Watch_FullMethodName:         {people, "read"},
@@ -83,6 +84,8 @@ var rules = map[string]rule{
 	pb.AdminService_Restore_FullMethodName:     {"admin coordinator", ""},
 	pb.TileService_Work_FullMethodName:         {"worker", ""},
 	pb.TileService_Read_FullMethodName:         {"worker", ""},
+	pb.TileService_Locate_FullMethodName:       {"worker", ""},
+	pb.TileService_Write_FullMethodName:        {"worker", ""},
 
 	"/grpc.health.v1.Health/Check": {everyone, ""},
 	"/grpc.health.v1.Health/List":  {everyone, ""},

@@ -119,7 +119,7 @@ func TestTileThatKeepsFailingFailsItsJob(t *testing.T) {
 			_ = worker.Send(&pb.WorkRequest{Part: &pb.WorkRequest_Report{Report: report}})
 		}
 	}()
-	c.plearnctl("submit %s --out %s", small.inputs(t), c.path("r")).want(t, 1, "failed: tile", "stage marginal", "the matrix is on fire")
+	c.plearnctl("submit %s --out %s", small.inputs(t), c.path("r")).want(t, 1, "failed: tile", "stage factors", "the matrix is on fire")
 	c.plearnctl("submit %s --out %s --id garbled", small.inputs(t), c.path("r")).want(t, 1, "its output cannot be read")
 
 	// Beside a sound worker, the broken one fails no job.

@@ -152,6 +152,7 @@ func workersCommand() *cobra.Command {
 		State    string    `json:"state"`
 		Threads  int32     `json:"threads"`
 		Memory   int64     `json:"memory"`
+		Room     int64     `json:"room"`
 		Tiles    int32     `json:"tiles"`
 		Finished int64     `json:"finished"`
 		Joined   time.Time `json:"joined"`
@@ -164,7 +165,7 @@ func workersCommand() *cobra.Command {
 		}
 		views := make([]workerView, len(workers))
 		for i, w := range workers {
-			views[i] = workerView{w.GetId(), "idle", w.GetThreads(), w.GetMemory(), w.GetTiles(), w.GetFinished(), w.GetJoined().AsTime()}
+			views[i] = workerView{w.GetId(), "idle", w.GetThreads(), w.GetMemory(), w.GetRoom(), w.GetTiles(), w.GetFinished(), w.GetJoined().AsTime()}
 			if w.GetDraining() {
 				views[i].State = "draining"
 			} else if w.GetTiles() > 0 {
@@ -172,9 +173,9 @@ func workersCommand() *cobra.Command {
 			}
 		}
 		return answer(cmd, views, func(w io.Writer) {
-			fmt.Fprintln(w, "WORKER\tSTATE\tTHREADS\tTILES\tFINISHED\tJOINED\tMEMORY")
+			fmt.Fprintln(w, "WORKER\tSTATE\tTHREADS\tTILES\tFINISHED\tJOINED\tMEMORY\tROOM")
 			for _, v := range views {
-				fmt.Fprintf(w, "%s\t%s\t%d\t%d\t%d\t%s\t%s\n", v.ID, v.State, v.Threads, v.Tiles, v.Finished, localTime(v.Joined), words.Bytes(v.Memory))
+				fmt.Fprintf(w, "%s\t%s\t%d\t%d\t%d\t%s\t%s\t%s\n", v.ID, v.State, v.Threads, v.Tiles, v.Finished, localTime(v.Joined), words.Bytes(v.Memory), words.Bytes(v.Room))
 			}
 		})
 	})

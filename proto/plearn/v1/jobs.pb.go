@@ -1632,7 +1632,9 @@ type Worker struct {
 	// When it connected.
 	Joined *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=joined,proto3" json:"joined,omitempty"`
 	// The bytes that it may use, or 0 if it has not said.
-	Memory        int64 `protobuf:"varint,7,opt,name=memory,proto3" json:"memory,omitempty"`
+	Memory int64 `protobuf:"varint,7,opt,name=memory,proto3" json:"memory,omitempty"`
+	// The bytes of blocks that it can hold, in memory or on its disk, or 0 if it has not said.
+	Room          int64 `protobuf:"varint,8,opt,name=room,proto3" json:"room,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1712,6 +1714,13 @@ func (x *Worker) GetJoined() *timestamppb.Timestamp {
 func (x *Worker) GetMemory() int64 {
 	if x != nil {
 		return x.Memory
+	}
+	return 0
+}
+
+func (x *Worker) GetRoom() int64 {
+	if x != nil {
+		return x.Room
 	}
 	return 0
 }
@@ -2037,7 +2046,7 @@ const file_plearn_v1_jobs_proto_rawDesc = "" +
 	"\rDeleteRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"\x10\n" +
 	"\x0eDeleteResponse\"\x10\n" +
-	"\x0eWorkersRequest\"\xcc\x01\n" +
+	"\x0eWorkersRequest\"\xe0\x01\n" +
 	"\x06Worker\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\athreads\x18\x02 \x01(\x05R\athreads\x12\x14\n" +
@@ -2045,7 +2054,8 @@ const file_plearn_v1_jobs_proto_rawDesc = "" +
 	"\bfinished\x18\x04 \x01(\x03R\bfinished\x12\x1a\n" +
 	"\bdraining\x18\x05 \x01(\bR\bdraining\x122\n" +
 	"\x06joined\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x06joined\x12\x16\n" +
-	"\x06memory\x18\a \x01(\x03R\x06memory\">\n" +
+	"\x06memory\x18\a \x01(\x03R\x06memory\x12\x12\n" +
+	"\x04room\x18\b \x01(\x03R\x04room\">\n" +
 	"\x0fWorkersResponse\x12+\n" +
 	"\aworkers\x18\x01 \x03(\v2\x11.plearn.v1.WorkerR\aworkers\"\x10\n" +
 	"\x0eStorageRequest\"a\n" +
