@@ -56,11 +56,13 @@ coordinator:
     kept: 10000
     # For running jobs, such as 2Gi. Empty means all that other users do not need.
     memory: ""
-    # For data and results. Empty means half of storage.volume.size, or 100Gi
+    # For data and results. Empty means half of the storage volume, or 100Gi
     # in a bucket or a claim of your own.
     storage: ""
+  # One job's data, at 4 bytes a value.
+  maxData: 32Gi
   # Jobs are admitted while they need 70% of the smaller of this memory limit
-  # and the workers'. One job's data may take a quarter of it.
+  # and the workers'.
   resources:
     requests: {cpu: 100m, memory: 512Mi}
     limits: {memory: 4Gi}
@@ -85,12 +87,18 @@ worker:
   disruptionBudget:
     enabled: false
     maxUnavailable: 1
-  # A worker runs as many threads as its CPU limit, gets only jobs that fit its
-  # memory limit, and caches data in half of that.
-  # In production, make the requests equal to the limits.
+  # Where a worker keeps the blocks of data that do not fit in its memory. It
+  # gets only jobs that fit, and `plearnctl inspect` tells what a study needs.
+  scratch:
+    size: 128Gi
+    # Empty means the node's own disk, where the space is not set aside unless
+    # you request ephemeral-storage. A class gives each pod a volume instead.
+    storageClass: ""
+  # A worker runs as many threads as its CPU limit, and gets only jobs that fit
+  # its memory limit. In production, make the requests equal to the limits.
   resources:
     requests: {cpu: 250m, memory: 512Mi}
-    limits: {cpu: 2, memory: 4Gi}
+    limits: {cpu: 2, memory: 8Gi}
   extraArgs: []
   extraEnv: []
   # Workers need the coordinator's CPU architecture. If the nodes are mixed,
@@ -165,7 +173,8 @@ storage:
   # For workload identity, which needs no Secret.
   serviceAccountAnnotations: {}
   volume:
-    size: 20Gi
+    # Empty means 100Gi, or the size that the claim already has.
+    size: ""
     storageClass: ""
     accessMode: ReadWriteOnce
     # A claim of your own, in place of a new one.

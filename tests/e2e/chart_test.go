@@ -14,8 +14,9 @@ type chartCase struct {
 }
 
 var chartCases = map[string]chartCase{
-	"defaults": {"", []string{"kind: StatefulSet", "value: 3481MiB", "--max-memory=2867MiB", "[Ingress, Egress]", "--memory=4096MiB",
-		"--user-max-queued=100", "--user-max-storage=10Gi", "admin-operator", "immutable: true", "--initial-cluster=$(MEMBERS)"}, []string{"CronJob", "cert-manager.io", "--keep", "--user-max-memory"}},
+	"defaults": {"", []string{"kind: StatefulSet", "value: 3481MiB", "--max-memory=2867MiB", "[Ingress, Egress]", "--memory=8192MiB",
+		"--max-data=32Gi", "--disk=128Gi", "emptyDir: {sizeLimit: 128Gi}", "storage: 100Gi",
+		"--user-max-queued=100", "--user-max-storage=50Gi", "admin-operator", "immutable: true", "--initial-cluster=$(MEMBERS)"}, []string{"CronJob", "cert-manager.io", "--keep", "--user-max-memory"}},
 	"several groups": {
 		"tls.certManager=true,tls.users={ada,bo},tls.groups.lab={ada},tls.groups.all={ada,bo},studies.a.cohort=A,studies.a.share={lab}," +
 			"coordinator.keep=30d,coordinator.quotas.memory=2Gi,coordinator.quotas.kept=1000000,storage.volume.size=1.5T",
@@ -29,6 +30,10 @@ var chartCases = map[string]chartCase{
 	"outside etcd": {
 		"etcd.external.endpoints={https://e1:2379,https://e2:2379},etcd.external.coordinatorSecret=one,etcd.external.workerSecret=two,etcd.external.shared=true",
 		[]string{"--etcd=https://e1:2379,https://e2:2379", "--shared-etcd", `"name":"two"`}, []string{"StatefulSet", "etcd-authority", "Egress"},
+	},
+	"scratch volumes": {
+		"worker.scratch.size=1Ti,worker.scratch.storageClass=fast,coordinator.maxData=64Gi",
+		[]string{"--disk=1Ti", "volumeClaimTemplate:", "storage: 1Ti", "--max-data=64Gi"}, []string{"sizeLimit"},
 	},
 	"autoscaler": {
 		"worker.autoscaling.enabled=true,worker.disruptionBudget.enabled=true,worker.disruptionBudget.maxUnavailable=25%",
@@ -81,6 +86,7 @@ func TestChartRefusesBadValues(t *testing.T) {
 		"worker.replica=3":                           "replica",
 		"workers.replicas=3":                         "workers",
 		"worker.resources.limits.memory=4G":          "memory",
+		"worker.scratch.size=100":                    "size",
 		"etcd.replicas=2":                            "replicas",
 		"studies.brca.source=gdc":                    "cohort",
 		"studies.BRCA.cohort=TCGA-BRCA":              "BRCA",

@@ -6,10 +6,16 @@
 {{- if and $several (not $shared) }}
 {{- fail "several coordinators must share their storage: set storage.url to a bucket, or storage.volume.accessMode to ReadWriteMany" }}
 {{- end }}
+{{- /* Not every class can enlarge a volume, so an upgrade leaves it as it is. */}}
+{{- $volume := deepCopy $storage.volume }}
+{{- if not $volume.size }}
+{{- $claim := lookup "v1" "PersistentVolumeClaim" .Release.Namespace (printf "%s-store" $name) }}
+{{- $_ := set $volume "size" (dig "spec" "resources" "requests" "storage" "100Gi" $claim) }}
+{{- end }}
 {{- $quotas := deepCopy (.Values.coordinator.quotas | default dict) }}
 {{- if not (or $quotas.storage $storage.url $storage.volume.existingClaim) }}
-{{- $amount := regexFind "[0-9.]+" $storage.volume.size }}
-{{- $_ := set $quotas "storage" (printf "%v%s" (divf $amount 2) (trimPrefix $amount $storage.volume.size)) }}
+{{- $amount := regexFind "[0-9.]+" $volume.size }}
+{{- $_ := set $quotas "storage" (printf "%v%s" (divf $amount 2) (trimPrefix $amount $volume.size)) }}
 {{- end }}
 apiVersion: apps/v1
 kind: Deployment
@@ -42,7 +48,7 @@ spec:
             - --advertise=[$(POD_IP)]:7420
             - --lease=10s
             - --max-memory={{ include "plearn.memory" (list 70 .Values.coordinator .Values.worker) }}
-            - --max-data={{ include "plearn.memory" (list 25 .Values.coordinator .Values.worker) }}
+            - --max-data={{ .Values.coordinator.maxData | default "32Gi" }}
             {{- range $kind, $quota := $quotas }}
             {{- if $quota }}
             - --user-max-{{ $kind }}={{ kindIs "string" $quota | ternary $quota (int64 $quota) }}
@@ -105,7 +111,7 @@ metadata:
   {{- include "plearn.metadata" (append $self "store") | nindent 2 }}
   annotations: {helm.sh/resource-policy: keep}
 spec:
-  {{- include "plearn.claim" $storage.volume | nindent 2 }}
+  {{- include "plearn.claim" $volume | nindent 2 }}
 {{- end }}
 {{- if $several }}
 ---

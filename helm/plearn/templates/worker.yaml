@@ -1,5 +1,6 @@
 {{- $self := list $ "worker" }}
 {{- $worker := .Values.worker }}
+{{- $scratch := $worker.scratch | default (dict "size" "128Gi") }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -23,12 +24,24 @@ spec:
           args:
             - --memory={{ include "plearn.memory" (list 100 $worker) }}
             - --cache={{ include "plearn.memory" (list 50 $worker) }}
+            - --scratch=/var/lib/plearn/scratch
+            - --disk={{ $scratch.size }}
             {{- include "plearn.daemonArgs" $self | nindent 12 }}
           {{- include "plearn.daemonPorts" . | nindent 10 }}
           volumeMounts:
             - {name: credentials, mountPath: /etc/plearn/credentials, readOnly: true}
+            - {name: scratch, mountPath: /var/lib/plearn/scratch}
       volumes:
         - {{ include "plearn.credentials" $self | indent 10 | trim }}
+        - name: scratch
+          {{- if $scratch.storageClass }}
+          ephemeral:
+            volumeClaimTemplate:
+              spec:
+                {{- include "plearn.claim" $scratch | nindent 16 }}
+          {{- else }}
+          emptyDir: {sizeLimit: {{ $scratch.size }}}
+          {{- end }}
 {{- if $worker.autoscaling.enabled }}
 ---
 apiVersion: autoscaling/v2
