@@ -1,4 +1,4 @@
-# Fault schedules on three etcd members and a real S3 server, all on loopback.
+# Signed URLs, and fault schedules on three etcd members and a real S3 server, all on loopback.
 prefix=${tools:?}/seaweedfs-4.18
 [[ -x $prefix/bin/weed ]] || micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge seaweedfs=4.18
 
@@ -16,4 +16,4 @@ for _ in {1..60}; do
 done
 echo 's3.bucket.create -name plearn' | timeout 60 "$prefix/bin/weed" shell -master 127.0.0.1:9431
 
-PLEARN_TEST_S3=127.0.0.1:9434 PLEARN_FAULT_SEEDS=${PLEARN_FAULT_SEEDS:-3-6} go test -count=1 -v -run '^TestFaults$' ./tests/cluster
+PLEARN_TEST_S3=127.0.0.1:9434 PLEARN_FAULT_SEEDS=${PLEARN_FAULT_SEEDS:-3-6} go test -count=1 -v -run '^Test(Faults|SignedURLs)$' ./tests/cluster

@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -21,6 +22,7 @@ type cluster struct {
 	dir         string
 	credentials string
 	environment []string
+	store       string // the folder, unless it is the default
 	journal     journal
 	processes   []*process
 
@@ -201,9 +203,9 @@ func (c *cluster) leader() *process {
 	return found.source
 }
 
-// objects lists the default store's objects whose names contain a word.
+// objects lists those of a store in a folder whose names contain a word.
 func (c *cluster) objects(word string) []string {
-	paths, _ := filepath.Glob(c.path("data", "store", "*"+word+"*"))
+	paths, _ := filepath.Glob(filepath.Join(cmp.Or(c.store, c.path("data", "store")), "*"+word+"*"))
 	return slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, ".tmp") })
 }
 
@@ -219,6 +221,7 @@ func (c *cluster) mountedStore() (folder string, fail func() (heal func())) {
 	}
 	must(c.t, os.Mkdir(c.path("disk"), 0o700))
 	mount(c.path("disk"))
+	c.store = c.path("disk", "store")
 	return c.path("mount", "store"), func() func() {
 		mount(os.DevNull)
 		return func() { mount(c.path("disk")) }

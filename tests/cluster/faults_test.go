@@ -17,11 +17,8 @@ import (
 	"time"
 )
 
-// The keys that the S3 server at $PLEARN_TEST_S3 must accept, for its bucket "plearn".
-const s3Key, s3Secret = "plearn", "plearn-test"
-
 // TestFaults runs the schedules in $PLEARN_FAULT_SEEDS, such as 1-100. Each
-// brings on one fault in every stage of a job, and the faults overlap.
+// breaks a job's upload, and brings on one fault as that resumes and one in every stage. The faults overlap.
 func TestFaults(t *testing.T) {
 	var first, last uint64
 	if _, err := fmt.Sscanf(cmp.Or(os.Getenv("PLEARN_FAULT_SEEDS"), "1-2"), "%d-%d", &first, &last); err != nil {
@@ -46,7 +43,10 @@ type storm struct {
 
 func newStorm(t *testing.T, seed uint64) *storm {
 	s := &storm{cluster: newCluster(t), seed: seed, random: rand.New(rand.NewPCG(seed, 0))}
-	s.latency = 10 * time.Millisecond // so that even a tiny stage lasts until its fault
+	s.latency = linkLatency
+	if seed%4 != 0 {
+		s.smallBlocks()
+	}
 	// On a crowded machine, Go's threads wait for each other for longer than a lease.
 	s.environment = append(s.environment, "GOMAXPROCS=1")
 	var store string
@@ -54,7 +54,7 @@ func newStorm(t *testing.T, seed uint64) *storm {
 	members := []int{3, 0, 1}[s.random.IntN(3)] // none for the embedded etcd
 	if server := os.Getenv("PLEARN_TEST_S3"); server != "" {
 		toS3 := newLink(t, server, 0)
-		members, store = 3, "s3://plearn?region=us-east-1&use_path_style=true&endpoint=http://"+toS3.address
+		members, store = 3, bucketAt(toS3.address)
 		s.failStore = func() func() {
 			toS3.refuses.Store(true)
 			return func() { toS3.refuses.Store(false) }
@@ -69,7 +69,8 @@ func newStorm(t *testing.T, seed uint64) *storm {
 	s.await("leading")
 	s.admin = s.issue("admin:root", "")
 	for i := range 2 + s.random.IntN(2) {
-		s.workers = append(s.workers, s.worker("--lease 2s "+s.issue(fmt.Sprint("worker:node", i), "")))
+		memory := []string{"300MiB", "4GiB"}[i%2] // the first keeps its blocks in files
+		s.workers = append(s.workers, s.worker("--lease 2s --memory "+memory+" "+s.issue(fmt.Sprint("worker:node", i), "")))
 	}
 	eventually(t, "the workers", func() bool { return s.journal.count(saying("worker joined")) >= len(s.workers) })
 	t.Logf("%d outside etcd members, %d workers, store %s", members, len(s.workers), store)
@@ -126,6 +127,14 @@ var faults = []fault{
 		})
 	}},
 	{"delete a job and restore it", "backup", func(s *storm, _ *process) func() { return s.asAdmin(s.deleteAndRestore) }},
+	{"lose a cache and computed blocks", "worker", func(s *storm, victim *process) func() {
+		for _, path := range s.objects("-work-") { // and a bucket loses none
+			if s.random.IntN(2) == 0 {
+				_ = os.Remove(path) // the coordinator may have been first
+			}
+		}
+		return stopping(syscall.SIGKILL)(s, victim)
+	}},
 	{"restart etcd", "etcd", func(s *storm, leader *process) func() {
 		victims := []*process{leader}
 		if n := len(s.members); n > 0 {
@@ -181,14 +190,15 @@ func (c *cluster) stage(job string) (number int, name string, ended bool) {
 
 func (s *storm) run() {
 	t := s.t
-	followed := layers.with("--method " + methods[s.random.IntN(len(methods))])
+	followed := cohort.with("--method " + methods[s.random.IntN(len(methods))])
 	var clients, healing sync.WaitGroup
 	var submitted, joined outcome
 	defer s.commands.Wait()
 	defer healing.Wait()
 	inputs, otherInputs, otherAt := followed.inputs(t), small.inputs(t), 1+s.random.IntN(3)
 	bob, cy := s.issue("user:bob", ""), s.issue("user:cy", "")
-	s.plearnctl("submit %s --detach --id job %s", otherInputs, cy).want(t, 0)
+	s.plearnctl("submit %s --detach --id job %s", twoBlocks.inputs(t), cy).want(t, 0)
+	s.breakUpload(followed, 20_000+s.random.Int64N(80_000), "--id followed")
 	var returned atomic.Bool
 	clients.Go(func() {
 		defer returned.Store(true)
@@ -202,7 +212,7 @@ func (s *storm) run() {
 	other := sync.OnceFunc(func() {
 		clients.Go(func() { joined = s.plearnctl("submit %s --detach --id job %s", otherInputs, bob) })
 	})
-	for next := 1; ; {
+	for next := 0; ; {
 		var number int
 		var ended bool
 		eventually(t, fmt.Sprint("stage ", next), func() bool {
@@ -213,8 +223,8 @@ func (s *storm) run() {
 		if ended {
 			break
 		}
-		// Fourteen seeds in a row bring every fault to every stage.
-		f := faults[(int(s.seed)+5*number)%len(faults)]
+		// Fifteen seeds in a row bring every fault to every stage.
+		f := faults[(int(s.seed)+4*number)%len(faults)]
 		resume := cut(s.coordinatorLinks()...)
 		struck[f.target].Lock()
 		victim := s.leader()
@@ -228,7 +238,7 @@ func (s *storm) run() {
 		lasting := time.Duration(100+s.random.IntN(4400)) * time.Millisecond
 		number, name, _ := s.stage("followed")
 		s.journal.remark("%s (%s) for %s", f.name, victim.name, lasting)
-		t.Logf("fault: %s, in stage %s, for %s", f.name, name, lasting)
+		t.Logf("fault: %s, in stage %s, for %s", f.name, cmp.Or(name, "upload"), lasting)
 		heal := f.strike(s, victim)
 		resume()
 		healing.Go(func() {
@@ -248,11 +258,12 @@ func (s *storm) run() {
 	s.commands.Wait()
 	for name, user := range map[string]string{"bob": bob, "cy": cy} {
 		s.plearnctl("fetch job --wait --out %s %s", s.path(name), user).want(t, 0)
-		small.check(t, s.path(name))
+		map[string]study{"bob": small, "cy": twoBlocks}[name].check(t, s.path(name))
 		s.wantJobs(user, name+"/job")
 	}
 	s.wantJobs(s.admin, "cy/job", "default/followed", "bob/job")
 	s.checkRepeats()
+	s.awaitNoData()
 }
 
 // checkRepeats checks that no leader ran a tile that was saved before it led,

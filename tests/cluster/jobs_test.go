@@ -15,24 +15,29 @@ import (
 
 var methods = []string{plearn.MethodAveraged, plearn.MethodRefined, plearn.MethodPaper}
 
+func everyMethod(s study) (studies []study) {
+	for _, method := range methods {
+		studies = append(studies, s.with("--seed 7 --target mutations:TP53 --method "+method))
+	}
+	return studies
+}
+
+var everyOption = []study{
+	{"random -n 60 -p 450", "--all-pairs --multiple-test bky"}, // too large a result for one message
+	{"hubs+hidden -n 150 -p 150", "--method averaged --decoys --bootstrap 2 --forbid V1~V2 --require V3>V9"},
+	{"random+rewired -n 400 -p 80", "--by group"},
+}
+
 func TestTablesAreTheLocalRuns(t *testing.T) {
 	c, _ := oneMachine(t, "")
-	var studies []study
-	for _, method := range methods {
-		studies = append(studies, layers.with("--seed 7 --target mutations:TP53 --method "+method))
-	}
-	started := 0
+	studies, started := everyMethod(layers), 0
 	for _, workers := range []int{1, 2, 5} {
 		for ; started < workers; started++ {
 			c.worker("")
 		}
 		c.awaitWorkers(workers)
 		if workers == 5 {
-			studies = append(studies,
-				study{"random -n 60 -p 450", "--all-pairs --multiple-test bky"}, // too large a result for one message
-				study{"hubs+hidden -n 150 -p 150", "--method averaged --decoys --bootstrap 2 --forbid V1~V2 --require V3>V9"},
-				study{"random+rewired -n 400 -p 80", "--by group"},
-			)
+			studies = append(studies, everyOption...)
 		}
 		for i, s := range studies {
 			out := c.path(fmt.Sprint("result", workers, "-", i))
@@ -68,7 +73,7 @@ func TestLifeOfAJob(t *testing.T) {
 	}
 
 	c.worker("")
-	c.plearnctl("logs -f third").want(t, 0, "submitted by default: 120 samples, 40 variables", "stage 1, marginal", "succeeded")
+	c.plearnctl("logs -f third").want(t, 0, "submitted by default: 120 samples, 40 variables", "stage 1, factors", "succeeded")
 	c.collect("third", small)
 	c.plearnctl("cancel third").want(t, 0, "succeeded")
 	run, err := result.ReadRun(c.path("third"))

@@ -34,8 +34,12 @@ type link struct {
 	address string
 	latency time.Duration
 	cuts    atomic.Int32
-	refuses atomic.Bool // it resets connections, as a server that is down does
+	refuses atomic.Bool  // it resets connections, as a server that is down does
+	budget  atomic.Int64 // if set, the bytes that it passes before it refuses
 }
+
+// linkLatency makes even a tiny stage or upload last until a test has acted.
+const linkLatency = 10 * time.Millisecond
 
 func newLink(t testing.TB, server string, latency time.Duration) *link {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -70,6 +74,9 @@ func (l *link) carry(t testing.TB, client net.Conn, address string) {
 			time.Sleep(l.latency)
 			for l.cuts.Load() > 0 && t.Context().Err() == nil {
 				time.Sleep(50 * time.Millisecond)
+			}
+			if l.budget.Load() > 0 && l.budget.Add(-int64(n)) <= 0 {
+				l.refuses.Store(true)
 			}
 			if err != nil || l.refuses.Load() {
 				return

@@ -48,8 +48,13 @@ var build = sync.OnceValue(func() error {
 	for _, dir := range []string{"cmd", "coordinator", "internal", "pkg", "worker"} {
 		_ = filepath.WalkDir("../../"+dir, func(string, fs.DirEntry, error) error { return nil })
 	}
+	overlay := filepath.Join(scratch, "overlay.json")
+	const added = `{"Replace": {"../../cmd/plearnd/columns.go": "testdata/columns.go", "../../cmd/plearnctl/columns.go": "testdata/columns.go"}}`
+	if err := os.WriteFile(overlay, []byte(added), 0o600); err != nil {
+		return err
+	}
 	for _, arguments := range [][]string{
-		slices.Concat(buildFlags, []string{"-o", scratch, "../../cmd/plearnd", "../../cmd/plearnctl"}),
+		slices.Concat(buildFlags, []string{"-overlay", overlay, "-o", scratch, "../../cmd/plearnd", "../../cmd/plearnctl"}),
 		{"-o", filepath.Join(scratch, "etcd"), "go.etcd.io/etcd/server/v3"},
 	} {
 		command := exec.Command("go", append([]string{"build", "-buildvcs=false", "-ldflags=-s -w"}, arguments...)...)

@@ -95,9 +95,20 @@ func TestJobsAreTheirOwners(t *testing.T) {
 }
 
 func TestClusterNeverLearnsASampleID(t *testing.T) {
-	c, _ := oneMachine(t, "")
+	t.Run("whole", func(t *testing.T) {
+		c, _ := oneMachine(t, "")
+		c.searchForSampleIDs(small)
+	})
+	t.Run("in blocks", func(t *testing.T) {
+		c, _ := blockCluster(t, "")
+		c.searchForSampleIDs(twoBlocks)
+	})
+}
+
+func (c *cluster) searchForSampleIDs(s study) {
 	const secret = "PATIENT"
-	content, err := os.ReadFile(strings.TrimSpace(small.inputs(t)))
+	t := c.t
+	content, err := os.ReadFile(strings.TrimSpace(s.inputs(t)))
 	must(t, err)
 	lines := strings.Split(strings.TrimSpace(string(content)), "\n")
 	for i, line := range lines {
@@ -115,7 +126,7 @@ func TestClusterNeverLearnsASampleID(t *testing.T) {
 		}
 	}
 	c.plearnctl("submit %s --detach --id job", inputs).want(t, 0)
-	if len(holding(t, c.path("data", "store"), "donor")) == 0 {
+	if len(holding(t, c.path("data", "store"), "donor")) == 0 || len(holding(t, c.path("data", "store"), "aliquot")) == 0 {
 		t.Fatal("the search cannot read the upload")
 	}
 	search("before the job runs")
