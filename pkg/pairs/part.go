@@ -68,6 +68,18 @@ func (p *Part) pattern(v int32) (words []uint64, carriers int) {
 	return p.patterns[int(v-p.from)*p.words():][:p.words()], int(p.carriers[v-p.from])
 }
 
+// Indicator returns a copy of the column that SetPattern was given.
+func (p *Part) Indicator(v int32) []float32 {
+	words, _ := p.pattern(v)
+	indicator := make([]float32, p.stride)
+	for i, word := range words {
+		for ; word != 0; word &= word - 1 {
+			indicator[64*i+bits.TrailingZeros64(word)] = 1
+		}
+	}
+	return indicator
+}
+
 // SetPattern marks v as a logistic response, with this 0/1 column.
 func (p *Part) SetPattern(v int32, indicator []float32) {
 	words, _ := p.pattern(v)

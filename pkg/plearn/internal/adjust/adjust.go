@@ -52,6 +52,9 @@ type View struct {
 	// If the view is whitened, weights holds the samples' own.
 	whitening func() *mixed.Whitener
 	weights   []float32
+	// It then also has each discrete response's prediction from the other samples. Those
+	// are a table of their own, since every worker reads all parts and few responses.
+	predictions *blocks.Table[[]glm.Variable]
 }
 
 // Covariates returns those that the data bring: the burden, then the user's.
@@ -81,6 +84,7 @@ func NewView(set *vars.Set, mask *pairs.Mask, model Model, store blocks.Store) *
 	}
 	w.Space = pairs.SpaceOf(set.Samples, Columns(w.Covariates), widths, mask, func(part int) *pairs.Part { return w.Parts.At(part).Part })
 	w.Parts = blocks.NewTable(w.Space.Parts(), store, w.compute)
+	w.predictions = blocks.NewTable(w.Space.Parts(), store, w.predict)
 	if m := model.Mixed; m != nil {
 		w.whitening = sync.OnceValue(func() *mixed.Whitener { return m.Whitener(set.Samples) })
 		w.Shared, w.weights = m.Shared(set.Samples), kernel.MatrixOf([][]float32{m.Weights}, set.Samples).Row(0)
@@ -105,8 +109,8 @@ func (w *View) Response(v int32, dst []*glm.Variable, scratch *glm.Model) (respo
 		given = append(dst, w.Covariates...)
 	}
 	if w.whitening != nil {
-		part, i := w.partOf(v)
-		given = append(given, &part.predictions[i])
+		part := w.Space.PartOf(v)
+		given = append(given, &(*w.predictions.At(part))[v-w.Space.PartVariables(part).From])
 	}
 	return response, given
 }

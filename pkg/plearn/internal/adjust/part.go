@@ -13,8 +13,8 @@ type Part struct {
 	*pairs.Part
 	variables pairs.Range
 	missing   [][]int32
-	// If the view is whitened, predictions holds each discrete response's from the other samples.
-	predictions []glm.Variable
+	// predictions are computed with it, and wait here only if no stage has shared them.
+	predictions []glm.Variable `flat:"-"`
 	// residuals are the same columns as the screens have, for exact tests.
 	residuals []glm.Variable `flat:"-"`
 }
@@ -57,6 +57,46 @@ func (w *View) compute(index int) *Part {
 	return part
 }
 
+// predict returns a block of the predictions.
+func (w *View) predict(index int) *[]glm.Variable {
+	if waiting := w.Parts.At(index).predictions; waiting != nil {
+		return &waiting
+	}
+	return &w.compute(index).predictions
+}
+
+// Refs names the stored blocks of one part. A view that is not whitened has no predictions.
+type Refs struct{ Part, Predictions blocks.Ref }
+
+// Share computes a part, and leaves it in the store if there is one.
+func (w *View) Share(index int) (refs Refs) {
+	part := w.compute(index)
+	predictions := part.predictions
+	if part.predictions = nil; predictions != nil {
+		refs.Predictions = w.predictions.Share(index, &predictions)
+	}
+	refs.Part = w.Parts.Share(index, part)
+	return refs
+}
+
+// Adopt takes what Share gave for each part.
+func (w *View) Adopt(refs []Refs) {
+	parts, predictions := make([]blocks.Ref, len(refs)), make([]blocks.Ref, len(refs))
+	for i := range refs {
+		parts[i], predictions[i] = refs[i].Part, refs[i].Predictions
+	}
+	w.predictions.Adopt(predictions)
+	w.Parts.Adopt(parts)
+}
+
+// Refs returns what the view has adopted, or nil.
+func (w *View) Refs() (refs []Refs) {
+	for i, part := range w.Parts.Refs() {
+		refs = append(refs, Refs{part, w.predictions.Ref(i)})
+	}
+	return refs
+}
+
 func (w *View) partOf(v int32) (part *Part, place int32) {
 	part = w.Parts.At(w.Space.PartOf(v))
 	return part, v - part.variables.From
@@ -68,8 +108,18 @@ func (w *View) Adjusted(v int32) *glm.Variable {
 	return &part.residuals[i]
 }
 
+// Factor returns a discrete predictor as it was prepared. One of two levels comes from the
+// view's own part, which spares a worker the blocks of prepared values.
+func (w *View) Factor(v int32) *glm.Variable {
+	if traits := w.Traits[v]; traits.Width > 1 || traits.Merged {
+		return w.Values(v).Predictor
+	}
+	part, i := w.partOf(v)
+	return &glm.Variable{Columns: [][]float32{part.Indicator(v)}, Discrete: true, Missing: part.missing[i]}
+}
+
 // Needs lists the stored blocks that a test of any two variables may read. In a whitened
-// view that leaves out the discrete responses, of which a tile has few.
+// view that leaves out the discrete responses and their predictions, of which a tile has few.
 func (w *View) Needs() []blocks.Need {
 	needs := w.Parts.Needs(0, w.Parts.Len())
 	if w.whitening == nil || needs == nil {

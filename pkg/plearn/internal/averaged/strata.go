@@ -73,7 +73,7 @@ func (s *strata) divide(p pairs.Pair, crossed []int32) {
 	clear(s.codes)
 	place := 1
 	for _, v := range crossed {
-		variable := s.Values(v).Predictor
+		variable := s.Factor(v)
 		s.crossed, indicators = append(s.crossed, variable), append(indicators, variable.Columns...)
 		for level := range variable.Columns {
 			worth = append(worth, float64(place*(level+1)))

@@ -84,8 +84,8 @@ func (r *Run) Adjust(model adjust.Model) {
 	if r.Job = r.With(version); r.Store == nil && int(r.Size())*r.Samples > collectAbove {
 		runtime.GC()
 	}
-	if parts := r.View().Parts; parts.Len() > 1 {
-		parts.Adopt(Concat(r, viewStage{Filling{int32(parts.Len())}}))
+	if view := r.View(); view.Parts.Len() > 1 {
+		view.Adopt(Execute(r, viewStage{}))
 	}
 }
 

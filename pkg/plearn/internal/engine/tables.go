@@ -7,11 +7,12 @@ import (
 	"github.com/plearn/plearn/internal/base/blocks"
 	"github.com/plearn/plearn/internal/base/kernel"
 	"github.com/plearn/plearn/pkg/dataset/prepare"
+	"github.com/plearn/plearn/pkg/plearn/internal/adjust"
 	"github.com/plearn/plearn/pkg/plearn/internal/vars"
 )
 
 // Wire holds a value of each type of stage and output here.
-var Wire = []any{gatherStage{}, subsetStage{}, viewStage{}, valuesStage{}, costStage{}, []blocks.Ref{}, counted{}, []prepare.Values{}, Prediction{}}
+var Wire = []any{gatherStage{}, subsetStage{}, viewStage{}, valuesStage{}, costStage{}, []blocks.Ref{}, counted{}, adjust.Refs{}, []prepare.Values{}, Prediction{}}
 
 // Filling is for a stage to embed whose tiles each compute some blocks of a table, and share them.
 type Filling struct{ Blocks int32 }
@@ -82,12 +83,20 @@ func (subsetStage) Open(j *Job) TileFunc {
 	}
 }
 
-// viewStage adjusts every variable.
-type viewStage struct{ Filling }
+// viewStage adjusts every variable, a part in each tile.
+type viewStage struct{}
 
-func (viewStage) Name() string                           { return Adjust }
-func (s viewStage) Open(j *Job) TileFunc                 { return Fill(s.Filling, j.View().Parts) }
-func (s viewStage) Needs(j *Job, tile int) []blocks.Need { return s.Each(tile, j.View().PartNeeds) }
+func (viewStage) Name() string                         { return Adjust }
+func (viewStage) Tiles(j *Job) int                     { return j.View().Parts.Len() }
+func (viewStage) Needs(j *Job, tile int) []blocks.Need { return j.View().PartNeeds(tile) }
+
+func (viewStage) Valid(j *Job, _ int, refs adjust.Refs) bool {
+	return ValidRef(j, refs.Part) && (refs.Predictions == blocks.Ref{} || ValidRef(j, refs.Predictions))
+}
+
+func (viewStage) Open(j *Job) TileFunc {
+	return func(_ context.Context, tile int) (any, error) { return j.View().Share(tile), nil }
+}
 
 // valuesStage brings a few variables to the driver.
 type valuesStage struct{ Variables []int32 }

@@ -30,7 +30,10 @@ type Selection struct {
 }
 
 // Stored names the blocks of a version that are in the store. It travels with each stage too.
-type Stored struct{ Gathered, Subset, View []blocks.Ref }
+type Stored struct {
+	Gathered, Subset []blocks.Ref
+	View             []adjust.Refs
+}
 
 // With returns another version of the job. That reads no data.
 func (j *Job) With(version Version) *Job {
@@ -104,7 +107,7 @@ func (j *Job) Stored() (stored Stored) {
 		stored.Subset = j.Table.Refs()
 	}
 	if j.Set != nil && j.Store != nil {
-		stored.View = j.View().Parts.Refs()
+		stored.View = j.View().Refs()
 	}
 	return stored
 }
@@ -118,7 +121,7 @@ func (j *Job) Adopt(stored Stored) *Job {
 		j.Table.Adopt(stored.Subset)
 	}
 	if stored.View != nil {
-		j.View().Parts.Adopt(stored.View)
+		j.View().Adopt(stored.View)
 	}
 	return j
 }

@@ -36,15 +36,17 @@ func estimate(space *pairs.Space, p pairs.Pair) Link {
 	return Link{p.B, float32(space.Marginal(p.A, p.B).Score(0)), space.Correlation(p.A, p.B)}
 }
 
-// pilotStage estimates the marginal tests of listed pairs. That is so quick that its
-// tiles are as few as the parts that they must read.
+// pilotStage estimates the marginal tests of listed pairs. That is quick, but it is the first
+// stage to read the whole view. So a large study's has tiles enough for every worker, who would
+// otherwise wait for a few to fetch the view, and then fetch it themselves.
 type pilotStage struct{ Pairs []pairs.Pair }
 
 func (pilotStage) Name() string              { return engine.Pilot }
 func (s pilotStage) Tiles(j *engine.Job) int { return s.tiling(j).Tiles() }
 
 func (s pilotStage) tiling(j *engine.Job) engine.Tiling {
-	return engine.Tiling{Items: int32(len(s.Pairs)), PerTile: int32(len(s.Pairs)/j.View().Space.Parts() + 1)}
+	tiles := 1 + 6*(j.View().Space.Parts()-1)
+	return engine.Tiling{Items: int32(len(s.Pairs)), PerTile: int32(len(s.Pairs)/min(tiles, 2048) + 1)}
 }
 
 func (s pilotStage) Valid(j *engine.Job, tile int, links []Link) bool {
