@@ -14,7 +14,7 @@ const leastHeap = 64 << 20
 
 // growth is how far, in percent, a larger heap may grow between collections. Most of it is
 // numbers, which cost a collection nothing, so Go's own 100 would only add to the peak.
-const growth = 40
+const growth = 33
 
 // Pace sets how often the collector runs, until restore is called. It leaves that to a user who has set GOGC.
 func Pace() (restore func()) {

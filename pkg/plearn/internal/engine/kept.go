@@ -20,3 +20,10 @@ func Kept[T any](j *Job, key any, build func() T) T {
 	}
 	return s.kept[kind].value.(T)
 }
+
+// Forget lets go of the kept value of a type, once no later stage will ask for it.
+func Forget[T any](j *Job) {
+	j.shared.Lock()
+	defer j.shared.Unlock()
+	delete(j.shared.kept, reflect.TypeFor[T]())
+}

@@ -28,6 +28,7 @@ type Pass struct {
 
 // Run fits every variable's null model, and returns the pairs that survive the rule.
 func (p Pass) Run(r *engine.Run, rule Rule) []Survivor {
+	defer engine.Forget[fitted](r.Job)
 	stage := Stage{Pass: p, Rule: rule}
 	if parts := r.View().Space.Parts(); parts > 1 { // or else the first tile fits them
 		stage.Nulls = engine.Concat(r, nullStage{engine.Filling{Blocks: int32(parts)}, stage})
