@@ -8,6 +8,11 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/plearn/plearn/internal/base/blocks"
+	"github.com/plearn/plearn/internal/cluster/wire"
+	"github.com/plearn/plearn/pkg/dataset"
+	"github.com/plearn/plearn/pkg/dataset/prepare"
+	"github.com/plearn/plearn/pkg/plearn"
 	pb "github.com/plearn/plearn/proto/plearn/v1"
 )
 
@@ -83,5 +88,25 @@ func TestWholeDataMustFitInTheCoordinator(t *testing.T) {
 		if l.Limits.Memory = c.memory; l.checkWhole(c.most) != nil || l.checkWhole(c.most+1) == nil {
 			t.Errorf("with %d bytes of memory, the bound is not %d", c.memory, c.most)
 		}
+	}
+}
+
+// The sizes are those of the Helm chart's defaults, which are below the programs' own.
+func TestDefaultsAdmitAllOfTCGA(t *testing.T) {
+	const samples, variables = 9000, 500_000
+	outline := wire.Outline{Outline: prepare.Outline{Head: dataset.Dataset{Samples: dataset.Numbered(samples)}}}
+	for left, most := variables, blocks.Columns(samples); left > 0; left -= most {
+		outline.Parts = append(outline.Parts, prepare.Part{Variables: min(left, most), Columns: min(left, most)})
+		outline.Blocks = append(outline.Blocks, blocks.Ref{Size: 1})
+	}
+	job, err := outline.Open(plearn.DefaultOptions(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	needs := job.Demand()
+	t.Logf("%d blocks: %+v", len(outline.Blocks), needs)
+	if outline.Size() > DefaultConfig().Limits.Data || len(outline.Blocks) > wire.MaxBlocks ||
+		needs.Memory > 2867<<20 || needs.Least(8) > 8<<30 || needs.Room > 128<<30 || needs.Store > 100<<30 {
+		t.Error("it does not fit")
 	}
 }

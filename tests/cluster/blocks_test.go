@@ -142,10 +142,10 @@ func TestBrokenUploadSendsOnlyTheRest(t *testing.T) {
 }
 
 func TestBrokenUploadsCountTowardsTheQuota(t *testing.T) {
-	const quota = 800_000 // and each study takes about 600,000
-	c, _ := blockCluster(t, "--user-max-storage 800KB")
+	const quota = 500_000 // and each study takes about 370,000
+	c, _ := blockCluster(t, "--user-max-storage 500KB")
 	seeded := func(seed int) study { return study{fmt.Sprint("ar2 -n 160 -p 1000 --seed ", seed), ""} }
-	c.breakUpload(seeded(1), 450_000, "")
+	c.breakUpload(seeded(1), 330_000, "")
 	c.submit("job", seeded(2))
 	eventually(t, "the broken upload to give way", func() bool {
 		use := decoded[struct{ Owners []struct{ Bytes int64 } }](t, c.plearnctl("storage --format json"))

@@ -3,6 +3,8 @@
 package cluster
 
 import (
+	"bytes"
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -79,6 +81,64 @@ func (c *cluster) submitMalformed() {
 		if _, err := stream.CloseAndRecv(); status.Code(err) != codes.InvalidArgument || strings.Contains(err.Error(), "internal error") {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+func TestMalformedUploadsAreRefused(t *testing.T) {
+	c, _ := oneMachine(t, "--max-data 20MB")
+	encode := func(variables int) (outline []byte, parts [][]byte) {
+		data := &dataset.Dataset{Samples: dataset.Numbered(2000), Variables: make([]dataset.Variable, variables)}
+		values := append(make([]float32, 1999), 1)
+		for v := range data.Variables {
+			data.Variables[v] = dataset.Variable{Name: fmt.Sprint(v), Kind: dataset.Binary, Levels: []string{"no", "yes"}, Values: values}
+		}
+		data.Distinct = true
+		encoded, err := wire.Encode(data)
+		must(t, err)
+		for _, pieces := range encoded.Blocks {
+			parts = append(parts, bytes.Join(pieces, nil))
+		}
+		return bytes.Join(encoded.Head, nil), parts
+	}
+	outline, parts := encode(1500)
+	whole, _ := encode(5)
+	vast, _ := encode(3000)
+	jobs := pb.NewJobServiceClient(c.dial(credentials.User))
+	for name, bad := range map[string]struct {
+		chunks [][]byte
+		want   string
+	}{
+		"a whole dataset":      {[][]byte{whole}, "not a plearn outline"},
+		"an outline cut short": {[][]byte{outline[:len(outline)/2]}, "outline is malformed"},
+		"too much data":        {[][]byte{vast}, "--max-data"},
+		"a block left out":     {[][]byte{outline}, "damaged"},
+		"another block":        {[][]byte{outline, make([]byte, len(parts[0]))}, "damaged"},
+		"too long a block":     {[][]byte{outline, append(bytes.Clone(parts[0]), 0)}, "damaged"},
+	} {
+		stream, err := jobs.Upload(t.Context(), grpc.WaitForReady(true))
+		must(t, err)
+		submission := &pb.Submission{Id: "bad", Study: &pb.Study{Options: []byte("{}")}, Data: wire.Describe(bad.chunks[0])}
+		_ = stream.Send(&pb.UploadRequest{Part: &pb.UploadRequest_Submission{Submission: submission}})
+		for _, chunk := range bad.chunks {
+			_ = stream.Send(&pb.UploadRequest{Part: &pb.UploadRequest_Chunk{Chunk: chunk}})
+		}
+		for err = stream.CloseSend(); err == nil; {
+			_, err = stream.Recv()
+		}
+		if status.Code(err) != codes.InvalidArgument || !strings.Contains(err.Error(), bad.want) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	stream, err := jobs.Submit(t.Context())
+	must(t, err)
+	submission := &pb.Submission{Id: "bad", Study: &pb.Study{Options: []byte("{}")}, Data: wire.Describe(outline)}
+	_ = stream.Send(&pb.SubmitRequest{Part: &pb.SubmitRequest_Submission{Submission: submission}})
+	_ = stream.Send(&pb.SubmitRequest{Part: &pb.SubmitRequest_Chunk{Chunk: outline}})
+	if _, err := stream.CloseAndRecv(); status.Code(err) != codes.InvalidArgument || !strings.Contains(err.Error(), "with its blocks") {
+		t.Errorf("an outline alone: got %v", err)
+	}
+	if c.wantJobs(""); len(c.objects("")) != 1 {
+		t.Errorf("the store holds %v", c.objects(""))
 	}
 }
 

@@ -105,6 +105,8 @@ func TestClusterOfTheReleasedProgramsUpgrades(t *testing.T) {
 	old("plearnctl", "submit %s --id finished --out %s --server %s %s", small.inputs(t), c.path("before"), server, ada).want(t, 0)
 	worker.stop(syscall.SIGTERM)
 	old("plearnctl", "submit %s --id unfinished --detach --server %s", layers.inputs(t), server).want(t, 0)
+	c.smallBlocks()
+	c.plearnctl("submit %s --detach --server %s", layers.inputs(t), server).want(t, 1, "older release", "upgrade the cluster")
 	coordinator.stop(syscall.SIGTERM)
 
 	c.coordinator("")
@@ -124,6 +126,9 @@ func TestClusterOfTheReleasedProgramsUpgrades(t *testing.T) {
 	}
 	c.worker("")
 	c.collect("unfinished", layers)
+	old("plearnctl", "submit %s --id late --detach --server %s", layers.inputs(t), c.servers[0]).want(t, 0)
+	c.collect("late", layers)
+	c.plearnctl("delete late").want(t, 0)
 
 	// A job's id is free again once it is deleted, wherever its record was.
 	c.plearnctl("delete finished %s", ada).want(t, 0)
