@@ -26,9 +26,14 @@ type Estimate struct {
 // columns that stood for the response.
 func (s *Space) estimate(share float32, given int, response, predictor int32, width int) Estimate {
 	if ratio, ok := s.ratio(response, predictor); ok {
-		return Estimate{Root: math.Sqrt(s.effective * float64(share) * ratio), DF: 1}
+		return s.tabled(share, ratio)
 	}
 	return s.linear(share, given, width, s.Width(predictor))
+}
+
+// tabled is the estimate for two variables with patterns, given their ratio.
+func (s *Space) tabled(share float32, ratio float64) Estimate {
+	return Estimate{Root: math.Sqrt(s.effective * float64(share) * ratio), DF: 1}
 }
 
 // linear is the estimate of least squares, for variables of these widths.
@@ -97,11 +102,6 @@ func (e Estimate) Score(margin float64) float64 {
 	}
 	scores, i := scoresOf(e.DF), int(place)
 	return scores[i] + (place-float64(i))*(scores[i+1]-scores[i])
-}
-
-func (s *Space) hasPattern(v int32) bool {
-	part := s.partOf(v)
-	return part.carriers[v-part.from] > 0
 }
 
 // ratio returns the G statistic over Pearson's, if both variables have patterns.

@@ -1,6 +1,8 @@
 package pairs
 
 import (
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
@@ -83,6 +85,25 @@ func (s *Estimator) narrowing(node *screenNode) float32 {
 	}
 	slices.Sort(variances[:])
 	return min(variances[1]/covered, 1)
+}
+
+// Carried returns the deviance that a logistic null model leaves in the carriers of a
+// rare predictor. A test can gain little more, since at best it fits those perfectly.
+// It reports false unless the response's model has a Length, and the predictor few carriers.
+func (s *NullModels) Carried(response, predictor int32) (e Estimate, ok bool) {
+	const mostCarriers = 64 // more are never so well fitted that it helps
+	node := s.node(response)
+	words, carriers := s.space.partOf(predictor).pattern(predictor)
+	if node.length == 0 || carriers == 0 || carriers > mostCarriers {
+		return e, false
+	}
+	likelihood, residuals := 1.0, node.residuals[0]
+	for i, word := range words {
+		for ; word != 0; word &= word - 1 {
+			likelihood *= max(1-math.Abs(float64(node.length*residuals[64*i+bits.TrailingZeros64(word)])), 0)
+		}
+	}
+	return Estimate{Root: math.Sqrt(-2 * math.Log(likelihood)), DF: 1}, true
 }
 
 // Member estimates the test of a member of the response's blanket, given the

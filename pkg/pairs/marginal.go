@@ -168,10 +168,11 @@ func (m *marginalSweep) offer(v, partner int32, root, noise float32) {
 	if !m.space.mask.Allows(v, partner) {
 		return
 	}
-	r, high, low := m.race(v), root+noise, max(root-noise, 0)
-	if rank := m.rank(v, partner, high*high); rank >= r.lows.Floor() {
+	r, high, low, margin := m.race(v), root+noise, max(root-noise, 0), m.margins.Pair(v, partner)
+	ratio, _ := m.space.ratio(v, partner)
+	if rank := m.rank(v, high*high, margin, ratio); rank >= r.lows.Floor() {
 		r.highs = append(r.highs, Candidate{partner, rank})
-		if r.lows.Add(Candidate{partner, m.rank(v, partner, low*low)}) {
+		if r.lows.Add(Candidate{partner, m.rank(v, low*low, margin, ratio)}) {
 			r.dropBeaten()
 			m.raise(v)
 		}
@@ -179,17 +180,18 @@ func (m *marginalSweep) offer(v, partner int32, root, noise float32) {
 }
 
 // rank orders pairs as their scores do. It is the share that gives a pair's score to two
-// single columns with no margin, so for most pairs it costs nothing.
-func (m *marginalSweep) rank(v, partner int32, share float32) float32 {
-	s, margin := m.space, m.margins.Pair(v, partner)
-	if margin == 0 && m.width == 1 && s.Width(v) == 1 && (!s.hasPattern(v) || !s.hasPattern(partner)) {
+// single columns with no margin, so for most pairs it costs nothing. ratio is zero unless both have patterns.
+func (m *marginalSweep) rank(v int32, share float32, margin, ratio float64) float32 {
+	s := m.space
+	switch single := m.width == 1 && s.Width(v) == 1; {
+	case ratio != 0:
+		return s.shareOf(s.tabled(share, ratio).Root+margin, 0, 1)
+	case single && margin == 0:
 		return share
+	case single:
+		return s.shareOf(s.linear(share, 0, 1, 1).Root+margin, 0, 1)
 	}
-	e := s.estimate(share, 0, v, partner, s.Width(v))
-	if e.DF == 1 {
-		return s.shareOf(e.Root+margin, 0, 1)
-	}
-	return s.bound(e.Score(margin), 0, 0, 1, 1)
+	return s.bound(s.linear(share, 0, s.Width(v), m.width).Score(margin), 0, 0, 1, 1)
 }
 
 // finish scores the partners that are still in v's race from their float32 columns.

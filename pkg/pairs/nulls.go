@@ -15,6 +15,8 @@ type NullModel struct {
 	// Residuals stand in for the variable's own columns if its model is not
 	// least squares on all samples; the estimate is then a score test's.
 	Residuals [][]float32
+	// Length, unless zero, is that of a logistic model's residuals before they were scaled. Carried needs it.
+	Length float32
 	// Lost counts the samples that the model lacks, at which its Residuals are zero.
 	Lost int
 	// HasGaps is set if the variable itself lacks some, at which its columns are zero.
@@ -64,6 +66,7 @@ type screenNode struct {
 	variable    int32
 	ownRows     bool        // the response is not among the members
 	residuals   [][]float32 // as in NullModel
+	length      float32     // as in NullModel
 	regressions Range       // in its part
 	given       int32       // the number of columns that they are given
 	lost        int32       // as in NullModel
@@ -219,7 +222,7 @@ func (s *NullModels) regress(node *screenNode, model NullModel, gramRow int32) (
 		combination, left := extend(column)
 		responses[c] = scaled(slices.Clone(weights), combination, max(left-2e-6*float64(len(given)), 1e-9))
 	}
-	node.lost, node.hasGaps, node.leeway = int32(model.Lost), model.HasGaps, model.Leeway
+	node.lost, node.hasGaps, node.leeway, node.length = int32(model.Lost), model.HasGaps, model.Leeway, model.Length
 	node.given = int32(len(given))
 	s.setBounds(node, model)
 	for c, all := range responses {

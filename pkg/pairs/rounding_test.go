@@ -121,3 +121,8 @@ func TestRoundingHidesNoTestFromTheSweep(t *testing.T) {
 		}
 	}
 }
+
+func (s *Space) hasPattern(v int32) bool {
+	_, carriers := s.partOf(v).pattern(v)
+	return carriers > 0
+}

@@ -124,6 +124,9 @@ func (w *View) Predictor(response, v int32) *glm.Variable {
 	return w.Values(v).Predictor
 }
 
+// AsMeasured reports whether every model takes its predictors' own values.
+func (w *View) AsMeasured() bool { return w.whitening == nil && !w.folded }
+
 // Free returns the residual degrees of freedom of a marginal test.
 func (w *View) Free() float64 { return max(w.Effective-float64(2+Columns(w.Covariates)), 1) }
 

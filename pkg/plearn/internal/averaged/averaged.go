@@ -55,7 +55,7 @@ func learn(r *engine.Run) {
 // averageOver runs the tests, and averages over the networks that they leave open.
 func averageOver(r *engine.Run, how chains) *average.Posterior {
 	pools := refined.Blankets(r)
-	tested, floors := refined.Edges(r, candidateFDR, nearMisses)
+	tested, floors := refined.Edges(r, conditional.Plan{Level: candidateFDR, Reach: nearMisses, Rough: how.Brief})
 	if len(r.Edges) == 0 {
 		return new(average.Posterior)
 	}

@@ -28,6 +28,8 @@ type Plan struct {
 	Expected int64
 	// Reach multiplies the guess, so that pairs short of the threshold get exact tests too.
 	Reach int64
+	// Rough is for a search whose tests are only counted and ranked. It takes rough fits, and a smaller sample.
+	Rough bool
 	// ByClass asks for a multiple test in each pair of groups, besides that of all pairs.
 	ByClass bool
 	Screen  screen.Rule
@@ -42,6 +44,7 @@ type Plan struct {
 type Search struct {
 	*engine.Run
 	Guess   int64
+	rough   bool
 	test    *fdr.Test
 	classes []class
 }
@@ -50,13 +53,13 @@ type Search struct {
 // got exact tests, among which are all that reach the floors that it returns.
 func Edges(r *engine.Run, plan Plan) (tested []Evidence, floors screen.Floors) {
 	// A fixed sample of pairs sets up the multiple test. Among few variables, it is all of them.
-	sample := r.Rules.Tested.Sample(r.SampleSize())
+	sample := r.Rules.Tested.Sample(r.SampleSize(plan.Rough))
 	partial := int64(len(sample)) < r.PairCount()
-	tested = Tests{Label: engine.Sample, Pairs: sample, Blankets: r.Blankets, Rough: partial}.Run(r)
+	tested = Tests{Label: engine.Sample, Pairs: sample, Blankets: r.Blankets, Rough: partial || plan.Rough}.Run(r)
 	_, perPair := r.Method.Design.Scores([2]float64{})
 	scores := ScoresAbove(r.Job, tested, tails.MinZ)
 	test := fdr.New(engine.Conditional, r.Options.MultipleTest, plan.Level, int64(perPair)*r.PairCount(), scores)
-	s := &Search{Run: r, test: test}
+	s := &Search{Run: r, test: test, rough: plan.Rough}
 	if plan.ByClass {
 		s.classes = newClasses(r, test, tested, plan.Reach)
 	}
@@ -85,7 +88,7 @@ func (s *Search) all(plan Plan) (tested []Evidence) {
 			pass.Floors = screen.Floors{Floor: tails.MinZ}
 		}
 		if s.Options.Exact {
-			tested = engine.Concat(s.Run, exhaustive(pass))
+			tested = engine.Concat(s.Run, exhaustive{pass, s.rough})
 		} else {
 			survivors := pass.Run(s.Run, plan.Screen)
 			if plan.Trial != nil {
@@ -136,7 +139,7 @@ func WithoutWeakScores(s *Search, survivors []screen.Survivor) []screen.Survivor
 // Confirm tests each survivor in one order, and those that still have a chance in
 // the other, as stages of these two names. It returns those that reach the floor.
 func (s *Search) Confirm(survivors []screen.Survivor, firstName, secondName string) []Evidence {
-	floors, first, second := s.floors(), Tests{Label: firstName, Blankets: s.Blankets}, Tests{Label: secondName, Blankets: s.Blankets}
+	floors, first, second := s.floors(), Tests{Label: firstName, Blankets: s.Blankets, Rough: s.rough}, Tests{Label: secondName, Blankets: s.Blankets, Rough: s.rough}
 	needed := func(kept screen.Survivor, other float64) float64 {
 		return s.Method.Design.Needed(floors.Of(s.Set, kept.Response, kept.Predictor), other)
 	}

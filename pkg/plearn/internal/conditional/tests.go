@@ -163,7 +163,10 @@ func enter(list []Evidence, outputs ...[]outcome) []Evidence {
 }
 
 // exhaustive is the stage that tests every pair exactly, and returns those that reach the floor.
-type exhaustive screen.Pass
+type exhaustive struct {
+	screen.Pass
+	Rough bool
+}
 
 func (exhaustive) Name() string            { return engine.Conditional }
 func (exhaustive) Tiles(j *engine.Job) int { return j.Rules.Tested.Squares().Tiles() }
@@ -174,7 +177,7 @@ func (exhaustive) Valid(j *engine.Job, _ int, tested []Evidence) bool {
 
 func (s exhaustive) Open(j *engine.Job) engine.TileFunc {
 	return func(ctx context.Context, tile int) (any, error) {
-		all := Tests{Pairs: j.Rules.Tested.Squares().Pairs(tile), Blankets: s.Blankets}
+		all := Tests{Pairs: j.Rules.Tested.Squares().Pairs(tile), Blankets: s.Blankets, Rough: s.Rough}
 		outcomes, err := all.test(ctx, j, all.orders(j), pairs.Range{To: int32(2 * len(all.Pairs))})
 		if err != nil {
 			return nil, err

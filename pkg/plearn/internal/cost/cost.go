@@ -57,7 +57,7 @@ func Stage(name string, seconds float64) engine.StageTime {
 // average pair's two tests, of the screen, of a trial of the pairs that survive
 // it, and of the tests of all those.
 func Conditional(j *engine.Job, pair, screen, trial, survivors float64) []engine.StageTime {
-	sample := min(int64(j.SampleSize()), j.PairCount())
+	sample := min(int64(j.SampleSize(false)), j.PairCount())
 	stages := []engine.StageTime{Stage(engine.Sample, float64(sample)*pair)}
 	switch {
 	case sample == j.PairCount():

@@ -152,8 +152,9 @@ const LeastSample = 20_000
 
 // SampleSize returns the number of pairs that set up the conditional multiple
 // test. It grows with p, because the threshold lies further into the tail.
-func (j *Job) SampleSize() int {
-	if j.Method.SlowTests && j.PairCount() > LeastSample {
+// A rough search takes fewer, as one of slow tests does.
+func (j *Job) SampleSize(rough bool) int {
+	if (rough || j.Method.SlowTests) && j.PairCount() > LeastSample {
 		return LeastSample / 4
 	}
 	return max(LeastSample, 2*int(j.Size()))

@@ -27,7 +27,7 @@ var Method = &engine.Method{
 
 func learn(r *engine.Run) {
 	Blankets(r)
-	Edges(r, r.Options.FDR, 1)
+	Edges(r, conditional.Plan{Level: r.Options.FDR, Reach: 1})
 	conditional.Marry(r, "")
 }
 
@@ -43,12 +43,9 @@ func Blankets(r *engine.Run) (pools engine.Lists) {
 	return pools
 }
 
-// Edges is conditional.Edges at a level and with a reach.
-func Edges(r *engine.Run, level float64, reach int64) (tested []conditional.Evidence, floors screen.Floors) {
-	plan := conditional.Plan{
-		Level: level, Reach: reach, ByClass: true, Trial: conditional.WithoutWeakScores,
-		Screen: screenRule{},
-	}
+// Edges is conditional.Edges, for a plan that has its Level, Reach and Rough.
+func Edges(r *engine.Run, plan conditional.Plan) (tested []conditional.Evidence, floors screen.Floors) {
+	plan.ByClass, plan.Trial, plan.Screen = true, conditional.WithoutWeakScores, screenRule{}
 	for _, blanket := range r.Blankets { // which counts most edges twice
 		plan.Expected += int64(len(blanket))
 	}

@@ -90,7 +90,9 @@ func (f *filter) Describe(t *citest.Tester, v int32) pairs.NullModel {
 	if variable.Merged || len(t.Given) > 0 || null.Samples < f.Samples {
 		model.Residuals = t.Residuals.Keep(null.Residuals)
 	}
-	model.Lost = f.Samples - null.Samples
+	if model.Lost = f.Samples - null.Samples; variable.Mutation && len(model.Residuals) == 1 && model.Lost == 0 && f.Discrete(v) && f.AsMeasured() {
+		model.Length = float32(math.Sqrt(kernel.Dot(null.Residuals[0], null.Residuals[0])))
+	}
 	// The sweep does not know its predictors' missing values. So a pair must come
 	// up in the order in which the end with more of them responds.
 	model.Margin = float64(model.Leeway.Continuous) + lostMargin(f.Samples, model.Leeway.Lost, f.Traits[v].Missing, mostExplained)
@@ -112,6 +114,9 @@ func (f *filter) Keep(estimator *pairs.Estimator, response, predictor int32, e p
 	if bound < floor-max(missing(response)-missing(predictor), 0) {
 		return screen.Survivor{}, false
 	}
+	if carriersFallShort(estimator, response, predictor, floor) {
+		return screen.Survivor{}, false
+	}
 	other := estimator.Estimate(predictor, response)
 	otherMargin := f.margin(estimator.Leeway(predictor), predictor, response, other)
 	if bound+other.Score(otherMargin) < 2*floor {
@@ -124,6 +129,18 @@ func (f *filter) Keep(estimator *pairs.Estimator, response, predictor int32, e p
 	kept := screen.Unbounded(response, predictor)
 	kept.Bounds[1] = float32(other.Score(1.5 * otherMargin))
 	return kept, true
+}
+
+// carriersFallShort is for two rare mutations. The estimates know nothing of a null model's
+// weights, and so greatly overrate those that meet in a few heavily mutated tumours.
+func carriersFallShort(estimator *pairs.Estimator, a, b int32, floor float64) bool {
+	const margin = 1 // for Firth's penalty, and for refitting the other samples
+	one, ok := estimator.Carried(a, b)
+	if !ok {
+		return false
+	}
+	other, ok := estimator.Carried(b, a)
+	return ok && one.Score(margin)+other.Score(margin) < 2*floor
 }
 
 func (f *filter) margin(leeway pairs.Leeway, response, predictor int32, e pairs.Estimate) float64 {
