@@ -122,12 +122,12 @@ func (r *run) learn(ctx context.Context, prepared *plearn.Job) (_ *pb.Blob, err 
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := wire.EncodeResult(result)
+	encoded, err := wire.ResultPieces(result)
 	if err != nil {
 		return nil, err
 	}
-	blob := wire.Describe(encoded)
-	return blob, r.persist(ctx, func() error { return r.objects.Write(ctx, resultObject(blob), encoded) })
+	blob := wire.Describe(encoded...)
+	return blob, r.persist(ctx, func() error { return r.objects.Write(ctx, resultObject(blob), encoded...) })
 }
 
 func (r *run) findCheckpoints(ctx context.Context) error {

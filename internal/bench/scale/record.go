@@ -57,7 +57,7 @@ func record(ctx context.Context, s settings) (*recording, error) {
 	r.resumed = clock()
 	result, err := driver.Learn(ctx, r, nil)
 	if err == nil {
-		_, err = wire.EncodeResult(result)
+		_, err = wire.ResultPieces(result)
 		r.Finish, r.Edges = clock()-r.resumed+r.checking, result.Edges
 	}
 	return r.recording, err
