@@ -133,8 +133,18 @@ func (s *Scheduler) startDuplicate(w *worker, now time.Time) bool {
 	return false
 }
 
+// straggles reports whether some tile is slow in all its tasks, and may have another.
 func (open *stage) straggles(now time.Time) bool {
-	return len(open.tasks) > 0 && now.Sub(open.tasks[0].started) >= open.patience()
+	deadline := now.Add(-open.patience())
+	for _, slow := range open.tasks {
+		if slow.started.After(deadline) {
+			break
+		}
+		if copies := slow.tile.tasks; len(copies) < maxCopies && !copies[len(copies)-1].started.After(deadline) {
+			return true
+		}
+	}
+	return false
 }
 
 func (open *stage) patience() time.Duration {
