@@ -54,7 +54,7 @@ func (m *Mask) Sample(size int) []Pair {
 	draws := int64(min(math.Ceil(float64(size)*(float64(total)/float64(max(m.allowed, 1)))), float64(total), maxDraws))
 	random := rand.NewPCG(uint64(m.Variables()), uint64(size))
 	edge := func(i int64) int64 { return i*(total/draws) + i*(total%draws)/draws }
-	var sample []Pair
+	sample := slices.Grow([]Pair(nil), int(min(draws, int64(size))))
 	for i := range draws {
 		if p := unrank(edge(i) + int64(random.Uint64()%uint64(edge(i+1)-edge(i)))); m.Allows(p.A, p.B) {
 			sample = append(sample, p)

@@ -41,11 +41,11 @@ func Layout() string { return layout }
 var layout = codec.With(brief{}, []prepare.Values{}, adjust.Part{}, pairs.NullPart{}).Layout()
 
 // EncodeStage serialises a stage for another process.
-func EncodeStage(stage Stage) ([]byte, error) { return codec.Encode(stage) }
+func EncodeStage(stage Stage) ([]byte, error) { return codec.InPlace().Encode(stage) }
 
-// DecodeStage reverses EncodeStage.
+// DecodeStage reverses EncodeStage. The stage keeps the bytes, which must not change.
 func DecodeStage(encoded []byte) (Stage, error) {
-	value, err := codec.Decode(encoded)
+	value, err := codec.InPlace().Decode(encoded)
 	stage, ok := value.(Stage)
 	if err == nil && !ok {
 		err = flat.ErrMalformed

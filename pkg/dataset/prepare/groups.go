@@ -179,8 +179,8 @@ func (g *grouping) tellApart(groups []Variable) {
 
 func (d *Data) describeGroups() {
 	var genes, segmentCount, twins, groups int
-	for _, v := range d.Variables {
-		switch {
+	for i := range d.Variables {
+		switch v := &d.Variables[i]; {
 		case v.Members == nil:
 		case v.Layer == dataset.LayerCopyNumber:
 			genes, segmentCount = genes+len(v.Members), segmentCount+1

@@ -212,8 +212,11 @@ func (d *Data) note(format string, args ...any) {
 func (d *Data) describe() {
 	var incomplete, cut, regrouped int
 	layerUsed := map[string]bool{}
-	for _, v := range d.Variables {
-		layerUsed[v.Layer] = layerUsed[v.Layer] || v.Dropped == ""
+	for i := range d.Variables {
+		v := &d.Variables[i]
+		if before := &d.Variables[max(i-1, 0)]; i == 0 || v.Layer != before.Layer || before.Dropped != "" {
+			layerUsed[v.Layer] = layerUsed[v.Layer] || v.Dropped == ""
+		}
 		if !v.Predicts() {
 			continue
 		}

@@ -74,16 +74,33 @@ func (s *Search) reviseClasses(tested []Evidence) (revised bool) {
 }
 
 func byClass(j *engine.Job, tested []Evidence) [][]float64 {
-	scores := make([][]float64, j.Classes())
-	for i := range tested {
-		class := j.Class(tested[i].Pair.A, tested[i].Pair.B)
-		scores[class] = append(scores[class], tested[i].Score(j))
+	all, classes, sizes := make([]float64, len(tested)), make([]int32, len(tested)), make([]int, j.Classes())
+	parallel.Each(len(tested), func(i int) {
+		all[i], classes[i] = tested[i].Score(j), int32(j.Class(tested[i].Pair.A, tested[i].Pair.B))
+	})
+	for _, class := range classes {
+		sizes[class]++
+	}
+	scores := make([][]float64, len(sizes))
+	for i, class := range classes {
+		scores[class] = append(slices.Grow(scores[class], sizes[class]-len(scores[class])), all[i])
 	}
 	return scores
 }
 
 // verdict is a multiple test's on a pair.
 type verdict func(e *Evidence) (logQ float64, passes bool)
+
+type judgement struct {
+	logQ   float64
+	passes bool
+}
+
+func (v verdict) onEach(tested []Evidence) []judgement {
+	judged := make([]judgement, len(tested))
+	parallel.Each(len(tested), func(i int) { judged[i].logQ, judged[i].passes = v(&tested[i]) })
+	return judged
+}
 
 // judge returns the verdict under which a pair must pass the test of all pairs and
 // that of its class, and its q is the larger of the two. A pair that fails one is no
@@ -95,9 +112,9 @@ func (s *Search) judge(tested []Evidence) verdict {
 		if rounds = append(rounds, round); s.classes == nil {
 			break
 		}
-		var passed []Evidence
-		for i := range tested {
-			if _, passes := round(&tested[i]); passes {
+		passed := make([]Evidence, 0, len(tested))
+		for i, judged := range round.onEach(tested) {
+			if judged.passes {
 				passed = append(passed, tested[i])
 			}
 		}

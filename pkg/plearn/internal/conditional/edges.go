@@ -178,14 +178,14 @@ func (s *Search) decide(tested []Evidence) {
 			s.ByClass = append(s.ByClass, c.Record)
 		}
 	}
-	for i := range tested {
+	s.Edges = slices.Grow(s.Edges, int(s.test.Passed))
+	for i, judged := range verdict.onEach(tested) {
 		e := &tested[i]
-		logQ, passes := verdict(e)
-		if passes && !s.Rules.Requires(e.Pair.A, e.Pair.B) {
-			s.Edges = append(s.Edges, e.Edge(s.Job, logQ))
+		if judged.passes && !s.Rules.Requires(e.Pair.A, e.Pair.B) {
+			s.Edges = append(s.Edges, e.Edge(s.Job, judged.logQ))
 		}
 		if s.Options.AllPairs {
-			s.Pairs = append(s.Pairs, e.Edge(s.Job, logQ))
+			s.Pairs = append(s.Pairs, e.Edge(s.Job, judged.logQ))
 		}
 	}
 	for _, e := range required {

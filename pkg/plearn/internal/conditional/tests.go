@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/buckets"
+	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/internal/base/tails"
 	"github.com/plearn/plearn/pkg/pairs"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
@@ -145,20 +146,18 @@ func (s Tests) test(ctx context.Context, j *engine.Job, orders []order, some pai
 
 func untested(list []pairs.Pair) []Evidence {
 	blank := make([]Evidence, len(list))
-	for i, p := range list {
-		blank[i].Pair = p
-	}
+	parallel.Each(len(list), func(i int) { blank[i].Pair = list[i] })
 	return blank
 }
 
 // enter fills in the tests that the outputs hold.
 func enter(list []Evidence, outputs ...[]outcome) []Evidence {
-	for _, outcomes := range outputs {
-		for _, o := range outcomes {
+	parallel.Each(len(outputs), func(tile int) {
+		for _, o := range outputs[tile] {
 			e := &list[o.Slot/2]
 			e.LogP[o.Slot%2], e.Effect[o.Slot%2] = o.LogP, o.Effect
 		}
-	}
+	})
 	return list
 }
 

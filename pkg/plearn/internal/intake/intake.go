@@ -63,14 +63,20 @@ func (s *Study) Prepare(r *engine.Run, decoySeed *uint64) *Prepared {
 	outputs, data, count := engine.Execute(r, partStage{p.Segments}), *s.data, s.firsts[len(s.Parts)]
 	data.Notes = slices.Clone(data.Notes)
 	data.SetBurden(outputs[0].Burden)
-	variables, traits, places := make([]prepare.Variable, 0, count), make([]vars.Traits, 0, count), make([]vars.Place, 0, count)
-	for block, output := range outputs[1:] {
-		if len(variables) > 0 && variables[len(variables)-1].Name >= output.Variables[0].Name {
-			parallel.Fail(&dataset.InputError{Problem: "the parts of the data are not in the order of their names"})
-		}
-		variables, traits, p.Refs = append(variables, output.Variables...), append(traits, output.Traits...), append(p.Refs, output.Ref)
+	variables, traits, places := make([]prepare.Variable, count), make([]vars.Traits, count), make([]vars.Place, count)
+	p.Refs = make([]blocks.Ref, len(s.Parts))
+	parallel.Chunks(len(s.Parts), 1, func(block, _ int) {
+		output, first := &outputs[1+block], s.firsts[block]
+		copy(variables[first:], output.Variables)
+		copy(traits[first:], output.Traits)
 		for i := range output.Variables {
-			places = append(places, vars.Place{Block: int32(block), Index: int32(i)})
+			places[first+i] = vars.Place{Block: int32(block), Index: int32(i)}
+		}
+		p.Refs[block], *output = output.Ref, part{}
+	})
+	for block := 1; block < len(s.Parts); block++ {
+		if first := s.firsts[block]; variables[first-1].Name >= variables[first].Name {
+			parallel.Fail(&dataset.InputError{Problem: "the parts of the data are not in the order of their names"})
 		}
 	}
 	data.Finish(variables, p.Segments)

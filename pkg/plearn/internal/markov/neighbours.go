@@ -8,6 +8,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/pkg/empbayes"
 	"github.com/plearn/plearn/pkg/pairs"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
@@ -82,9 +83,9 @@ func Neighbours[S interface {
 		cut, _ := test.LowestPassing(scores, test.Tests)
 		test.Z = min(cut, test.Z)
 	}
-	for v, list := range lists {
-		lists[v] = slices.DeleteFunc(list, func(l Link) bool { return float64(l.Z) < test.Z })
-	}
+	parallel.Each(len(lists), func(v int) {
+		lists[v] = slices.DeleteFunc(lists[v], func(l Link) bool { return float64(l.Z) < test.Z })
+	})
 	test.Passed = max(test.Passed, int64(Count(lists)))
 	r.Thresholds = []fdr.Record{test.Record}
 

@@ -230,9 +230,11 @@ func (m *Model) weights(columns []Column, samples int) (weights []float32) {
 
 // Spaced returns at most so many of the items, evenly spaced, and the rest.
 func Spaced[T any](items []T, most int) (chosen, rest []T) {
-	for i, item := range items {
-		if (i+1)*most/len(items) > i*most/len(items) {
-			chosen = append(chosen, item)
+	rest = slices.Grow(rest, max(len(items)-most, 0))
+	owed := 0
+	for _, item := range items {
+		if owed += most; owed >= len(items) {
+			chosen, owed = append(chosen, item), owed-len(items)
 		} else {
 			rest = append(rest, item)
 		}
