@@ -15,6 +15,7 @@ import (
 	"gocloud.dev/blob/fileblob"
 
 	"github.com/plearn/plearn/coordinator"
+	"github.com/plearn/plearn/internal/base/memory"
 	"github.com/plearn/plearn/internal/bench/localcluster"
 )
 
@@ -30,6 +31,7 @@ func coordinatorCommand() *cobra.Command {
 			if profile, err := os.Create(os.Getenv("PLEARN_CPU_PROFILE")); err == nil && pprof.StartCPUProfile(profile) == nil {
 				defer pprof.StopCPUProfile()
 			}
+			defer memory.Pace()()
 			return coordinator.Run(cmd.Context(), config)
 		},
 	}

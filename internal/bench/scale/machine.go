@@ -103,17 +103,13 @@ func (m *machine) open(index int) (c cost) {
 	return c
 }
 
-// rows returns the bytes of the coarse copies that every tile of a step streams. The
-// screen's have a variable at most twice: in a blanket, and as a response.
+// rows returns the bytes of the coarse copies that every tile of a step streams. It leaves
+// out that the screen has a second copy of some blankets' members.
 func (m *machine) rows(s *step) int64 {
-	values := int64(m.Samples) * int64(m.Variables)
-	switch {
-	case !s.Sweeps:
+	if !s.Sweeps {
 		return 0
-	case s.Name == "screen":
-		return 2 * values
 	}
-	return values
+	return int64(m.Samples) * int64(m.Variables)
 }
 
 // run is one tile, whose own blocks could arrive for so long while another ran.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -124,6 +125,9 @@ func (sim *simulation) run(ctx context.Context, fail context.CancelCauseFunc, cl
 		})
 	}
 
+	// The simulation shares the machine, so its collector keeps out of the coordinator's way.
+	runtime.GC()
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	begun := time.Now()
 	job, err := user.Submit(ctx, client.Submission{ID: "job", Data: study.Data, Options: plearn.DefaultOptions()})
 	accepted := time.Now()
