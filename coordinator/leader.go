@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/reflection"
 
 	"github.com/plearn/plearn/coordinator/scheduler"
+	"github.com/plearn/plearn/internal/base/blocks"
 	"github.com/plearn/plearn/internal/cluster/credentials"
 	"github.com/plearn/plearn/internal/cluster/monitor"
 	"github.com/plearn/plearn/internal/cluster/registry"
@@ -158,6 +159,7 @@ func (l *leader) plan() {
 		l.workers[task.Worker].send(&pb.WorkResponse{Order: &pb.WorkResponse_Task{Task: &pb.Task{
 			Id: task.ID, Job: task.Job, Data: run.data, Options: run.options.blob,
 			Stage: run.stage.inputs.blob, Step: int32(run.stage.step), Tile: int32(task.Tile), Extra: task.Extra, Room: run.record.GetRoom(),
+			Alone: len(l.workers) == 1 && run.record.GetRoom() <= blocks.MostUnshared,
 		}}})
 	}
 	for _, abort := range orders.Abort {

@@ -45,6 +45,7 @@ func (s *session) open(task *pb.Task) (*openStage, func(), error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	job.store.alone.Store(task.GetAlone())
 	prefix := task.GetJob() + "/" + jobKey + "/"
 	stage, releaseStage, err := cached(s.ctx, job.stages, prefix+task.GetStage().GetSha256(), 2*(job.size+task.GetStage().GetSize()), func() (*openStage, error) {
 		job.stages.drop(func(e *entry) bool { return strings.HasPrefix(e.key, prefix) }) // a job never goes back to an earlier stage

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -24,6 +25,7 @@ import (
 type store struct {
 	worker *worker
 	job    string
+	alone  atomic.Bool // as the latest task said
 
 	locating sync.Mutex // spares calls for the same addresses
 	mu       sync.Mutex
@@ -171,6 +173,8 @@ func (s *store) locate(session *session, ref blocks.Ref) (address string) {
 	})
 	return address
 }
+
+func (s *store) Alone() bool { return s.alone.Load() }
 
 func (s *store) Put(ref blocks.Ref, content []byte) error {
 	session, direct := s.worker.session.Load(), false

@@ -184,21 +184,39 @@ func TestBlocksAreSharedOnlyWithinAnOwner(t *testing.T) {
 	c.awaitNoData()
 }
 
-// halfDoneInBlocks returns a cluster that has no worker, in the middle of the job "job".
-func halfDoneInBlocks(t *testing.T) *cluster {
+// stoppedAtMarginal returns a cluster that has no worker, in the middle of the job "job".
+func stoppedAtMarginal(t *testing.T, environment ...string) *cluster {
 	c := newCluster(t)
 	c.smallBlocks()
-	c.latency = linkLatency
+	c.latency, c.environment = linkLatency, append(c.environment, environment...)
 	c.coordinator("")
 	c.await("leading")
 	c.submit("job", cohort)
 	worker := c.worker("")
 	c.await(", marginal:")
 	worker.stop(syscall.SIGKILL)
+	return c
+}
+
+func halfDoneInBlocks(t *testing.T) *cluster {
+	c := stoppedAtMarginal(t)
 	if computed, data := len(c.objects("-work-")), len(c.objects("-block-")); computed <= data {
 		t.Fatalf("the store has %d blocks of data, and only %d that were computed", data, computed)
 	}
 	return c
+}
+
+func TestOthersFinishWhatALoneWorkerKeptToItself(t *testing.T) {
+	c := stoppedAtMarginal(t, "PLEARN_TEST_ALONE=1")
+	if computed := c.objects("-work-"); len(computed) != 1 {
+		t.Fatalf("the store has more than the driver's own block: %v", computed)
+	}
+	c.worker("")
+	c.worker("")
+	c.collect("job", cohort)
+	if lost, failed := c.journal.count(saying("a block is lost")), c.journal.count(saying("tile failed")); lost+failed > 0 {
+		t.Errorf("%d blocks were missed, and %d tiles failed", lost, failed)
+	}
 }
 
 func TestLostComputedBlocksAreComputedAgain(t *testing.T) {

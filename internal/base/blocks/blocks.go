@@ -34,6 +34,13 @@ type Store interface {
 	Put(Ref, []byte) error
 }
 
+// Sparing is a Store that knows when no other process reads it, so that a block need not be left there.
+type Sparing interface{ Alone() bool }
+
+// MostUnshared is the room of the largest job whose blocks a lone worker keeps to itself. One
+// that joins later computes those again in seconds. Tests lower it, to have one worker use the store.
+var MostUnshared int64 = 2 << 30
+
 // Lender is a Store that can recall a block from its table, which then gets it again when
 // it is next read. That is how the scaling benchmark learns what each tile reads.
 type Lender interface{ Lent(ref Ref, recall func()) }

@@ -127,8 +127,8 @@ func must(err error) {
 	}
 }
 
-// Share makes sure that a block is here, and leaves it in the store if there is one.
-// A caller that has computed the block passes it, and any other passes nil.
+// Share makes sure that a block is here, and leaves it in the store if another process may
+// want it. If not, the Ref is zero. A caller that has computed the block passes it, and any other passes nil.
 func (t *Table[T]) Share(block int, computed *T) (ref Ref) {
 	s := &t.slots[block]
 	s.loading.Lock()
@@ -139,7 +139,7 @@ func (t *Table[T]) Share(block int, computed *T) (ref Ref) {
 	} else if computed == nil {
 		computed = t.compute(block)
 	}
-	if t.store == nil {
+	if sparing, ok := t.store.(Sparing); t.store == nil || ok && sparing.Alone() {
 		if held == nil {
 			s.block.Store(t.keep(computed))
 		}

@@ -335,7 +335,9 @@ type Task struct {
 	// Whether to begin at once, even if every thread is busy.
 	Extra bool `protobuf:"varint,8,opt,name=extra,proto3" json:"extra,omitempty"`
 	// The bytes of blocks that the job may come to need. It is 0 unless it has an outline.
-	Room          int64 `protobuf:"varint,9,opt,name=room,proto3" json:"room,omitempty"`
+	Room int64 `protobuf:"varint,9,opt,name=room,proto3" json:"room,omitempty"`
+	// Whether the worker may keep the blocks that it computes to itself. Any other would compute them again.
+	Alone         bool `protobuf:"varint,10,opt,name=alone,proto3" json:"alone,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -431,6 +433,13 @@ func (x *Task) GetRoom() int64 {
 		return x.Room
 	}
 	return 0
+}
+
+func (x *Task) GetAlone() bool {
+	if x != nil {
+		return x.Alone
+	}
+	return false
 }
 
 // WorkResponse is a message to a worker.
@@ -1018,7 +1027,7 @@ const file_plearn_v1_tiles_proto_rawDesc = "" +
 	"\x05chunk\x18\x02 \x01(\fH\x00R\x05chunk\x12+\n" +
 	"\x06report\x18\x03 \x01(\v2\x11.plearn.v1.ReportH\x00R\x06report\x12(\n" +
 	"\x05drain\x18\x04 \x01(\v2\x10.plearn.v1.DrainH\x00R\x05drainB\x06\n" +
-	"\x04part\"\xf1\x01\n" +
+	"\x04part\"\x87\x02\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x10\n" +
 	"\x03job\x18\x02 \x01(\tR\x03job\x12#\n" +
@@ -1028,7 +1037,9 @@ const file_plearn_v1_tiles_proto_rawDesc = "" +
 	"\x04step\x18\x06 \x01(\x05R\x04step\x12\x12\n" +
 	"\x04tile\x18\a \x01(\x05R\x04tile\x12\x14\n" +
 	"\x05extra\x18\b \x01(\bR\x05extra\x12\x12\n" +
-	"\x04room\x18\t \x01(\x03R\x04room\"v\n" +
+	"\x04room\x18\t \x01(\x03R\x04room\x12\x14\n" +
+	"\x05alone\x18\n" +
+	" \x01(\bR\x05alone\"v\n" +
 	"\fWorkResponse\x12%\n" +
 	"\x04task\x18\x01 \x01(\v2\x0f.plearn.v1.TaskH\x00R\x04task\x12\x1c\n" +
 	"\bwithdraw\x18\x02 \x01(\x04H\x00R\bwithdraw\x12\x18\n" +

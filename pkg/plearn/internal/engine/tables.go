@@ -28,7 +28,7 @@ func (f Filling) Valid(j *Job, tile int, refs []blocks.Ref) bool {
 
 // ValidRef reports whether sharing a block could have given it.
 func ValidRef(j *Job, ref blocks.Ref) bool {
-	return ref.Size >= 0 && ref.Size <= blocks.Largest && (ref.Size > 0) == (j.Store != nil)
+	return ref == blocks.Ref{} || ref.Size > 0 && ref.Size <= blocks.Largest && j.Store != nil
 }
 
 // Fill returns the tiles of such a stage.
@@ -69,7 +69,7 @@ func (subsetStage) Tiles(j *Job) int                     { return j.Table.Len() 
 func (subsetStage) Needs(j *Job, tile int) []blocks.Need { return j.Needs(j.Members(tile)) }
 
 func (subsetStage) Valid(j *Job, tile int, c counted) bool {
-	return (c.Ref == blocks.Ref{} || ValidRef(j, c.Ref)) && slices.EqualFunc(c.Traits, j.Members(tile), func(t vars.Traits, v int32) bool {
+	return ValidRef(j, c.Ref) && slices.EqualFunc(c.Traits, j.Members(tile), func(t vars.Traits, v int32) bool {
 		whole := j.Traits[v]
 		whole.Missing, whole.Minority = t.Missing, t.Minority
 		return t == whole && t.Possible()
@@ -91,7 +91,7 @@ func (viewStage) Tiles(j *Job) int                     { return j.View().Parts.L
 func (viewStage) Needs(j *Job, tile int) []blocks.Need { return j.View().PartNeeds(tile) }
 
 func (viewStage) Valid(j *Job, _ int, refs adjust.Refs) bool {
-	return ValidRef(j, refs.Part) && (refs.Predictions == blocks.Ref{} || ValidRef(j, refs.Predictions))
+	return ValidRef(j, refs.Part) && ValidRef(j, refs.Predictions)
 }
 
 func (viewStage) Open(j *Job) TileFunc {
