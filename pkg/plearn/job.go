@@ -20,6 +20,7 @@ import (
 	"github.com/plearn/plearn/pkg/plearn/internal/outcome"
 	"github.com/plearn/plearn/pkg/plearn/internal/rules"
 	"github.com/plearn/plearn/pkg/plearn/internal/scan"
+	"github.com/plearn/plearn/pkg/plearn/internal/traits"
 	"github.com/plearn/plearn/pkg/plearn/internal/vars"
 )
 
@@ -149,7 +150,7 @@ func (j *Job) Samples() int { return j.engine.Data.Samples }
 func (j *Job) Notes() []string { return slices.Clone(j.engine.Data.Notes) }
 
 // Estimate is what a run is expected to need. The time depends on how densely
-// the variables are linked, and is mostly good to a factor of three.
+// the variables are linked, and is mostly good to a factor of two.
 type Estimate struct {
 	Seconds float64
 	// Bytes is the memory that holds everything. With as little as LeastBytes, the program
@@ -160,7 +161,7 @@ type Estimate struct {
 // Estimate predicts a run on so many threads of this machine.
 func (j *Job) Estimate(threads int) Estimate {
 	bytes := j.Memory(threads)
-	return Estimate{cost.Here(engine.Total(j.work()), threads), bytes, min(bytes, j.demand.Least(threads))}
+	return Estimate{cost.Here(engine.Total(j.work())+cost.Around(j.engine), threads), bytes, min(bytes, j.demand.Least(threads))}
 }
 
 // ClusterSeconds predicts a run on so many threads of workers, each as fast as the core that
@@ -196,6 +197,7 @@ func (j *Job) work() []engine.StageTime {
 		shuffled = once / 3 // it has half the variables
 	}
 	work = slices.Insert(work, 0, cost.Stage(engine.Scan, float64(len(j.targets))*scan.Seconds(j.engine)))
+	work = append(work, cost.Stage(engine.Traits, traits.Seconds(j.engine)))
 	work = append(work, differ.Cost(j.engine)...)
 	return append(work, cost.Stage(engine.Shuffled, shuffled), cost.Stage(engine.Bootstrap, float64(j.options.Bootstrap)*resampledShare*once))
 }

@@ -21,12 +21,14 @@ func linkTraits(r *engine.Run, learnt *Result) {
 	for k, factor := range r.Factors {
 		scores = append(scores, traits.Score{Number: k + 1, Values: factor.Unit, Own: factor.Own})
 	}
+	r.Meter.Step(engine.Traits, 0, 0) // how the time falls on its stages is not known
 	learnt.FactorLinks = mapped(traits.Links(r, traits.Scores{Given: scores}, traits.OfFactors(r.Set)), link)
 	for _, l := range learnt.FactorLinks {
 		if factor := &learnt.Factors[l.Number-1]; len(factor.GoesWith) < named {
 			factor.GoesWith = append(factor.GoesWith, Loading{learnt.Nodes[l.Trait].Name, math.Round(l.Effect*1e4) / 1e4})
 		}
 	}
+	r.Meter.Step(engine.Traits, 0.5, 0.5)
 	if tested := traits.OfModules(r.Set); len(tested) > 0 {
 		learnt.ModuleLinks = mapped(traits.Links(r, traits.Scores{Modules: traits.Modules(r.Set, learnt.Modules())}, tested), link)
 	}

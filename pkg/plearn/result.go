@@ -226,7 +226,7 @@ type StageTime struct {
 type Progress struct {
 	Stage       string
 	Done, Tiles int // of this stage
-	// Fraction estimates the share of the whole run's work that is done. With
-	// MethodPaper it may fall, once the screen has shown how much is left.
+	// Fraction estimates the share of the whole run's work that is done. In a
+	// long run it may fall, once the screen has shown how much is left.
 	Fraction float64
 }

@@ -37,6 +37,9 @@ type Display struct {
 	// that was joined halfway.
 	first     plearn.Progress
 	firstSeen time.Time
+	// begun is where the present tiles stood when they were first seen, at begunSeen.
+	begun     plearn.Progress
+	begunSeen time.Time
 	drawn     int // the length of the line on the terminal
 	closed    bool
 }
@@ -96,6 +99,9 @@ func (d *Display) Update(p plearn.Progress) {
 		d.first, d.firstSeen = p, d.now()
 	}
 	newStage := p.Stage != d.current.Stage
+	if newStage || p.Tiles != d.current.Tiles || p.Done < d.current.Done || p.Fraction < d.current.Fraction {
+		d.begun, d.begunSeen = p, d.now()
+	}
 	d.current = p
 	if newStage {
 		d.draw()
@@ -144,13 +150,23 @@ func (d *Display) draw() {
 	d.drawn = len(line)
 }
 
-// timeLeft is empty until enough has been seen to judge the pace.
+// timeLeft is empty until enough has been seen to judge the pace. The present tiles
+// are taken to end at their own, so that a stage which is far slower than was
+// expected raises the time left once, and not for as long as it lasts.
 func (d *Display) timeLeft() string {
-	gained, elapsed := d.current.Fraction-d.first.Fraction, d.now().Sub(d.firstSeen)
-	if gained < 0.005 || elapsed < time.Second {
+	p := d.current
+	gained, elapsed := p.Fraction-d.first.Fraction, d.now().Sub(d.firstSeen)
+	var ownShare float64
+	var own time.Duration
+	if done, spent := p.Done-d.begun.Done, d.now().Sub(d.begunSeen); done > 0 && spent >= time.Second {
+		toCome := float64(p.Tiles-p.Done) / float64(done)
+		ownShare, own = toCome*(p.Fraction-d.begun.Fraction), time.Duration(toCome*float64(spent))
+	}
+	if gained+ownShare < 0.005 || elapsed < time.Second {
 		return ""
 	}
-	return ", about " + clock(time.Duration(float64(elapsed)*max(0, 1-d.current.Fraction)/gained)) + " left"
+	later := float64(elapsed+own) * max(0, 1-p.Fraction-ownShare) / (gained + ownShare)
+	return ", about " + clock(own+time.Duration(later)) + " left"
 }
 
 func clock(d time.Duration) string {

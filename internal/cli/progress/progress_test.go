@@ -31,6 +31,21 @@ func TestLogGetsOnePlainLineAStage(t *testing.T) {
 	}
 }
 
+func TestTimeLeftFallsInAStageThatIsFarSlowerThanExpected(t *testing.T) {
+	now := time.Unix(0, 0)
+	d := &Display{out: new(strings.Builder), now: func() time.Time { return now }, started: now}
+	d.Update(plearn.Progress{Stage: "screen", Tiles: 1})
+	// The last tenth of the work takes 200 seconds, and the rest took 9.
+	now = now.Add(9 * time.Second)
+	for done := range 100 {
+		d.Update(plearn.Progress{Stage: "conditional", Done: done, Tiles: 100, Fraction: 0.9 + 0.001*float64(done)})
+		if got, want := d.timeLeft(), ", about "+clock(time.Duration(200-2*done)*time.Second)+" left"; done > 0 && got != want {
+			t.Fatalf("after %d tiles, got %q, want %q", done, got, want)
+		}
+		now = now.Add(2 * time.Second)
+	}
+}
+
 func TestTerminalGetsABarThatFitsAndIsErased(t *testing.T) {
 	for _, width := range []int{80, 40} {
 		frames := strings.Split(play(func() int { return width }), "\r")

@@ -99,11 +99,13 @@ func scheduleOf(round, variables int) schedule {
 	return schedule{Batches: batches, Anneal: 20, Keep: 6}
 }
 
+// Sweeps returns how many times the round moves each variable.
+func (s schedule) Sweeps() int { return lanes * s.Batches * (s.Anneal + s.Keep) }
+
 // Sweeps returns how many times all rounds together move each variable.
 func Sweeps(variables int) (sweeps int) {
 	for number := range learningRounds + 1 {
-		round := scheduleOf(number, variables)
-		sweeps += lanes * round.Batches * (round.Anneal + round.Keep)
+		sweeps += scheduleOf(number, variables).Sweeps()
 	}
 	return sweeps
 }

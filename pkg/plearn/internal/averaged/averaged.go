@@ -7,6 +7,7 @@ package averaged
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/parallel"
@@ -115,11 +116,27 @@ func partners(j *engine.Job, tested []conditional.Evidence, floors screen.Floors
 
 func predict(j *engine.Job) ([]engine.StageTime, int64) {
 	stages, fits, pools := refined.Predict(j)
-	p, width := float64(j.Size()), cost.Width(j)
+	n, p, width := float64(j.Samples), float64(j.Size()), cost.Width(j)
+	// Mutations have few edges, and few samples show few.
+	linked := (1 - cost.Mutations(j)) * cost.Fullness(j) * min(n/200, 1)
 	stages = append(stages,
-		cost.Stage(engine.Families, fits.Of(2, 1.5*average.MaxCandidates)+2*pools+8e-6*p*width*width),
-		cost.Stage(engine.Chains, p*(float64(average.Sweeps(int(j.Size())))*0.012e-6+10e-6*width*width)))
-	// Two parts each take about what a run takes for as many of its samples and variables.
-	parts := 2 * min(0.5, mostInPart/float64(j.Samples)) * min(1, mostRepeated/p)
-	return append(stages, cost.Stage(engine.Trust, parts*engine.Total(stages)), cost.Stage(engine.Links, fits.Of(0.5, 1))), 0
+		cost.Stage(engine.Families, fits.Of(2, average.MaxCandidates)+1.5*pools+4e-6*linked*p*width*width),
+		cost.Stage(engine.Chains, linked*p*(float64(average.Sweeps(int(j.Size())))*0.015e-6+10e-6*width*width)))
+	return append(stages, cost.Stage(engine.Trust, (1-cost.Mutations(j))*trustSeconds(j, stages)), cost.Stage(engine.Links, fits.Of(1, 2))), 0
+}
+
+// trustSeconds takes the stages of the whole run. Each part takes a little more than its share of their samples and variables.
+func trustSeconds(j *engine.Job, stages []engine.StageTime) (seconds float64) {
+	variables := min(1, mostRepeated/float64(j.Size()))
+	for _, stage := range stages {
+		switch stage.Name {
+		case engine.Factors: // which rest on a sample of the variables
+			seconds += stage.Seconds * math.Sqrt(variables)
+		case engine.Sample:
+			seconds += stage.Seconds * float64(min(int64(j.SampleSize(true)), j.PairCount())) / float64(max(min(int64(j.SampleSize(false)), j.PairCount()), 1))
+		default:
+			seconds += stage.Seconds * variables
+		}
+	}
+	return 2 * float64(splitsFor(int(j.Size()))) * 1.25 * min(0.5, mostInPart/float64(j.Samples)) * seconds
 }

@@ -26,8 +26,13 @@ func runChains(r *engine.Run, families []average.Family, classes []average.Class
 		problem.Widths[v], problem.Discrete[v] = uint8(view.Space.Width(v)), r.Discrete(v)
 	}
 	model := average.NewModel(problem)
+	var done float64
 	for round := model.Next(); round != nil; round = model.Next() {
+		next := done + float64(round.Sweeps())/float64(average.Sweeps(int(r.Size())))
+		r.Meter.Step(engine.Chains, done, next)
 		checks := model.Observe(engine.Execute(r, chainStage{round}))
+		r.Meter.Step(engine.Chains, next, next)
+		done = next
 		model.Judge(engine.Concat(r, checkStage{checks}))
 	}
 	defer r.Meter.Lap(engine.Chains)

@@ -34,8 +34,7 @@ func repeatDirections(r *engine.Run, posterior *average.Posterior) (repeats aver
 	if len(nodes) < 3 {
 		return repeats
 	}
-	// A few variables give too few directions for one split to tell, and cost little.
-	splits := min(max(100/len(nodes), 1), 8)
+	splits := splitsFor(len(nodes))
 	repeats.Against = map[graph.Edge]float64{}
 	for split := range splits {
 		var arrows [2]map[graph.Edge]bool
@@ -60,6 +59,9 @@ func repeatDirections(r *engine.Run, posterior *average.Posterior) (repeats aver
 	r.Meter.Lap(engine.Trust)
 	return repeats
 }
+
+// splitsFor is more than 1 for a few variables, which give too few directions for one split to tell, and cost little.
+func splitsFor(variables int) int { return min(max(100/variables, 1), 8) }
 
 // directions learns a part, and returns its decisive arcs in the whole job's numbers.
 // It raises against to how much likelier it finds each arc's reverse. Each part needs a

@@ -5,6 +5,8 @@
 package cost
 
 import (
+	"math"
+
 	"github.com/plearn/plearn/internal/base/kernel"
 	"github.com/plearn/plearn/pkg/pairs"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
@@ -42,6 +44,53 @@ func OfFit(j *engine.Job, v int32, columns float64, firth bool) Fit {
 // Width returns the mean number of a variable's columns.
 func Width(j *engine.Job) float64 { return float64(j.Columns()) / float64(j.Size()) }
 
+// Mutations returns their share of the variables.
+func Mutations(j *engine.Job) float64 {
+	count := 0
+	for _, traits := range j.Traits {
+		if traits.Mutation {
+			count++
+		}
+	}
+	return float64(count) / float64(j.Size())
+}
+
+// Crowding is 0 if all tumours have as many mutations, and rises to 1 as a few have most.
+// Those make rare mutations meet, and look dependent until they are tested.
+func Crowding(j *engine.Job) float64 {
+	if j.Data.Burden == nil {
+		return 0
+	}
+	var sum, squares float64
+	for _, logCount := range j.Data.Burden.Columns[0][:j.Samples] {
+		count := math.Exp(float64(logCount))
+		sum, squares = sum+count, squares+count*count
+	}
+	return min((squares*float64(j.Samples)/(sum*sum)-1)/3, 1)
+}
+
+// Fullness is the share of the usual candidates that a variable has. Two values show few.
+func Fullness(j *engine.Job) float64 {
+	const binary = 0.3
+	sum, crowding := 0.0, Crowding(j)
+	for _, traits := range j.Traits {
+		switch {
+		case traits.Mutation:
+			sum += binary/2 + (1-binary/2)*crowding
+		case traits.Factor && traits.Width == 1:
+			sum += binary
+		default:
+			sum++
+		}
+	}
+	return sum / float64(j.Size())
+}
+
+// Around is the time of all that a run does besides its stages: it prepares the variables, and writes the result.
+func Around(j *engine.Job) float64 {
+	return 0.06 + float64(len(j.Data.Variables))*(4e-6+12e-9*float64(j.Samples))
+}
+
 // Gram is the time of one product of all tested pairs in both orders, in 8-bit integers.
 func Gram(j *engine.Job) float64 {
 	width := Width(j)
@@ -53,19 +102,23 @@ func Stage(name string, seconds float64) engine.StageTime {
 	return engine.StageTime{Name: name, Seconds: seconds}
 }
 
+// FirstShare is the part of the survivors' time that goes to their first tests.
+const FirstShare = 0.7
+
 // Conditional lists the stages of the conditional tests, given the seconds of an
-// average pair's two tests, of the screen, of a trial of the pairs that survive
-// it, and of the tests of all those.
-func Conditional(j *engine.Job, pair, screen, trial, survivors float64) []engine.StageTime {
+// average pair's two tests, of the null models, of the screen, of a trial of the pairs that
+// survive it, and of the tests of all those.
+func Conditional(j *engine.Job, pair, nulls, screen, trial, survivors float64) []engine.StageTime {
 	sample := min(int64(j.SampleSize(false)), j.PairCount())
-	stages := []engine.StageTime{Stage(engine.Sample, float64(sample)*pair)}
+	stages := []engine.StageTime{Stage(engine.Sample, float64(sample)*(pair+2e-6))}
 	switch {
 	case sample == j.PairCount():
-		screen, trial, survivors = 0, 0, 0
+		nulls, screen, trial, survivors = 0, 0, 0, 0
 	case j.Options.Exact:
 		return append(stages, Stage(engine.Conditional, float64(j.PairCount())*pair))
 	}
-	return append(stages, Stage(engine.Screen, screen), Stage(engine.Trial, trial), Stage(engine.Conditional, 0.7*survivors), Stage(engine.Confirm, 0.3*survivors))
+	return append(stages, Stage(engine.Nulls, nulls), Stage(engine.Screen, screen), Stage(engine.Trial, trial),
+		Stage(engine.Conditional, FirstShare*survivors), Stage(engine.Confirm, (1-FirstShare)*survivors))
 }
 
 // Here turns seconds on the reference core into those on so many threads of this machine.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"slices"
 	"time"
 )
@@ -18,6 +19,12 @@ type Progress struct {
 	Fraction    float64
 }
 
+// step is the part of a stage's work that its present tiles make up.
+type step struct {
+	stage    string
+	from, to float64
+}
+
 // Meter reports a run's progress and times its stages.
 type Meter struct {
 	Times []StageTime
@@ -25,6 +32,7 @@ type Meter struct {
 	report   func(Progress)
 	work     []StageTime // expected, in the order of the stages
 	fraction float64
+	step     step
 	last     time.Time
 }
 
@@ -38,10 +46,18 @@ func (m *Meter) Advance(stage string, done, tiles int) {
 		return
 	}
 	if i := find(m.work, stage); i >= 0 {
-		m.fraction = max(m.fraction, (Total(m.work[:i])+m.work[i].Seconds*float64(done)/float64(tiles))/Total(m.work))
+		share := float64(done) / float64(tiles)
+		if m.step.stage == stage {
+			share = m.step.from + share*(m.step.to-m.step.from)
+		}
+		m.fraction = max(m.fraction, min((Total(m.work[:i])+m.work[i].Seconds*share)/Total(m.work), 1))
 	}
 	m.report(Progress{Stage: stage, Done: done, Tiles: tiles, Fraction: m.fraction})
 }
+
+// Step is for several stages that share a name. The tiles that come next take that
+// name's work from one share of it to another.
+func (m *Meter) Step(stage string, from, to float64) { m.step = step{stage, from, to} }
 
 // Within returns the progress function of one of so many runs that make up a stage.
 func (m *Meter) Within(stage string, run, runs int) func(Progress) {
@@ -49,9 +65,11 @@ func (m *Meter) Within(stage string, run, runs int) func(Progress) {
 	return func(p Progress) { m.Advance(stage, steps*run+int(steps*p.Fraction), steps*runs) }
 }
 
-// Revise replaces what a stage to come is expected to take. The fraction may then fall.
+// Revise replaces what a stage to come is expected to take, unless that is too near
+// to be noticed. The fraction may then fall.
 func (m *Meter) Revise(stage string, seconds float64) {
-	if i := find(m.work, stage); i >= 0 {
+	const noticed = 1 // second
+	if i := find(m.work, stage); i >= 0 && math.Abs(seconds-m.work[i].Seconds) > noticed {
 		m.work[i].Seconds, m.fraction = seconds, 0
 	}
 }

@@ -20,14 +20,19 @@ import (
 // Most bounds the number of factors that are covariates, or are described.
 const Most = 50
 
+// These shares of the stage's work are done once the hubs are found, and once the estimate is made.
+const beforeEstimate, afterEstimate = 0.1, 0.9
+
 // Adjust makes the run's later stages see adjusted data.
 func Adjust(r *engine.Run) {
+	r.Meter.Step(engine.Factors, 0, beforeEstimate)
 	r.Meter.Advance(engine.Factors, 0, 1)
 	model := Estimate(r, r.Options.Factors)
 	scores := model.Factors
 	if r.Mixed = model.Mixed; model.Mixed != nil {
 		scores = standardised(model.Mixed.Directions[:min(model.Mixed.Broad, Most, r.Samples/5)], r.Samples)
 	}
+	r.Meter.Step(engine.Factors, afterEstimate, 1)
 	r.Factors = describe(r, scores)
 	r.Meter.Lap(engine.Factors)
 	r.Adjust(model)
@@ -114,7 +119,12 @@ func Seconds(j *engine.Job) (estimate, adjusting float64) {
 	if j.Options.Factors == 0 {
 		return 0, 2e-9 * n * p
 	}
-	return mixed.Products(n, p)/cost.Rate + 4e-9*n*p, 20e-9 * n * p // mostly for normal scores
+	shown := p * (1 - cost.Mutations(j))
+	if shown == 0 {
+		return 0, 2e-9 * n * p
+	}
+	probes := cost.Fullness(j) * min(shown, 2000) * (50e-6 + 80e-9*min(n, 2000))
+	return 1.5*mixed.Products(n, shown)/cost.Rate + probes + 4e-9*n*p, 20e-9 * n * p // mostly for normal scores
 }
 
 // AllSeconds is their sum.

@@ -35,6 +35,7 @@ func Estimate(r *engine.Run, count int) adjust.Model {
 		})
 		nodes = append(nodes, stage.Hubs...)
 	}
+	r.Meter.Step(engine.Factors, beforeEstimate, afterEstimate)
 	return engine.Execute(among(r, nodes), stage)[0]
 }
 

@@ -165,7 +165,7 @@ func predict(j *engine.Job) ([]engine.StageTime, int64) {
 	gram := cost.Gram(j)
 	return slices.Concat(
 		[]engine.StageTime{cost.Stage(engine.Marginal, 1.2*gram+marginal), cost.Stage(engine.Spouses, spouses)},
-		cost.Conditional(j, pair, 2*gram+5*tested*meanSquare/cost.Rate, trial/trialShare, survivors),
+		cost.Conditional(j, pair, 0, 2*gram+5*tested*meanSquare/cost.Rate, trial/trialShare, survivors),
 		[]engine.StageTime{cost.Stage(engine.Colliders, colliders)}), int64(4*meanSquare) * int64(j.Size())
 }
 

@@ -45,7 +45,12 @@ func Blankets(r *engine.Run) (pools engine.Lists) {
 
 // Edges is conditional.Edges, for a plan that has its Level, Reach and Rough.
 func Edges(r *engine.Run, plan conditional.Plan) (tested []conditional.Evidence, floors screen.Floors) {
-	plan.ByClass, plan.Trial, plan.Screen = true, conditional.WithoutWeakScores, screenRule{}
+	plan.ByClass, plan.Screen = true, screenRule{}
+	plan.Trial = func(s *conditional.Search, survivors []screen.Survivor) []screen.Survivor {
+		survivors = conditional.WithoutWeakScores(s, survivors)
+		reviseMeter(r, survivors)
+		return survivors
+	}
 	for _, blanket := range r.Blankets { // which counts most edges twice
 		plan.Expected += int64(len(blanket))
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/plearn/plearn/pkg/glm"
 	"github.com/plearn/plearn/pkg/pairs"
 	"github.com/plearn/plearn/pkg/plearn/internal/adjust"
+	"github.com/plearn/plearn/pkg/plearn/internal/cost"
 	"github.com/plearn/plearn/pkg/plearn/internal/engine"
 	"github.com/plearn/plearn/pkg/plearn/internal/vars"
 )
@@ -44,6 +45,11 @@ func OfFactors(set *vars.Set) []int32 { return inLayers(set, dataset.TraitLayers
 // OfModules returns the nodes that modules are tested against. Mutations and copy
 // numbers are not among them, since they are members of modules.
 func OfModules(set *vars.Set) []int32 { return inLayers(set, dataset.LayerClinical) }
+
+// Seconds predicts the time of all Links. Mutations alone show no factors to link.
+func Seconds(j *engine.Job) float64 {
+	return (1 - cost.Mutations(j)) * float64(len(OfFactors(j.Set))) * float64(j.Samples) * 0.15e-6
+}
 
 // inLayers also takes every outcome, and a plain table's discrete columns unless they
 // are too many to be anything but its subject.
