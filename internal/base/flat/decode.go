@@ -14,6 +14,7 @@ type decoder struct {
 	unread  []byte
 	size    int // of all the bytes
 	last    pointer
+	recent  [16]string // the last of each length, since a million variables repeat a few words
 	nesting int
 	failed  bool
 }
@@ -54,7 +55,7 @@ func (d *decoder) value(s *shape, at unsafe.Pointer) {
 	case s.plain:
 		copy(memory(at, s.size), d.take(s.size))
 	case s.kind == reflect.String:
-		*(*string)(at) = string(d.take(d.number(len(d.unread))))
+		*(*string)(at) = d.string()
 	case s.kind == reflect.Slice:
 		*(*header)(at) = d.slice(s)
 	case s.kind == reflect.Struct:
@@ -68,6 +69,15 @@ func (d *decoder) value(s *shape, at unsafe.Pointer) {
 	case s.kind == reflect.Map:
 		d.entries(s, s.at(at))
 	}
+}
+
+func (d *decoder) string() string {
+	content := d.take(d.number(len(d.unread)))
+	recent := &d.recent[len(content)%len(d.recent)]
+	if *recent != string(content) {
+		*recent = string(content)
+	}
+	return *recent
 }
 
 // fresh reads a value into new memory.
