@@ -24,23 +24,27 @@ type Screen struct {
 func NewScreen(models *NullModels) *Screen {
 	space := models.space
 	members := blocks.NewTable(space.Parts(), nil, func(part int) *kernel.Matrix {
-		var columns [][]float32
+		var columns, made [][]float32
 		for variables, v := space.PartVariables(part), space.PartVariables(part).From; v < variables.To; v++ {
 			if models.memberRow[v] >= 0 {
-				columns = append(columns, space.Own(v)...)
+				columns, made = append(columns, space.Own(v)...), space.appendCoarse(made, v)
 			}
 		}
-		return kernel.Coarse(columns, space.samples)
+		return kernel.CoarseWith(columns, made, space.samples)
 	})
 	responses := blocks.NewTable(space.Parts(), nil, func(part int) *kernel.Matrix {
-		var columns [][]float32
+		var columns, made [][]float32
 		nodes := models.Table.At(part).nodes
 		for i := range nodes {
-			if nodes[i].ownRows {
-				columns = models.appendResponse(columns, &nodes[i])
+			if !nodes[i].ownRows {
+				continue
 			}
+			if columns = models.appendResponse(columns, &nodes[i]); nodes[i].residuals == nil {
+				made = space.appendCoarse(made, nodes[i].variable)
+			}
+			made = append(made, make([][]float32, len(nodes[i].residuals))...)
 		}
-		return kernel.Coarse(columns, space.samples)
+		return kernel.CoarseWith(columns, made, space.samples)
 	})
 	return &Screen{models, members, responses}
 }

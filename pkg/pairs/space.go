@@ -125,6 +125,15 @@ func (s *Space) coarseOf(v int32) (coarse *kernel.Matrix, row int) {
 	return s.coarse.At(part), int(s.first[v] - s.first[s.PartVariables(part).From])
 }
 
+// appendCoarse appends a variable's rows of that matrix.
+func (s *Space) appendCoarse(dst [][]float32, v int32) [][]float32 {
+	coarse, row := s.coarseOf(v)
+	for c := range s.Width(v) {
+		dst = append(dst, coarse.Row(row+c))
+	}
+	return dst
+}
+
 // PanelTiles returns the number of tiles of a screen. It depends on the data alone.
 func (s *Space) PanelTiles() int { return (len(s.panels) + s.panelsPerTile() - 1) / s.panelsPerTile() }
 

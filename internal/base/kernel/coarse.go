@@ -38,7 +38,11 @@ func CoarseError(n int) float64 {
 // Coarse copies padded vectors of at most unit length into a Matrix that is good
 // only for Pack and Multiply. On amd64 it holds them as 8-bit integers, which
 // multiply up to four times as fast as floats, and exactly alike on any processor.
-func Coarse(vectors [][]float32, n int) *Matrix {
+func Coarse(vectors [][]float32, n int) *Matrix { return CoarseWith(vectors, nil, n) }
+
+// CoarseWith is Coarse for vectors of which some have a row in such a Matrix already. Unless
+// it is nil, made holds that row, or nil, for each.
+func CoarseWith(vectors, made [][]float32, n int) *Matrix {
 	if !usesBytes {
 		return MatrixOf(vectors, n)
 	}
@@ -47,7 +51,11 @@ func Coarse(vectors [][]float32, n int) *Matrix {
 	parallel.Ranges(len(vectors), func(from, to int) {
 		s := newScrambler(n)
 		for i := from; i < to; i++ {
-			round(m.Row(i), s.scramble(vectors[i][:n]))
+			if made != nil && made[i] != nil {
+				copy(m.Row(i), made[i])
+			} else {
+				round(m.Row(i), s.scramble(vectors[i][:n]))
+			}
 		}
 	})
 	return m
