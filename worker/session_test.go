@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"google.golang.org/grpc"
 
+	"github.com/plearn/plearn/internal/base/pages"
 	"github.com/plearn/plearn/internal/base/parallel"
 	"github.com/plearn/plearn/internal/cluster/wire"
 	"github.com/plearn/plearn/pkg/plearn"
@@ -37,6 +38,43 @@ func (b *blobServer) Execute(ctx context.Context, job *plearn.Job, stage plearn.
 	encoded, err := plearn.EncodeStage(stage)
 	b.stages = append(b.stages, b.add(encoded))
 	return errors.Join(err, plearn.Local{}.Execute(ctx, job, stage, gather))
+}
+
+// deafStream drops what a worker sends.
+type deafStream struct{ pb.TileService_WorkClient }
+
+func (deafStream) Send(*pb.WorkRequest) error { return nil }
+
+func TestJobOfBlocksIsDroppedAfterAFailureButNotAWithdrawal(t *testing.T) {
+	for name, c := range map[string]struct {
+		cause error
+		kept  bool
+	}{
+		"withdrawn":           {context.Canceled, true},
+		"its stage has ended": {errUnwanted, true},
+		"a block broke off":   {cutOff(context.Canceled), false},
+		"the disk is full":    {pages.ErrNoRoom, false},
+	} {
+		w := &worker{Config: Config{Log: slog.New(slog.DiscardHandler)}, metrics: newMetrics(prometheus.NewRegistry(), nil), shelves: newCache(9)}
+		s := &session{worker: w, ctx: t.Context(), stream: deafStream{}, withdraws: map[uint64]context.CancelFunc{0: func() {}}}
+		// The job is here, and its stage fails as it is fetched.
+		s.tiles = failingServer{err: c.cause}
+		_, release, _ := cached(t.Context(), w.shelves, "ada/job//", 1, func() (*heldJob, error) { return &heldJob{stages: newCache(0)}, nil })
+		release()
+		s.perform(t.Context(), t.Context(), &pb.Task{Job: "ada/job", Room: 1})
+		if kept := w.shelves.bytes() > 0; kept != c.kept {
+			t.Errorf("%s: the worker holds %q", name, w.shelves.keys())
+		}
+	}
+}
+
+type failingServer struct {
+	pb.TileServiceClient
+	err error
+}
+
+func (f failingServer) Read(context.Context, *pb.ReadRequest, ...grpc.CallOption) (pb.TileService_ReadClient, error) {
+	return nil, f.err
 }
 
 // The stages of a small study index past their lists on a larger one: some as they

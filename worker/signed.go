@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -65,12 +64,11 @@ func readRange(ctx context.Context, address string, content []byte, from, to int
 func upload(ctx context.Context, address string, content []byte) error {
 	ctx, cancel := inTime(ctx, int64(len(content)))
 	defer cancel()
-	header := http.Header{"X-Ms-Blob-Type": {"BlockBlob"}} // which Azure needs, and others ignore
-	return exchange(ctx, http.MethodPut, address, header, content, nil, http.StatusOK, http.StatusCreated)
+	return exchange(ctx, http.MethodPut, address, http.Header{}, content, nil, http.StatusOK)
 }
 
-// exchange sends a request with a body, and fills answer from a response with one of the wanted codes.
-func exchange(ctx context.Context, method, address string, header http.Header, body, answer []byte, wanted ...int) error {
+// exchange sends a request with a body, and fills answer from a response with the wanted code.
+func exchange(ctx context.Context, method, address string, header http.Header, body, answer []byte, wanted int) error {
 	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	var response *http.Response
 	if err == nil {
@@ -84,7 +82,7 @@ func exchange(ctx context.Context, method, address string, header http.Header, b
 		return err
 	}
 	defer response.Body.Close()
-	if !slices.Contains(wanted, response.StatusCode) {
+	if response.StatusCode != wanted {
 		return fmt.Errorf("the store answered %s", response.Status)
 	}
 	_, err = io.ReadFull(response.Body, answer)

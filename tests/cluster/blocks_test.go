@@ -184,13 +184,20 @@ func TestBlocksAreSharedOnlyWithinAnOwner(t *testing.T) {
 	c.awaitNoData()
 }
 
+// startSlowly starts a coordinator with small blocks, whose stages last until a test has acted, and has called hurry.
+func (c *cluster) startSlowly(flags string) (hurry func()) {
+	c.smallBlocks()
+	c.latency = linkLatency
+	coordinator := c.coordinator(flags)
+	c.await("leading")
+	return func() { c.apiLinks[coordinator].latency.Store(0) }
+}
+
 // stoppedAtMarginal returns a cluster that has no worker, in the middle of the job "job".
 func stoppedAtMarginal(t *testing.T, environment ...string) *cluster {
 	c := newCluster(t)
-	c.smallBlocks()
-	c.latency, c.environment = linkLatency, append(c.environment, environment...)
-	c.coordinator("")
-	c.await("leading")
+	c.environment = append(c.environment, environment...)
+	defer c.startSlowly("")()
 	c.submit("job", cohort)
 	worker := c.worker("")
 	c.await(", marginal:")
@@ -272,10 +279,7 @@ func TestBackupHasTheBlocks(t *testing.T) {
 
 func TestPausedJobOfBlocksResumes(t *testing.T) {
 	c := newCluster(t)
-	c.smallBlocks()
-	c.latency = linkLatency
-	c.coordinator("--max-running 2")
-	c.await("leading")
+	hurry := c.startSlowly("--max-running 2")
 	bob := c.issue("user:bob", "")
 	c.submit("first", twoBlocks)
 	c.submit("job", cohort)
@@ -284,17 +288,15 @@ func TestPausedJobOfBlocksResumes(t *testing.T) {
 	worker.signal(syscall.SIGSTOP)
 	c.plearnctl("submit %s --detach --id his %s", small.inputs(t), bob).want(t, 0)
 	c.await("paused until")
+	hurry()
 	worker.signal(syscall.SIGCONT)
 	c.collect("job", cohort)
 }
 
 func TestBlocksWaitForAFailingStore(t *testing.T) {
 	c := newCluster(t)
-	c.smallBlocks()
-	c.latency = linkLatency
 	folder, fail := c.mountedStore()
-	c.coordinator("--store " + folder)
-	c.await("leading")
+	hurry := c.startSlowly("--store " + folder)
 	heal := fail()
 	c.plearnctl("submit %s --detach --id job --timeout 0s", cohort.inputs(t)).want(t, 1, "the store is failing")
 	heal()
@@ -303,6 +305,7 @@ func TestBlocksWaitForAFailingStore(t *testing.T) {
 	c.await("tile finished") // and the next ones read a block of data, and write one
 	heal = fail()
 	eventually(t, "the job to name its trouble", func() bool { return strings.Contains(c.status("job").Reason, "the store is failing") })
+	hurry()
 	heal()
 	c.collect("job", cohort)
 	if failed := c.journal.count(saying("tile failed")); failed > 0 {

@@ -44,8 +44,10 @@ func (b *bucket) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	key, query := strings.TrimPrefix(r.URL.Path, "/plearn/"), r.URL.Query()
+	// S3 would hold a worker to any header or checksum that was signed, and it sends none.
+	binding := query.Get("X-Amz-SignedHeaders") != "host" || strings.Contains(strings.ToLower(r.URL.RawQuery), "checksum-crc")
 	switch content, found := b.objects[key]; {
-	case err != nil || b.refusesSigned && query.Has("X-Amz-Signature"):
+	case err != nil || query.Has("X-Amz-Signature") && (b.refusesSigned || binding):
 		w.WriteHeader(http.StatusForbidden)
 	case query.Has("list-type"):
 		fmt.Fprint(w, "<ListBucketResult>")

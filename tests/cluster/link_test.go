@@ -32,7 +32,7 @@ func freeAddress() string {
 // nothing and says nothing, as in a real partition.
 type link struct {
 	address string
-	latency time.Duration
+	latency atomic.Int64 // a time.Duration
 	cuts    atomic.Int32
 	refuses atomic.Bool  // it resets connections, as a server that is down does
 	budget  atomic.Int64 // if set, the bytes that it passes before it refuses
@@ -45,7 +45,8 @@ func newLink(t testing.TB, server string, latency time.Duration) *link {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
-	l := &link{address: listener.Addr().String(), latency: latency}
+	l := &link{address: listener.Addr().String()}
+	l.latency.Store(int64(latency))
 	go func() {
 		for {
 			client, err := listener.Accept()
@@ -71,7 +72,7 @@ func (l *link) carry(t testing.TB, client net.Conn, address string) {
 		defer finish()
 		for buffer := make([]byte, 1<<16); ; {
 			n, err := from.Read(buffer)
-			time.Sleep(l.latency)
+			time.Sleep(time.Duration(l.latency.Load()))
 			for l.cuts.Load() > 0 && t.Context().Err() == nil {
 				time.Sleep(50 * time.Millisecond)
 			}
