@@ -18,7 +18,7 @@ import (
 )
 
 // TestFaults runs the schedules in $PLEARN_FAULT_SEEDS, such as 1-100. Each
-// breaks a job's upload, and brings on one fault as that resumes and one in every stage. The faults overlap.
+// breaks a job's upload, and brings on one fault as that resumes and one in every kind of stage. The faults overlap.
 func TestFaults(t *testing.T) {
 	var first, last uint64
 	if _, err := fmt.Sscanf(cmp.Or(os.Getenv("PLEARN_FAULT_SEEDS"), "1-2"), "%d-%d", &first, &last); err != nil {
@@ -46,6 +46,9 @@ func newStorm(t *testing.T, seed uint64) *storm {
 	s.latency = linkLatency
 	if seed%4 != 0 {
 		s.smallBlocks()
+	}
+	if seed%4 == 1 { // a worker that the others have left keeps its blocks to itself
+		s.environment = append(s.environment, "PLEARN_TEST_ALONE=1")
 	}
 	// On a crowded machine, Go's threads wait for each other for longer than a lease.
 	s.environment = append(s.environment, "GOMAXPROCS=1")
@@ -212,18 +215,24 @@ func (s *storm) run() {
 	other := sync.OnceFunc(func() {
 		clients.Go(func() { joined = s.plearnctl("submit %s --detach --id job %s", otherInputs, bob) })
 	})
-	for next := 0; ; {
+	for next, seen := 0, map[string]int{}; ; {
 		var number int
+		var name string
 		var ended bool
 		eventually(t, fmt.Sprint("stage ", next), func() bool {
-			number, _, ended = s.stage("followed")
+			number, name, ended = s.stage("followed")
 			ended = ended || returned.Load()
 			return ended || number >= next
 		})
 		if ended {
 			break
 		}
-		// Fifteen seeds in a row bring every fault to every stage.
+		// Some kinds of stage come dozens of times, and each seed takes other ones of those.
+		if seen[name]++; seen[name] > 2 && (int(s.seed)+number)%8 != 0 {
+			next = number + 1
+			continue
+		}
+		// Fifteen seeds in a row bring every fault to every kind of stage.
 		f := faults[(int(s.seed)+4*number)%len(faults)]
 		resume := cut(s.coordinatorLinks()...)
 		struck[f.target].Lock()
@@ -236,7 +245,7 @@ func (s *storm) run() {
 		}
 		// Half of the faults outlast a lease.
 		lasting := time.Duration(100+s.random.IntN(4400)) * time.Millisecond
-		number, name, _ := s.stage("followed")
+		number, name, _ = s.stage("followed")
 		s.journal.remark("%s (%s) for %s", f.name, victim.name, lasting)
 		t.Logf("fault: %s, in stage %s, for %s", f.name, cmp.Or(name, "upload"), lasting)
 		heal := f.strike(s, victim)
