@@ -51,7 +51,7 @@ func (a *Arena) Move(content []byte) []byte { return a.add(len(content), content
 func (a *Arena) add(size int, content []byte) []byte {
 	folder := os.TempDir()
 	if l := current.Load(); l != nil {
-		folder = l.folder
+		folder = l.folder()
 	}
 	f, offset, err := a.reserve(folder, size)
 	if err == nil {

@@ -18,6 +18,19 @@ type file struct {
 	used   int
 }
 
+// defaultFolder prefers the user's cache, since the temporary folder is often held in
+// memory. A container's user often has a home that cannot be written to.
+func defaultFolder() string {
+	if cache, err := os.UserCacheDir(); err == nil {
+		folder := filepath.Join(cache, "plearn")
+		if trial, err := newFile(folder, 1); err == nil {
+			trial.free()
+			return folder
+		}
+	}
+	return os.TempDir()
+}
+
 func newFile(folder string, size int) (*file, error) {
 	const deleteOnClose = 0x04000000 // Windows cannot remove a file that is open
 	path, flags := filepath.Join(folder, "plearn-"+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL

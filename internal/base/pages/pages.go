@@ -9,11 +9,8 @@
 package pages
 
 import (
-	"cmp"
 	"context"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -25,19 +22,19 @@ import (
 // limit is what Limit set. Memory is the whole process's, so there is one.
 type limit struct {
 	bytes  int64
-	folder string
+	folder func() string
 }
 
 var current atomic.Pointer[limit]
 
-// Limit keeps the process within so many bytes until lift is called, with files in a folder.
-// The default one is the user's cache, since the temporary folder is often held in memory.
+// Limit keeps the process within so many bytes until lift is called, with files in a folder,
+// or in the default one if that is "".
 func Limit(bytes int64, folder string) (lift func()) {
-	if cache, err := os.UserCacheDir(); folder == "" && err == nil {
-		folder = filepath.Join(cache, "plearn")
+	l := &limit{bytes, func() string { return folder }}
+	if folder == "" {
+		l.folder = sync.OnceValue(defaultFolder)
 	}
-	folder = cmp.Or(folder, os.TempDir())
-	before, heap := current.Swap(&limit{bytes, folder}), debug.SetMemoryLimit(-1)
+	before, heap := current.Swap(l), debug.SetMemoryLimit(-1)
 	debug.SetMemoryLimit(min(heap, max(bytes/10*6, bytes/10*7-256<<20)))
 	ctx, stop := context.WithCancel(context.Background())
 	go watch(ctx)
@@ -90,10 +87,12 @@ func Mapped() int64 { return mapped.bytes.Load() }
 
 // watch serves the code that reads mapped data and never calls Check.
 func watch(ctx context.Context) {
-	for pause := time.Second / 10; ctx.Err() == nil; time.Sleep(pause) {
+	for ctx.Err() == nil {
+		pause := time.Second / 10
 		if Check(); Mapped() > 0 {
 			pause = 2 * time.Millisecond
 		}
+		time.Sleep(pause)
 	}
 }
 

@@ -77,3 +77,23 @@ func TestAFolderThatCannotBeUsedIsNamed(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestTheDefaultFolderIsTheCacheOnlyIfThatCanBeWrittenTo(t *testing.T) {
+	home, file := t.TempDir(), filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(file, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for cache, want := range map[string]string{home: home, file: filepath.Join(os.TempDir(), "plearn-")} {
+		for _, name := range []string{"XDG_CACHE_HOME", "HOME", "LocalAppData"} {
+			t.Setenv(name, cache)
+		}
+		lift := Limit(1<<20, "")
+		var arena Arena
+		arena.Move([]byte("kept"))
+		if path := arena.files[0].handle.Name(); !strings.HasPrefix(path, want) {
+			t.Errorf("with the cache in %s, the file is %s", cache, path)
+		}
+		arena.Free()
+		lift()
+	}
+}
