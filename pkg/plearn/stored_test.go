@@ -215,3 +215,31 @@ func TestLostBlocksAreComputedAgain(t *testing.T) {
 		}
 	}
 }
+
+// keeper holds on to the outputs that are variables' values, as one that replays them would.
+type keeper struct{ columns [][]float32 }
+
+func (k *keeper) Execute(ctx context.Context, job *plearn.Job, stage plearn.Stage, gather func(int, plearn.Output)) error {
+	return plearn.Local{}.Execute(ctx, job, stage, func(tile int, output plearn.Output) {
+		if values, ok := output.([]prepare.Values); ok {
+			k.columns = append(k.columns, values[0].Predictor.Columns...)
+		}
+		gather(tile, output)
+	})
+}
+
+func TestOutputsOutlastTheFilesOfTheirJob(t *testing.T) {
+	data, inMemory, inFiles := mixedStudy(t, 200), new(keeper), new(keeper)
+	learntBy(t, data, plearn.DefaultOptions(), inMemory)
+	defer pages.Limit(400<<20, t.TempDir())()
+	learntBy(t, data, plearn.DefaultOptions(), inFiles)
+	for tries := 0; pages.Mapped() > 0 && tries < 100; tries++ {
+		runtime.GC()
+	}
+	for _, k := range []*keeper{inMemory, inFiles} {
+		slices.SortFunc(k.columns, slices.Compare)
+	}
+	if len(inMemory.columns) == 0 || !slices.EqualFunc(inFiles.columns, inMemory.columns, slices.Equal) {
+		t.Errorf("the %d columns differ from the %d in memory", len(inFiles.columns), len(inMemory.columns))
+	}
+}

@@ -117,12 +117,18 @@ func (s valuesStage) Valid(j *Job, tile int, values []prepare.Values) bool {
 
 func (s valuesStage) Open(j *Job) TileFunc {
 	return func(_ context.Context, tile int) (any, error) {
-		return []prepare.Values{{Predictor: j.Values(s.Variables[tile]).Predictor}}, nil
+		// An output can outlast the block, which may lie in a file.
+		x := *j.Values(s.Variables[tile]).Predictor
+		x.Columns, x.Missing = slices.Clone(x.Columns), slices.Clone(x.Missing)
+		for c := range x.Columns {
+			x.Columns[c] = slices.Clone(x.Columns[c])
+		}
+		return []prepare.Values{{Predictor: &x}}, nil
 	}
 }
 
-// Predictors returns some variables with their values as such, which last as long as the
-// run. It is for the few that the driver itself must read.
+// Predictors returns some variables with copies of their values as predictors. It is for
+// the few that the driver itself must read.
 func (r *Run) Predictors(variables []int32) map[int32]*prepare.Variable {
 	stage, fetched := valuesStage{slices.Compact(slices.Sorted(slices.Values(variables)))}, map[int32]*prepare.Variable{}
 	for i, values := range Concat(r, stage) {
