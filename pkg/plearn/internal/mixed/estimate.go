@@ -90,12 +90,13 @@ func (d Data) fit(groups []Group) *Model {
 	components, aspect := m.Directions, float64(d.free())/float64(len(members))
 	strong := 3 + 1.5*aspect // more variance than a module gives its own component
 	var variances []float64
+	var arena pages.Arena
+	defer arena.Free() // if a round fails, as on a full disk
 	for round := range rounds {
 		power := 1.0
 		if round == rounds-1 {
 			power = lastPower
 		}
-		var arena pages.Arena
 		residuals := m.inverse().whiten(probes.residuals(m), d.Samples, &arena)
 		var ordinary float64
 		variances, ordinary = probes.variances(residuals)
