@@ -17,7 +17,8 @@ import (
 // open it, and then hold only the blocks that they read.
 type Stored struct {
 	*prepare.Outline
-	// Parts names the block of each of the outline's parts, and Read returns its variables.
+	// Parts names the block of each of the outline's parts, and Read returns its variables,
+	// which are then the job's to change.
 	Parts []blocks.Ref
 	Read  func(part int) ([]*dataset.Variable, error)
 	Store blocks.Store

@@ -84,7 +84,7 @@ func (t Traits) Possible() bool {
 
 // New numbers the data's variables, of which those past the inputs are decoys. It takes the
 // traits of each Input, and the place of its values in the table. A decoy has its
-// original's, until the set is Shuffled.
+// original's, until the set is Changed.
 func New(data *prepare.Data, inputs int, traits []Traits, places []Place, table *Table) *Set {
 	s := &Set{Data: data, Samples: data.Samples, Inputs: inputs, Table: table}
 	for node := range data.Variables {
