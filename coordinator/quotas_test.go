@@ -37,7 +37,7 @@ func TestWhichUploadsAreKept(t *testing.T) {
 	type sent struct {
 		owner        string
 		bytes        int64
-		minutes      time.Duration // since its last use
+		minutes      int // since its last use
 		calls        int
 		spent, stays bool
 	}
@@ -54,7 +54,7 @@ func TestWhichUploadsAreKept(t *testing.T) {
 		for _, s := range uploads {
 			storage := storageName(1)
 			record := &pb.Record{Job: &pb.Job{User: s.owner}, Blocks: []*pb.StoredBlock{{Storage: storage, Size: s.bytes}}}
-			u := &upload{record: record, calls: s.calls, used: time.Now().Add(-s.minutes * time.Minute), spent: s.spent}
+			u := &upload{record: record, calls: s.calls, used: time.Now().Add(-time.Duration(s.minutes) * time.Minute), spent: s.spent}
 			l.unfinished[storage], want[u] = u, s.stays
 		}
 		for u, stays := range want {

@@ -40,7 +40,7 @@ func TestKubernetes(t *testing.T) {
 	step("submit", func(t *testing.T) {
 		run(t, c.plearnctl("submit", table, "--id", "plain", "--out", "plain", "--timeout", patience.String())...)
 		sameTables(t, "plain", "local")
-		wantAll(t, c.metrics(t, c.pods(t, "worker")[0], credentials.Worker), "go_gc_gomemlimit_bytes 3.65")
+		wantAll(t, c.metrics(t, c.pods(t, "worker")[0], credentials.Worker), "go_gc_gomemlimit_bytes 6.01") // 70% of 8 GiB
 	})
 	step("several users", c.shareAndRevoke)
 	step("worker deleted", func(t *testing.T) {
@@ -65,13 +65,16 @@ func TestKubernetes(t *testing.T) {
 		round := 0
 		c.duringJobs(t, "upgrade", func() []string {
 			round++
-			return c.helm("upgrade", "--set", fmt.Sprintf("coordinator.podAnnotations.round=r%[1]d,worker.podAnnotations.round=r%[1]d,etcd.podAnnotations.round=r%[1]d", round))
+			return c.helm("upgrade", "--set", "worker.resources.limits.memory=800Mi", "--set", fmt.Sprintf("coordinator.podAnnotations.round=r%[1]d,worker.podAnnotations.round=r%[1]d,etcd.podAnnotations.round=r%[1]d", round))
 		}, takenOver)
 		for _, pod := range slices.Concat(c.pods(t, "coordinator"), c.pods(t, "worker")) {
 			if slices.Contains(before, pod) {
 				t.Errorf("the upgrade left %s", pod)
 			}
 		}
+		// Workers so small keep every block in their scratch volumes.
+		run(t, c.plearnctl("submit", table, "--id", "small", "--out", "small", "--timeout", patience.String())...)
+		sameTables(t, "small", "local")
 		if secrets(t) != certificates {
 			t.Error("the upgrade changed the certificates")
 		}
