@@ -39,8 +39,17 @@ func (s *Space) tabled(share float32, ratio float64) Estimate {
 // linear is the estimate of least squares, for variables of these widths.
 func (s *Space) linear(share float32, given, width, otherWidth int) Estimate {
 	directions := float64(min(width, otherWidth))
-	left := max(1-float64(share)/directions, 1e-9)
-	return Estimate{Root: math.Sqrt(-s.scale(given) * directions * math.Log(left)), DF: width * otherWidth}
+	return Estimate{Root: math.Sqrt(s.scale(given) * directions * gain(float64(share)/directions)), DF: width * otherWidth}
+}
+
+// gain is -log(1 - share). Most shares are small, and then a series has more digits than they do, in a third of the time.
+func gain(share float64) float64 {
+	if share > 0.3 {
+		return -math.Log(max(1-share, 1e-9))
+	}
+	z := share / (2 - share)
+	s := z * z
+	return z * (2 + s*(2./3+s*(2./5+s*(2./7+s*(2./9)))))
 }
 
 // shareOf is the reverse, given the lesser width.
