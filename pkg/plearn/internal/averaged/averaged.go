@@ -138,5 +138,6 @@ func trustSeconds(j *engine.Job, stages []engine.StageTime) (seconds float64) {
 			seconds += stage.Seconds * variables
 		}
 	}
-	return 2 * float64(splitsFor(int(j.Size()))) * 1.25 * min(0.5, mostInPart/float64(j.Samples)) * seconds
+	const least = 0.012 // for a run of any size
+	return 2 * float64(splitsFor(int(j.Size()))) * (least + 1.25*min(0.5, mostInPart/float64(j.Samples))*seconds)
 }
