@@ -14,6 +14,7 @@ const leastHeap = 64 << 20
 
 // growth is how far, in percent, a larger heap may grow between collections. Most of it is
 // numbers, which cost a collection nothing, so Go's own 100 would only add to the peak.
+// A heap that is rich in pointers, as a coordinator's is, may grow by as much as a collection must scan.
 const growth = 33
 
 // Pace sets how often the collector runs, until restore is called. It leaves that to a user who has set GOGC.
@@ -31,9 +32,10 @@ func Pace() (restore func()) {
 			return
 		}
 		// The collector aims at no less than 4 MB for each 100 percent.
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(live)
-		debug.SetGCPercent(max(int(100*leastHeap/max(live[0].Value.Uint64(), 4<<20))-100, growth))
+		sizes := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+		metrics.Read(sizes)
+		live, scanned := max(sizes[0].Value.Uint64(), 4<<20), sizes[1].Value.Uint64()
+		debug.SetGCPercent(max(int(100*leastHeap/live)-100, int(min(100*scanned/live, 100)), growth))
 		runtime.AddCleanup(new(*int), pace, 0) // which runs after the next collection
 	}
 	pace(0)
