@@ -40,7 +40,8 @@ func TestKubernetes(t *testing.T) {
 	step("submit", func(t *testing.T) {
 		run(t, c.plearnctl("submit", table, "--id", "plain", "--out", "plain", "--timeout", patience.String())...)
 		sameTables(t, "plain", "local")
-		wantAll(t, c.metrics(t, c.pods(t, "worker")[0], credentials.Worker), "go_gc_gomemlimit_bytes 6.01") // 70% of 8 GiB
+		wantAll(t, c.metrics(t, c.pods(t, "coordinator")[0], credentials.Coordinator), "go_gc_gomemlimit_bytes 3.65")
+		wantAll(t, c.metrics(t, c.pods(t, "worker")[0], credentials.Worker), "plearn_worker_disk_bytes 0")
 	})
 	step("several users", c.shareAndRevoke)
 	step("worker deleted", func(t *testing.T) {
