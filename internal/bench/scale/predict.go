@@ -46,10 +46,10 @@ func (r *recording) predict(h hardware, workers int) *measurement {
 // over all pairs grows as the square, and any other step grows in proportion: in the number of
 // its tiles if each has blocks of its own, and else in their length.
 func (r *recording) extrapolate(times int) *recording {
-	k := time.Duration(times)
+	longer := func(d time.Duration) time.Duration { return d * time.Duration(times) }
 	large := &recording{
 		Samples: r.Samples, Variables: times * r.Variables, Upload: int64(times) * r.Upload, PerByte: r.PerByte,
-		Blocks: slices.Repeat(r.Blocks, times), Steps: slices.Clone(r.Steps), Finish: k * r.Finish,
+		Blocks: slices.Repeat(r.Blocks, times), Steps: slices.Clone(r.Steps), Finish: longer(r.Finish),
 	}
 	// copies returns the places of some blocks in some of the copies.
 	copies := func(places []int32, from, to int) (moved []int32) {
@@ -63,16 +63,16 @@ func (r *recording) extrapolate(times int) *recording {
 	for index := range large.Steps {
 		s, before := &large.Steps[index], &r.Steps[max(index-1, 0)]
 		if s.Whole || before.Whole {
-			s.Driver *= k
+			s.Driver = longer(s.Driver)
 		}
 		if s.Whole {
-			s.Input, s.Open, s.Lasting, s.Brief, s.Reads = int64(times)*s.Input, k*s.Open, k*s.Lasting, copies(s.Brief, 0, times), copies(s.Reads, 0, times)
+			s.Input, s.Open, s.Lasting, s.Brief, s.Reads = int64(times)*s.Input, longer(s.Open), longer(s.Lasting), copies(s.Brief, 0, times), copies(s.Reads, 0, times)
 		}
 		recorded := s.Tiles
 		switch {
 		case s.Sweeps:
 			count := pairs.SpaceOf(r.Samples, 0, slices.Repeat([]int{1}, large.Variables), nil, nil).PanelTiles()
-			s.Tiles = slices.Repeat([]tile{{Time: k * k * s.work() / time.Duration(count)}}, count)
+			s.Tiles = slices.Repeat([]tile{{Time: longer(longer(s.work())) / time.Duration(count)}}, count)
 		case recorded[len(recorded)-1].Needs != nil && (s.Whole || before.Whole):
 			s.Tiles = nil
 			for n := range times {
@@ -83,7 +83,7 @@ func (r *recording) extrapolate(times int) *recording {
 		case s.Whole:
 			s.Tiles = nil
 			for _, t := range recorded {
-				s.Tiles = append(s.Tiles, tile{Time: k * t.Time, Gets: copies(t.Gets, 0, times)})
+				s.Tiles = append(s.Tiles, tile{Time: longer(t.Time), Gets: copies(t.Gets, 0, times)})
 			}
 		}
 	}
