@@ -23,7 +23,7 @@ type Screen struct {
 // NewScreen prepares to find the tests whose scores could reach their floors.
 func NewScreen(models *NullModels) *Screen {
 	space := models.space
-	members := blocks.NewTable(space.Parts(), nil, func(part int) *kernel.Matrix {
+	members := blocks.NewStreamed(space.Parts(), func(part int) *kernel.Matrix {
 		var columns, made [][]float32
 		for variables, v := space.PartVariables(part), space.PartVariables(part).From; v < variables.To; v++ {
 			if models.memberRow[v] >= 0 {
@@ -32,7 +32,7 @@ func NewScreen(models *NullModels) *Screen {
 		}
 		return kernel.CoarseWith(columns, made, space.samples)
 	})
-	responses := blocks.NewTable(space.Parts(), nil, func(part int) *kernel.Matrix {
+	responses := blocks.NewStreamed(space.Parts(), func(part int) *kernel.Matrix {
 		var columns, made [][]float32
 		nodes := models.Table.At(part).nodes
 		for i := range nodes {
@@ -49,10 +49,13 @@ func NewScreen(models *NullModels) *Screen {
 	return &Screen{models, members, responses}
 }
 
+// Hit receives a test that a sweep reports.
+type Hit = func(response, predictor int32, e Estimate)
+
 // Sweep reports each test that could reach the floor, of any response with a
 // predictor among the tile's variables. Its estimates come from coarse products, and
 // err upward. gram is working memory, which the caller may pass again.
-func (s *Screen) Sweep(ctx context.Context, tile int, gram *[]kernel.Row, hit func(response, predictor int32, e Estimate)) error {
+func (s *Screen) Sweep(ctx context.Context, tile int, gram *[]kernel.Row, hit Hit) error {
 	// Rows that lie in files are worth reading for several panels at once.
 	rows, panels := len(s.members)+2*rowBlock+kernel.RowGroup, s.space.panelsOf(tile)
 	atOnce := min(max(int(pages.Working())/(4*kernel.PanelWidth*(rows+s.space.samples)), 1), len(panels))
@@ -104,12 +107,12 @@ type screenSweep struct {
 	shares []kernel.Row // of a batch, each in the unit of its node
 	masks  [rowBlock]uint64
 	bounds kernel.Row // if a predictor's shares add up to a unit, the square of one passes this
-	hit    func(response, predictor int32, e Estimate)
+	hit    Hit
 
 	estimator Estimator
 }
 
-func (s *screenSweep) begin(screen *Screen, predictors Range, memory []kernel.Row, hit func(response, predictor int32, e Estimate)) {
+func (s *screenSweep) begin(screen *Screen, predictors Range, memory []kernel.Row, hit Hit) {
 	s.pack(screen.space, predictors)
 	s.Screen, s.shares, s.gram, s.hit = screen, memory[:rowBlock], memory[rowBlock:], hit
 	s.estimator.NullModels = screen.NullModels

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/plearn/plearn/internal/base/kernel"
+	"github.com/plearn/plearn/internal/base/pages"
 )
 
 // Estimator estimates single tests from their null models. It is not safe for concurrent use.
@@ -13,6 +14,7 @@ type Estimator struct {
 	*NullModels
 	columns [][]float32
 	dots    []float32
+	glanced []float32
 	overlap kernel.Overlap
 }
 
@@ -33,7 +35,7 @@ func (s *Estimator) Estimate(response, predictor int32) Estimate {
 	var share, explained float32
 	hasGaps := s.node(predictor).hasGaps
 	for c := range s.space.Width(predictor) {
-		x := s.space.Column(predictor, c)
+		x := pages.Glance(s.space.Column(predictor, c), &s.glanced)
 		kernel.Cross32(s.dots, x, s.columns)
 		variance := s.sharedVariance(node, s.columns[given:], x, hasGaps)
 		for r := range node.regressions.Len() {

@@ -63,7 +63,7 @@ func SpaceOf(samples, covariateColumns int, widths []int, mask *Mask, part func(
 	for x := 1; x <= samples; x++ {
 		s.xLogX[x] = float64(x) * math.Log(float64(x))
 	}
-	s.coarse = blocks.NewTable(s.Parts(), nil, func(part int) *kernel.Matrix { return kernel.Coarse(s.columnsOf(s.PartVariables(part)), samples) })
+	s.coarse = blocks.NewStreamed(s.Parts(), func(part int) *kernel.Matrix { return kernel.Coarse(s.columnsOf(s.PartVariables(part)), samples) })
 	s.table = sync.OnceValue(s.tabulate)
 	return s
 }

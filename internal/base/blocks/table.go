@@ -39,6 +39,13 @@ func NewTable[T any](count int, store Store, compute func(block int) *T) *Table[
 	return t
 }
 
+// NewStreamed returns a table for this process alone, whose blocks are read from end to end.
+func NewStreamed[T any](count int, compute func(block int) *T) *Table[T] {
+	t := NewTable(count, nil, compute)
+	t.arena.Streamed = true
+	return t
+}
+
 // Len returns the number of blocks.
 func (t *Table[T]) Len() int { return len(t.slots) }
 

@@ -18,6 +18,9 @@ var ErrNoRoom = errors.New("the data do not fit in memory")
 // Arena holds arrays that are freed together. Its zero value is ready, and it is safe
 // for concurrent use. A disk that fails ends the work by parallel.Fail.
 type Arena struct {
+	// Streamed says that its arrays are read from end to end, and not a column at a time.
+	Streamed bool
+
 	mu      sync.Mutex
 	files   []*file
 	allowed int // bytes that may still go on the heap before Fits is asked again
@@ -54,8 +57,10 @@ func (a *Arena) add(size int, content []byte) []byte {
 		folder = l.folder()
 	}
 	f, offset, err := a.reserve(folder, size)
-	if err == nil {
-		err = f.write(offset, size, content)
+	if err == nil && a.Streamed {
+		err = f.write(offset, size, streamedPiece, content)
+	} else if err == nil {
+		err = f.write(offset, size, piece, content)
 	}
 	if err != nil {
 		parallel.Fail(fmt.Errorf("%w, and cannot be kept in %s: %w; make room there, or name another folder with --scratch", ErrNoRoom, folder, err))

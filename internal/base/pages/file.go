@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"unsafe"
 
 	"github.com/edsrzf/mmap-go"
 )
@@ -56,22 +57,19 @@ func newFile(folder string, size int) (*file, error) {
 	}
 	mapped.Lock()
 	defer mapped.Unlock()
-	if mapped.files == nil {
-		mapped.files = map[*file]bool{}
-	}
-	mapped.files[f] = true
+	mapped.files = append(mapped.files, f)
 	return f, nil
 }
 
-// piece is the most that is written at once. Linux caches a larger write as one large
-// page, all of which then counts as in memory once a single column of it is read.
-const piece = 64 << 10
+// piece is the most that is written at once. Linux caches each write as one large page, which is
+// as quick to map as a small one, but all counts as in memory once a single column of it is read.
+const piece, streamedPiece = 64 << 10, 2 << 20
 
-var zeros [piece]byte
+var zeros [streamedPiece]byte
 
 // write puts content at an offset, or so many zeros if it is nil. Writing those, and not
 // leaving a hole, makes a full disk an error here in place of a crash later.
-func (f *file) write(offset, size int, content []byte) (err error) {
+func (f *file) write(offset, size, piece int, content []byte) (err error) {
 	for done := 0; done < size && err == nil; {
 		some := zeros[:min(piece-(offset+done)%piece, size-done)]
 		if content != nil {
@@ -87,8 +85,27 @@ func (f *file) slice(offset, size int) []byte { return slices.Clip(f.memory[offs
 
 func (f *file) free() {
 	mapped.Lock()
-	delete(mapped.files, f)
+	mapped.files = slices.DeleteFunc(mapped.files, func(other *file) bool { return other == f })
 	mapped.Unlock()
 	mapped.bytes.Add(-int64(f.used))
 	_ = errors.Join(f.memory.Unmap(), f.handle.Close()) // nothing is lost
+}
+
+// Glance returns the same values for one look. If they lie in a file it copies them to the buffer,
+// which for a column read once, out of turn, costs a third of mapping it and giving it back.
+func Glance(values []float32, buffer *[]float32) []float32 {
+	if Mapped() == 0 || len(values) == 0 {
+		return values
+	}
+	mapped.RLock()
+	defer mapped.RUnlock()
+	for _, f := range mapped.files {
+		if offset := uintptr(unsafe.Pointer(&values[0])) - uintptr(unsafe.Pointer(&f.memory[0])); offset < uintptr(len(f.memory)) {
+			*buffer = slices.Grow((*buffer)[:0], len(values))[:len(values)]
+			if _, err := f.handle.ReadAt(unsafe.Slice((*byte)(unsafe.Pointer(&(*buffer)[0])), 4*len(values)), int64(offset)); err == nil {
+				return *buffer
+			}
+		}
+	}
+	return values
 }

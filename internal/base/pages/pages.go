@@ -78,7 +78,7 @@ func Working() int64 {
 // mapped is all the files of the process.
 var mapped struct {
 	sync.RWMutex // held for writing while one is unmapped
-	files        map[*file]bool
+	files        []*file
 	bytes        atomic.Int64
 }
 
@@ -125,7 +125,7 @@ func Check() {
 	}
 	mapped.RLock()
 	defer mapped.RUnlock()
-	for f := range mapped.files {
+	for _, f := range mapped.files {
 		giveBack(f.memory)
 	}
 	_, trimming.left = resident()

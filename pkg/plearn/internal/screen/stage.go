@@ -97,7 +97,7 @@ func (s Stage) Open(j *engine.Job) engine.TileFunc {
 				}
 			}
 		}
-		err := screen.Sweep(ctx, tile, gram, func(response, predictor int32, e pairs.Estimate) {
+		judge := func(response, predictor int32, e pairs.Estimate) {
 			if slices.Contains(s.Blankets[response], predictor) {
 				return
 			}
@@ -107,8 +107,45 @@ func (s Stage) Open(j *engine.Job) engine.TileFunc {
 					found = append(found, kept)
 				}
 			}
-		})
+		}
+		hit, flush := judge, func() {}
+		if j.Samples >= longColumns {
+			hit, flush = byPredictor(variables, judge)
+		}
+		err := screen.Sweep(ctx, tile, gram, hit)
+		flush()
 		return found, err
+	}
+}
+
+// longColumns is the number of samples from which a tile's columns overflow the processor's cache.
+const longColumns = 1000
+
+// byPredictor passes hits on in runs of one predictor, whose blanket's columns then stay in that cache.
+func byPredictor(predictors pairs.Range, judge pairs.Hit) (hit pairs.Hit, flush func()) {
+	const run = 64
+	type pending struct {
+		response int32
+		estimate pairs.Estimate
+	}
+	lists := make([][]pending, predictors.Len())
+	pass := func(predictor int32) {
+		list := &lists[predictor-predictors.From]
+		for _, p := range *list {
+			judge(p.response, predictor, p.estimate)
+		}
+		*list = (*list)[:0]
+	}
+	hit = func(response, predictor int32, e pairs.Estimate) {
+		list := &lists[predictor-predictors.From]
+		if *list = append(*list, pending{response, e}); len(*list) == run {
+			pass(predictor)
+		}
+	}
+	return hit, func() {
+		for predictor := predictors.From; predictor < predictors.To; predictor++ {
+			pass(predictor)
+		}
 	}
 }
 
