@@ -78,6 +78,7 @@ func (s *Space) tabulate() []float32 {
 				for c := first; c < end; c++ {
 					table[i*size+c] = table[c*size+i]
 				}
+				pages.Touch()
 			}
 		}
 	})

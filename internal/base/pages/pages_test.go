@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,6 +45,25 @@ func TestValuesSurviveBeingGivenBackAndLeaveNoFile(t *testing.T) {
 	}
 	if names, _ := os.ReadDir(folder); Mapped() < 4*each*count || len(names) > 0 && runtime.GOOS != "windows" {
 		t.Errorf("%d bytes are mapped, and the folder has %v", Mapped(), names)
+	}
+}
+
+func TestAGlanceCopiesOnlyWhatLiesInAFile(t *testing.T) {
+	defer Limit(1<<20, t.TempDir())()
+	for _, arena := range []*Arena{{}, {Streamed: true}} {
+		arena.Floats(1<<14 + 1)
+		inFile, onHeap := arena.Floats(1<<20), []float32{1, 2}
+		for i := range inFile {
+			inFile[i] = float32(i)
+		}
+		var buffer []float32
+		if got := Glance(onHeap, &buffer); &got[0] != &onHeap[0] {
+			t.Error("values on the heap were copied")
+		}
+		if got := Glance(inFile[700_001:][:3], &buffer); !slices.Equal(got, []float32{700_001, 700_002, 700_003}) || len(buffer) != 3 {
+			t.Errorf("got %v, with a buffer of %d", got, len(buffer))
+		}
+		arena.Free()
 	}
 }
 
