@@ -20,6 +20,7 @@ type Correlator struct {
 
 	end     int32
 	columns [][]float32
+	glances pages.Glances
 	packed  Range // the columns whose products with all are in gram
 	panel   kernel.Panel
 	gram    []kernel.Row
@@ -47,11 +48,15 @@ func (c *Correlator) Correlations(dst []float32, v int32, candidates []Candidate
 	if !c.Coarse(v) {
 		next := Range{column, min(column+kernel.PanelWidth, s.first[min(c.end, s.PartVariables(s.PartOf(v)).To)])}
 		if c.Exact || bulkGain*len(candidates)*next.Len() < kernel.PanelWidth*s.Columns() {
-			c.columns = c.columns[:0]
-			for _, candidate := range candidates {
-				c.columns = append(c.columns, s.Column(candidate.Variable, 0))
+			const atOnce = 16 // so that copies are still in the cache when they are read
+			for from := 0; from < len(candidates); from += atOnce {
+				c.columns = c.columns[:0]
+				c.glances.Reset()
+				for _, candidate := range candidates[from:min(from+atOnce, len(candidates))] {
+					c.columns = append(c.columns, c.glances.Of(s.Column(candidate.Variable, 0)))
+				}
+				kernel.Cross32(dst[from:][:len(c.columns)], s.Column(v, 0), c.columns)
 			}
-			kernel.Cross32(dst, s.Column(v, 0), c.columns)
 			return dst
 		}
 		c.multiply(v, next)

@@ -12,9 +12,12 @@ import (
 // Estimator estimates single tests from their null models. It is not safe for concurrent use.
 type Estimator struct {
 	*NullModels
+	// Often holds the responses that are asked about again and again, whose columns are worth keeping mapped.
+	Often Range
+
 	columns [][]float32
 	dots    []float32
-	glanced []float32
+	glances pages.Glances
 	overlap kernel.Overlap
 }
 
@@ -31,11 +34,16 @@ func (s *Estimator) Estimate(response, predictor int32) Estimate {
 		s.columns = append(s.columns, s.memberColumn(row))
 	}
 	s.columns = s.appendResponse(s.columns, node)
+	if s.glances.Reset(); response < s.Often.From || response >= s.Often.To {
+		for i, column := range s.columns {
+			s.columns[i] = s.glances.Of(column)
+		}
+	}
 	s.dots = slices.Grow(s.dots[:0], len(s.columns))[:len(s.columns)]
 	var share, explained float32
 	hasGaps := s.node(predictor).hasGaps
 	for c := range s.space.Width(predictor) {
-		x := pages.Glance(s.space.Column(predictor, c), &s.glanced)
+		x := s.glances.Of(s.space.Column(predictor, c))
 		kernel.Cross32(s.dots, x, s.columns)
 		variance := s.sharedVariance(node, s.columns[given:], x, hasGaps)
 		for r := range node.regressions.Len() {

@@ -3,6 +3,8 @@ package pairs
 import (
 	"math"
 	"slices"
+
+	"github.com/plearn/plearn/internal/base/pages"
 )
 
 // Pool estimates one response's tests of a few candidates, given those of them
@@ -22,6 +24,7 @@ type Pool struct {
 	own     []float32   // the products of the response's columns, once they are needed
 
 	multiplier
+	glances  pages.Glances
 	vectors  [][]float32
 	products []float32 // for each of the vectors, with every column
 }
@@ -31,6 +34,7 @@ func (p *Pool) Reset(space *Space, response int32, candidates []int32) {
 	p.space, p.response, p.candidates = space, response, candidates
 	p.columns, p.places, p.tabled, p.starts = p.columns[:0], p.places[:0], p.tabled[:0], p.starts[:0]
 	p.left, p.along, p.pending, p.own = p.left[:0], p.along[:0], p.pending[:0], p.own[:0]
+	p.glances.Reset()
 	for _, v := range candidates {
 		p.add(v)
 	}
@@ -41,7 +45,11 @@ func (p *Pool) add(v int32) {
 	p.starts = append(p.starts, len(p.columns))
 	for c := range p.space.Width(v) {
 		place, products := p.space.Tabled(v, c)
-		p.columns, p.places, p.tabled, p.left = append(p.columns, p.space.Column(v, c)), append(p.places, place), append(p.tabled, products), append(p.left, 1)
+		column := p.space.Column(v, c)
+		if products == nil {
+			column = p.glances.Of(column)
+		}
+		p.columns, p.places, p.tabled, p.left = append(p.columns, column), append(p.places, place), append(p.tabled, products), append(p.left, 1)
 	}
 }
 

@@ -15,12 +15,17 @@ import (
 const usualLog = "--log-level info"
 
 // BenchmarkSubmit times whole commands in turn: run on two threads, and submit
-// to two new workers of one thread, which have nothing cached.
+// to new workers that have two threads between them, and nothing cached.
 func BenchmarkSubmit(b *testing.B) {
 	for _, size := range []struct {
-		name string
+		name    string
+		workers int
 		study
-	}{{"small", study{"ar2 -n 100 -p 100", ""}}, {"genome", study{"genome -n 287 -p 62198", ""}}} {
+	}{
+		{"small", 1, study{"ar2 -n 100 -p 100", ""}},
+		{"genome", 1, study{"genome -n 287 -p 62198", ""}},
+		{"genome on two workers", 2, study{"genome -n 287 -p 62198", ""}},
+	} {
 		b.Run(size.name, func(b *testing.B) {
 			c, _ := oneMachine(b, usualLog)
 			inputs := size.inputs(b)
@@ -30,8 +35,11 @@ func BenchmarkSubmit(b *testing.B) {
 				execute(b, nil, "plearnctl", strings.Fields(fmt.Sprintf("run %s --threads 2 --out %s", inputs, c.path("local")))...).want(b, 0)
 				local += time.Since(start)
 
-				workers := []*process{c.worker(usualLog), c.worker(usualLog)}
-				c.awaitWorkers(2)
+				var workers []*process
+				for range size.workers {
+					workers = append(workers, c.worker(fmt.Sprint(usualLog, " --threads ", 2/size.workers)))
+				}
+				c.awaitWorkers(size.workers)
 				start = time.Now()
 				c.plearnctl("submit %s --out %s", inputs, c.path("cluster")).want(b, 0)
 				cluster += time.Since(start)

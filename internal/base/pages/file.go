@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"unsafe"
 
 	"github.com/edsrzf/mmap-go"
 )
@@ -89,23 +88,4 @@ func (f *file) free() {
 	mapped.Unlock()
 	mapped.bytes.Add(-int64(f.used))
 	_ = errors.Join(f.memory.Unmap(), f.handle.Close()) // nothing is lost
-}
-
-// Glance returns the same values for one look. If they lie in a file it copies them to the buffer,
-// which for a column read once, out of turn, costs a third of mapping it and giving it back.
-func Glance(values []float32, buffer *[]float32) []float32 {
-	if Mapped() == 0 || len(values) == 0 {
-		return values
-	}
-	mapped.RLock()
-	defer mapped.RUnlock()
-	for _, f := range mapped.files {
-		if offset := uintptr(unsafe.Pointer(&values[0])) - uintptr(unsafe.Pointer(&f.memory[0])); offset < uintptr(len(f.memory)) {
-			*buffer = slices.Grow((*buffer)[:0], len(values))[:len(values)]
-			if _, err := f.handle.ReadAt(unsafe.Slice((*byte)(unsafe.Pointer(&(*buffer)[0])), 4*len(values)), int64(offset)); err == nil {
-				return *buffer
-			}
-		}
-	}
-	return values
 }

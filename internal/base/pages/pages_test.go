@@ -56,12 +56,13 @@ func TestAGlanceCopiesOnlyWhatLiesInAFile(t *testing.T) {
 		for i := range inFile {
 			inFile[i] = float32(i)
 		}
-		var buffer []float32
-		if got := Glance(onHeap, &buffer); &got[0] != &onHeap[0] {
+		var glances Glances
+		if got := glances.Of(onHeap); &got[0] != &onHeap[0] {
 			t.Error("values on the heap were copied")
 		}
-		if got := Glance(inFile[700_001:][:3], &buffer); !slices.Equal(got, []float32{700_001, 700_002, 700_003}) || len(buffer) != 3 {
-			t.Errorf("got %v, with a buffer of %d", got, len(buffer))
+		first, second := glances.Of(inFile[700_001:][:3]), glances.Of(inFile[5:][:1<<10])
+		if !slices.Equal(first, []float32{700_001, 700_002, 700_003}) || second[0] != 5 || &second[0] == &inFile[5] {
+			t.Errorf("got %v, and then %v", first, second[0])
 		}
 		arena.Free()
 	}

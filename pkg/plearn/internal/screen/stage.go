@@ -89,7 +89,8 @@ func (s Stage) Open(j *engine.Job) engine.TileFunc {
 		gram := grams.Get().(*[]kernel.Row)
 		defer grams.Put(gram)
 		var found []Survivor
-		estimator, variables := &pairs.Estimator{NullModels: screen.NullModels}, space.TileVariables(tile)
+		variables := space.TileVariables(tile)
+		estimator := &pairs.Estimator{NullModels: screen.NullModels, Often: variables}
 		for v := variables.From; v < variables.To; v++ {
 			for _, member := range s.Blankets[v] {
 				if kept, ok := filter.KeepMember(estimator, v, member); ok && j.Rules.Tested.Allows(v, member) {
