@@ -59,7 +59,9 @@ func TestJobOfBlocksIsDroppedAfterAFailureButNotAWithdrawal(t *testing.T) {
 		s := &session{worker: w, ctx: t.Context(), stream: deafStream{}, withdraws: map[uint64]context.CancelFunc{0: func() {}}}
 		// The job is here, and its stage fails as it is fetched.
 		s.tiles = failingServer{err: c.cause}
-		_, release, _ := cached(t.Context(), w.shelves, "ada/job//", 1, func() (*heldJob, error) { return &heldJob{stages: newCache(0)}, nil })
+		_, release, _ := cached(t.Context(), w.shelves, "ada/job//", 1, func() (*heldJob, error) {
+			return &heldJob{store: newStore(w, "ada/job"), stages: newCache(0)}, nil
+		})
 		release()
 		s.perform(t.Context(), t.Context(), &pb.Task{Job: "ada/job", Room: 1})
 		if kept := w.shelves.bytes() > 0; kept != c.kept {
