@@ -127,7 +127,8 @@ func TestEachPatientBecomesOneSample(t *testing.T) {
 			"visits of tumours":          {simulated(t, "hubs+continuous+hidden:60x900", seed), 60, 4, 1, 0},
 			"replicates within subtypes": {cohort(rng, 60, 300, subtypes(2, 30, 26, 4)), 60, 2, 0.2, 0},
 		} {
-			d := repeat(rng, c.patients, c.some, c.times, c.noise, c.gaps)
+			// A generator of its own, since the cases come in any order.
+			d := repeat(rand.New(rand.NewPCG(seed, 0)), c.patients, c.some, c.times, c.noise, c.gaps)
 			merged, groups := replicates.Merge(d)
 			if len(merged.Samples) != len(c.patients.Samples) || len(groups) != c.some {
 				t.Errorf("%s, seed %d: %d samples are left of %d patients, in %d groups", name, seed, len(merged.Samples), len(c.patients.Samples), len(groups))
