@@ -158,7 +158,7 @@ func (w *world) nullModels(r *rand.Rand) []NullModel {
 }
 
 func TestScreenReportsEveryTestThatCouldPass(t *testing.T) {
-	const floor, rounding = 2.5, 0.3 // what coarse products may add to a root
+	const floor, rounding = 2.5, 0.3 // what coarse products may add to the root of each column
 	var gram []kernel.Row
 	for seed, s := range shapes {
 		r := rand.New(rand.NewPCG(uint64(seed), 3))
@@ -193,7 +193,7 @@ func TestScreenReportsEveryTestThatCouldPass(t *testing.T) {
 					} else if score < floor-rounding && e.DF == 1 {
 						most = 0
 					}
-					if len(hit) > 0 && (hit[0].Root < e.Root-1e-6 || hit[0].Root > e.Root*1.05+rounding) {
+					if len(hit) > 0 && (hit[0].Root < e.Root-1e-6 || hit[0].Root > e.Root*1.05+rounding*math.Sqrt(float64(e.DF))) {
 						t.Fatalf("%+v: %d by %d is %v in bulk and %v alone", s, v, x, hit[0], e)
 					}
 				}

@@ -16,7 +16,12 @@ const (
 	// which AVX2 needs.
 	levels = 90
 	// longest is the most length of a row's integers, so that a product fits in 31 bits.
-	longest      = 45000
+	longest = 45000
+	// Without VNNI, the products of a run of so many words add up in two 16-bit sums, one for
+	// each half of the words. They fit if no half's integers are longer than 181, and
+	// rounding adds up to 2. Few vectors come so close that this limits their levels.
+	runWords     = 8
+	longestHalf  = 179
 	trailerWords = 2
 	// usesBytes is false where no kernel multiplies them, and coarse rows stay floats.
 	usesBytes = runtime.GOARCH == "amd64"
@@ -69,7 +74,7 @@ func round(row, values []float32) {
 		clear(row)
 		return
 	}
-	factor := min(levels/active.maxAbs32(values), longest/float32(math.Sqrt(float64(squares))))
+	factor := min(levels/active.maxAbs32(values), longest/float32(math.Sqrt(float64(squares))), longestHalf/longestHalfOf(values))
 	bytes := unsafe.Slice((*uint8)(unsafe.Pointer(&row[0])), len(values))
 	whole, sum := values[len(values):2*len(values)], -levels*len(values)
 	for k, value := range values {
@@ -79,6 +84,32 @@ func round(row, values []float32) {
 	}
 	// This step leaves the error at right angles to the vector, so near copies err least.
 	words(row)[len(row)-2], row[len(row)-1] = int32(-levels*sum), squares/Dot32(values, whole)
+}
+
+// longestHalfOf returns the greatest length of the values that share a 16-bit sum.
+func longestHalfOf(values []float32) float32 {
+	var most float32
+	for ; len(values) > 0; values = values[4*runWords:] {
+		var low, high float32
+		for word := values[:4*runWords]; len(word) >= 4; word = word[4:] {
+			low += float32(word[0]*word[0]) + float32(word[1]*word[1])
+			high += float32(word[2]*word[2]) + float32(word[3]*word[3])
+		}
+		most = max(most, low, high)
+	}
+	return float32(math.Sqrt(float64(most)))
+}
+
+// runStart returns, for each half of a run's words, minus what the offset of another row's
+// bytes adds to their 16-bit sum.
+func runStart(run []int32) int32 {
+	const evenBytes = 0x00ff00ff
+	var sums uint32
+	for _, word := range run {
+		sums += uint32(word)&evenBytes + uint32(word)>>8&evenBytes
+	}
+	start := func(sum uint32) uint32 { return levels * (2*runWords*levels - sum) }
+	return int32(start(sums&0xffff)&0xffff | start(sums>>16)<<16)
 }
 
 // signed takes the offset from each of a word's bytes.

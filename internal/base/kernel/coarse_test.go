@@ -52,6 +52,26 @@ func TestCoarseProductsAreWithinTheirError(t *testing.T) {
 	}
 }
 
+// Scrambling makes such vectors rare, but one whose length is all in one 16-bit sum must not overflow it.
+func TestCoarseProductsDoNotOverflow(t *testing.T) {
+	const n = 8 * runWords
+	m := Coarse([][]float32{make([]float32, n), make([]float32, n)}, n)
+	if !m.coarse {
+		t.Skip("coarse rows are floats here")
+	}
+	for i, value := range []float32{0.25, -0.25} {
+		values := make([]float32, n, 2*n)
+		copy(values, slices.Repeat([]float32{value, value, 0, 0}, runWords))
+		round(m.Row(i), values)
+	}
+	for _, set := range available {
+		use(t, set)
+		if row := gramOf(m, 0, 1, 2)[0]; math.Abs(float64(row[0]-1)) > 1e-5 || math.Abs(float64(row[1]+1)) > 1e-5 {
+			t.Errorf("%s: the products are %v, want 1 and -1", set.name, row[:2])
+		}
+	}
+}
+
 // regressionOf makes the last of the vectors the response, by gonum's Cholesky factor.
 func regressionOf(t *testing.T, vectors [][]float32, rows []int32, n int, typical float64) Regression {
 	t.Helper()

@@ -95,7 +95,7 @@ func quadraticFormsAVX512(dst [][]float64, coefficients, scratch []float64, stri
 func logisticAVX512(residual, weight, sign, eta, constants []float64) (sum, product float64)
 
 //go:noescape
-func multiplyBytesAVX512(out, rows []float32, stride int, strip []float32, resume, finish int)
+func multiplyBytesAVX512(out, rows []float32, stride int, strip, starts []float32, resume, finish int)
 
 var setAVX512 = instructionSet{
 	name:             "avx512",
@@ -224,7 +224,7 @@ func quadraticFormsAVX2(dst [][]float64, coefficients, scratch []float64, stride
 func logisticAVX2(residual, weight, sign, eta, constants []float64) (sum, product float64)
 
 //go:noescape
-func multiplyBytesAVX2(out, rows []float32, stride int, strip []float32, resume, finish int)
+func multiplyBytesAVX2(out, rows []float32, stride int, strip, starts []float32, resume, finish int)
 
 var setAVX2 = instructionSet{
 	name:             "avx2",
@@ -263,4 +263,4 @@ var setAVX2 = instructionSet{
 }
 
 //go:noescape
-func multiplyBytesVNNI(out, rows []float32, stride int, strip []float32, resume, finish int)
+func multiplyBytesVNNI(out, rows []float32, stride int, strip, starts []float32, resume, finish int)

@@ -13,7 +13,7 @@ type instructionSet struct {
 	strip int // the columns of a panel that multiplyStrip covers
 
 	multiplyStrip func(out, rows []float32, stride int, strip []float32, resume int)
-	multiplyBytes func(out, rows []float32, stride int, strip []float32, resume, finish int)
+	multiplyBytes func(out, rows []float32, stride int, strip, starts []float32, resume, finish int)
 	rotate        func(a, b, cosines, sines []float32)
 	maxAbs32      func(a []float32) float32
 	partial       func(out, gram []Row, code []float32)

@@ -41,21 +41,26 @@ type Panel struct {
 	depth  int
 	coarse bool
 	values []float32
+	starts []float32 // of a coarse panel's runs, interleaved like the values
 }
 
 // Pack fills the panel with count rows of m, from first on, and with zeros.
 func (p *Panel) Pack(m *Matrix, first, count int) {
 	p.depth, p.coarse = m.Stride, m.coarse
 	p.values = append(p.values[:0], make([]float32, PanelWidth*p.depth)...)
-	width := active.strip
+	width, runs := active.strip, 0
+	if m.coarse {
+		runs = (p.depth - trailerWords) / runWords
+	}
+	p.starts = append(p.starts[:0], make([]float32, PanelWidth*runs)...)
 	for column := range count {
 		strip := words(p.values[column/width*width*p.depth+column%width:])
-		row, bytes := words(m.Row(first+column)), 0
-		if m.coarse {
-			bytes = len(row) - trailerWords
+		row := words(m.Row(first + column))
+		for run := range runs {
+			words(p.starts)[column/width*width*runs+run*width+column%width] = runStart(row[run*runWords:][:runWords])
 		}
 		for k, word := range row {
-			if k < bytes {
+			if k < runs*runWords {
 				word = signed(word)
 			}
 			strip[k*width] = word
@@ -101,7 +106,8 @@ func (p *Panel) Multiply(out []Row, m *Matrix, first int) {
 				strip := p.values[column*p.depth+k*width:][:depth*width]
 				sums, group := flat[row*PanelWidth+column:], rows[row*m.Stride+k:]
 				if p.coarse {
-					active.multiplyBytes(sums, group, m.Stride*4, strip, k, finish)
+					starts := p.starts[(column*length+k*width)/runWords:]
+					active.multiplyBytes(sums, group, m.Stride*4, strip, starts, k, finish)
 				} else {
 					active.multiplyStrip(sums, group, m.Stride*4, strip, k)
 				}

@@ -57,7 +57,8 @@ func multiplyStripPortable(out, rows []float32, stride int, strip []float32, res
 // multiplyBytesPortable takes each word as four bytes, which are unsigned in the rows and
 // signed in the strip. Its sums stay 32-bit integers, and may wrap around, until finish is
 // not 0. The trailers that follow each row and the strip then turn them into floats.
-func multiplyBytesPortable(out, rows []float32, stride int, strip []float32, resume, finish int) {
+// Kernels that add in 16 bits take the offset away by the runs' starts, and end with the same sums.
+func multiplyBytesPortable(out, rows []float32, stride int, strip, _ []float32, resume, finish int) {
 	depth := len(strip) / PanelWidth
 	for row := range RowGroup {
 		sums, own := (*[PanelWidth]int32)(words(out[row*PanelWidth:])), rows[row*stride/4:]

@@ -6,6 +6,7 @@ const (
 	panelShift       = 8 // log2 of a panel row's bytes
 	rowGroup         = 6
 	block            = 32
+	runWords         = 8
 	logisticLanes    = 8
 	expTerms         = 13
 	limitsAt, rowsAt = 2, 7
@@ -61,29 +62,43 @@ func stripVectors(m machine) int {
 }
 
 func multiplyStrip(w writer) {
-	strip(w, func(sum, a, b, _ vector) { w.apply(addProduct, sum, a, b) }, nil)
+	strip(w, stripSteps{unroll: 4, accumulate: func(sum, a, b, _ vector) { w.apply(addProduct, sum, a, b) }})
 }
 
 // multiplyBytes is for x86 alone. NEON's like instruction is not on every processor.
 func multiplyBytes(fused bool) kernel {
-	return kernel{"multiplyBytes", "(out, rows []float32, stride int, strip []float32, resume, finish int)", 4, func(w writer) {
+	return kernel{"multiplyBytes", "(out, rows []float32, stride int, strip, starts []float32, resume, finish int)", 4, func(w writer) {
 		m := w.machine.(*x86)
-		strip(w, func(sum, a, b, scratch vector) { m.addByteProducts(sum, a, b, scratch, fused) }, m.addAndConvert)
+		if fused {
+			strip(w, stripSteps{unroll: 4, accumulate: m.addFourProducts, convert: m.addAndConvert})
+		} else {
+			strip(w, stripSteps{unroll: runWords, accumulate: m.addTwoProducts, widen: m.widenOnto, convert: m.convert})
+		}
 	}}
 }
 
-// strip multiplies a group of rows by a strip of a panel, with this operation.
-// convert, if not nil, adds an offset to finished sums and turns them into floats.
-func strip(w writer, accumulate func(sum, a, b, scratch vector), convert func(sum, offset vector)) {
+// stripSteps is the arithmetic of one kind of multiply.
+type stripSteps struct {
+	unroll     int
+	accumulate func(sum, a, b, scratch vector)
+	// With widen, each unrolled run begins at its starts, and is then added to the sums in memory.
+	widen func(sum vector, base register, offset int)
+	// convert turns finished sums of integers into floats.
+	convert func(sum, offset vector)
+}
+
+// strip multiplies a group of rows by a strip of a panel.
+func strip(w writer, steps stripSteps) {
 	const out, strip, count, ahead, stride register = rowGroup, rowGroup + 1, rowGroup + 2, rowGroup + 3, rowGroup + 4
-	const unroll = 4
-	width := stripVectors(w)
+	const starts = stride
+	width, unroll := stripVectors(w), steps.unroll
 	stripRow, factor := vector(rowGroup*width), vector(rowGroup*width+width)
 	eachSum := func(do func(sum vector, offset int)) {
 		for i := range rowGroup * width {
 			do(vector(i), i/width*panelWidth*4+i%width*w.vectorBytes())
 		}
 	}
+	storeSums := func() { eachSum(func(sum vector, offset int) { w.store(out, offset, sum) }) }
 
 	w.argument(out, "out_base")
 	w.argument(count, "resume")
@@ -98,10 +113,19 @@ func strip(w writer, accumulate func(sum, a, b, scratch vector), convert func(su
 	}
 	w.argument(strip, "strip_base")
 	w.argument(count, "strip_len")
+	if steps.widen != nil {
+		w.argument(starts, "starts_base")
+	}
 	w.repeat(count, unroll*width*w.lanes(), func() {
+		if steps.widen != nil {
+			storeSums()
+			eachSum(func(sum vector, _ int) { w.load(sum, starts, int(sum)%width*w.vectorBytes()) })
+			w.addConstant(starts, width*w.vectorBytes())
+		}
 		// The next group of rows follows this one in memory.
-		w.prefetch(ahead, 0)
-		w.prefetch(ahead, 64)
+		for offset := 0; offset < rowGroup*unroll*4; offset += 64 {
+			w.prefetch(ahead, offset)
+		}
 		for k := range unroll {
 			for v := range width {
 				w.load(stripRow+vector(v), strip, (k*width+v)*w.vectorBytes())
@@ -109,9 +133,12 @@ func strip(w writer, accumulate func(sum, a, b, scratch vector), convert func(su
 			for row := range rowGroup {
 				w.broadcast(factor, register(row), k*4)
 				for v := range width {
-					accumulate(vector(row*width+v), factor, stripRow+vector(v), factor+1)
+					steps.accumulate(vector(row*width+v), factor, stripRow+vector(v), factor+1)
 				}
 			}
+		}
+		if steps.widen != nil {
+			eachSum(func(sum vector, offset int) { steps.widen(sum, out, offset) })
 		}
 		for row := range register(rowGroup) {
 			w.addConstant(row, unroll*4)
@@ -119,7 +146,7 @@ func strip(w writer, accumulate func(sum, a, b, scratch vector), convert func(su
 		w.addConstant(ahead, rowGroup*unroll*4)
 		w.addConstant(strip, unroll*width*w.vectorBytes())
 	})
-	if convert != nil {
+	if steps.convert != nil {
 		w.argument(count, "finish")
 		w.unlessZero(count, func() { // every pointer has reached its trailer
 			for v := range width {
@@ -127,7 +154,7 @@ func strip(w writer, accumulate func(sum, a, b, scratch vector), convert func(su
 				w.load(stripRow+1, strip, (width+v)*w.vectorBytes())
 				for row := range rowGroup {
 					sum := vector(row*width + v)
-					convert(sum, stripRow)
+					steps.convert(sum, stripRow)
 					w.broadcast(factor, register(row), 4)
 					w.apply(multiply, sum, sum, stripRow+1)
 					w.apply(multiply, sum, sum, factor)
@@ -135,7 +162,7 @@ func strip(w writer, accumulate func(sum, a, b, scratch vector), convert func(su
 			}
 		})
 	}
-	eachSum(func(sum vector, offset int) { w.store(out, offset, sum) })
+	storeSums()
 }
 
 func rotate(w writer) {

@@ -111,15 +111,21 @@ func (m *x86) apply(op operation, dst, a, b vector) {
 	m.emit("%s%s %s, %s, %s", x86Operations[op], m.pick("PS", "PD"), m.v(b), m.v(a), m.v(dst))
 }
 
-// addByteProducts takes a's bytes as unsigned, and b's as signed.
-func (m *x86) addByteProducts(sum, a, b, scratch vector, fused bool) {
-	if fused {
-		m.emit("VPDPBUSD %s, %s, %s", m.v(b), m.v(a), m.v(sum))
-		return
-	}
+// addFourProducts adds to 32-bit sums. It takes a's bytes as unsigned, and b's as signed.
+func (m *x86) addFourProducts(sum, a, b, _ vector) {
+	m.emit("VPDPBUSD %s, %s, %s", m.v(b), m.v(a), m.v(sum))
+}
+
+// addTwoProducts does so to 16-bit sums, which wrap around.
+func (m *x86) addTwoProducts(sum, a, b, scratch vector) {
 	m.emit("VPMADDUBSW %s, %s, %s", m.v(b), m.v(a), m.v(scratch))
-	m.emit("VPMADDWD ones<>(SB), %s, %[1]s", m.v(scratch))
-	m.emit("VPADDD %s, %s, %[2]s", m.v(scratch), m.v(sum))
+	m.emit("VPADDW %s, %s, %[2]s", m.v(scratch), m.v(sum))
+}
+
+// widenOnto makes each two 16-bit sums one of 32 bits, and adds that in memory to it.
+func (m *x86) widenOnto(sum vector, base register, offset int) {
+	m.emit("VPMADDWD ones<>(SB), %s, %[1]s", m.v(sum))
+	m.emit("VPADDD %d(%s), %s, %[3]s", offset, m.r(base), m.v(sum))
 }
 
 // x86Ones declares a vector of 16-bit ones, for which AVX2 has no register to spare.
@@ -132,8 +138,10 @@ func x86Ones() (text string) {
 
 func (m *x86) addAndConvert(sum, offset vector) {
 	m.emit("VPADDD %s, %s, %[2]s", m.v(offset), m.v(sum))
-	m.emit("VCVTDQ2PS %s, %[1]s", m.v(sum))
+	m.convert(sum, offset)
 }
+
+func (m *x86) convert(sum, _ vector) { m.emit("VCVTDQ2PS %s, %[1]s", m.v(sum)) }
 
 func (m *x86) shiftToExponent(v vector) { m.emit("VPSLLQ $52, %s, %[1]s", m.v(v)) }
 
