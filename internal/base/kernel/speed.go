@@ -9,7 +9,7 @@ import (
 // GramSeconds measures Multiply for some milliseconds on so many threads, and
 // returns the time that the 2np² flops of X'X would take at that rate.
 func GramSeconds(n, p, threads int) float64 {
-	const rows, repeats = 160 * RowGroup, 31
+	const rows, repeats = 80 * RowGroup, 21
 	m := NewMatrix(rows, min(n, maxDepth))
 	for i := range m.values {
 		m.values[i] = 1

@@ -67,10 +67,12 @@ func (s Tests) Tiles(j *engine.Job) int { return s.tiling(j).Tiles() }
 // tiling aims at tiles of some milliseconds, and at most some thousands of them.
 func (s Tests) tiling(j *engine.Job) engine.Tiling {
 	size := max(1024, len(s.Pairs)/256)
-	// A few pairs of categories can take a second, which all threads should share.
-	const few = 200 // variables
-	if (j.Method.SlowTests || j.Size() <= few && j.Columns() > 2*int(j.Size())) && s.Blankets != nil {
+	switch {
+	case s.Blankets == nil:
+	case j.Method.SlowTests:
 		size = max(64, len(s.Pairs)/1024)
+	case j.Columns() > int(j.Size()): // a few tests of one category can take a second, which all threads should share
+		size = min(size, max(8, len(s.Pairs)/64))
 	}
 	return engine.Tiling{Items: int32(2*len(s.Pairs) - len(s.Sides)), PerTile: int32(size)}
 }

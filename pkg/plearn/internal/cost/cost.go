@@ -124,7 +124,7 @@ func Conditional(j *engine.Job, pair, nulls, screen, trial, survivors float64) [
 // Here turns seconds on the reference core into those on so many threads of this machine.
 // Measuring it takes some milliseconds of each, which a short run is spared.
 func Here(seconds float64, threads int) float64 {
-	const side, short = 1 << 10, 2
+	const side, short = 1 << 10, 0.3
 	if seconds < short {
 		return seconds / min(max(float64(threads), 1), 2)
 	}

@@ -112,9 +112,9 @@ type Lists = [][]int32
 // Tiling cuts some items, mostly the variables, into runs.
 type Tiling struct{ Items, PerTile int32 }
 
-// Cut returns at most 256 tiles, enough for a cluster, of at least 32 items,
-// enough to be worth sending.
-func Cut(items int32) Tiling { return Tiling{items, max(32, (items+255)/256)} }
+// Cut returns at most 256 tiles, enough for a cluster, of 32 items or more, enough to be
+// worth sending. A few items still make eight tiles, since a clinical table's are slow.
+func Cut(items int32) Tiling { return Tiling{items, max(min(32, items/8+1), (items+255)/256)} }
 
 // Tiles returns their number.
 func (t Tiling) Tiles() int { return int((t.Items + t.PerTile - 1) / t.PerTile) }
