@@ -128,7 +128,12 @@ func Here(seconds float64, threads int) float64 {
 	if seconds < short {
 		return seconds / min(max(float64(threads), 1), 2)
 	}
-	return seconds * kernel.GramSeconds(side, side, max(threads, 1)) * Rate / (side * side * side)
+	// Processors differ most in 8-bit products, which are this share of a usual run on the
+	// reference core, and four times as fast as floats there.
+	const coarse = 0.15
+	threads = max(threads, 1)
+	gram := (1-coarse)*kernel.GramSeconds(side, side, threads) + coarse*4*kernel.CoarseGramSeconds(side, side, threads)
+	return seconds * gram * Rate / (side * side * side)
 }
 
 // Bytes predicts a run's peak memory on so many threads.
