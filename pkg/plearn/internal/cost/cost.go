@@ -131,9 +131,11 @@ func Here(seconds float64, threads int) float64 {
 	// Processors differ most in 8-bit products, which are this share of a usual run on the
 	// reference core, and four times as fast as floats there.
 	const coarse = 0.15
+	// The reference core was idle. On older or shared ones, other code slows more than products do.
+	const usual = 1.3
 	threads = max(threads, 1)
 	gram := (1-coarse)*kernel.GramSeconds(side, side, threads) + coarse*4*kernel.CoarseGramSeconds(side, side, threads)
-	return seconds * gram * Rate / (side * side * side)
+	return usual * seconds * gram * Rate / (side * side * side)
 }
 
 // Bytes predicts a run's peak memory on so many threads.
